@@ -1,0 +1,15 @@
+"""The largest input that Trellis takes. Anything larger is refused before the work starts."""
+
+from kt_core.errors import DataError
+
+FILE_BYTES = 1_000_000_000
+UNPACKED_WORKBOOK_BYTES = 300_000_000
+ROWS = 20_000_000
+CONCEPTS = 10_000
+NAME_LENGTH = 200  # a student, concept or quiz
+QUESTION_LENGTH = 10_000  # many exports know a question only by its whole text
+
+
+def require_within(size: int, limit: int, what: str, source: str, remedy: str) -> None:
+    if size > limit:
+        raise DataError(f"{source}: {size:,} {what} is over the limit of {limit:,}. {remedy}.")

@@ -1,0 +1,46 @@
+"""The saved model file: a NumPy .npz of plain arrays, one of which is a JSON header."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from kt_core.classroom import FilePath
+from kt_core.errors import DataError
+
+FORMAT = 1
+_HEADER = "__header__"
+
+
+def write(target: FilePath | BinaryIO, header: dict[str, Any], state: dict[str, np.ndarray]) -> None:
+    text = json.dumps(header | {"format": FORMAT}, default=np.generic.item)
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **state, **{_HEADER: np.frombuffer(text.encode(), np.uint8)})
+    if isinstance(target, str | PathLike):
+        Path(target).write_bytes(buffer.getvalue())
+    else:
+        target.write(buffer.getvalue())
+
+
+@contextmanager
+def opened(source: FilePath | BinaryIO) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
+    """The header and the arrays. A part that the caller then finds missing is reported as damage too."""
+    name = str(source) if isinstance(source, str | PathLike) else "The saved model"
+    try:
+        with np.lib.npyio.NpzFile(source, allow_pickle=False) as arrays:  # type: ignore[arg-type]
+            state = dict(arrays)
+        header = json.loads(state.pop(_HEADER).tobytes())
+        if header["format"] > FORMAT:
+            raise DataError(f"{name} was saved by a newer Trellis. Upgrade Trellis to open it.")
+        yield header, state
+    except DataError:
+        raise
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise DataError(f"{name} is not a Trellis model, or is damaged. Fit the model again.") from error

@@ -1,0 +1,20 @@
+"""When two spellings are one name, and which question labels are only a number."""
+
+import re
+import unicodedata
+
+_NUMBERED = re.compile(
+    r"(?:q|qu|qn|question|f|frage|aufgabe|p|pregunta|pergunta|d|domanda|v|vraag|item|task|no|nr|n°|#)?"
+    r"[\s.#_-]*(\d{1,3}(?:\.\d{1,3})*)\s*\(?([a-z]|[ivx]{1,4})?[).:]?"
+)
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: one case, single spaces, one Unicode spelling."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def question_number(label: str) -> str | None:
+    """ "5a" for "Q. 5a" or "5 (a)"; None for a label that says more than the question's place in a quiz."""
+    match = _NUMBERED.fullmatch(fold(label))
+    return None if match is None else (match[1].lstrip("0") or "0") + (match[2] or "")
