@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from os import PathLike
+from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
@@ -16,6 +17,9 @@ import pandas as pd
 from kt_core import frames, limits, questions
 from kt_core.errors import DataError, excerpt, listed
 from kt_core.graph import prerequisite_order
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 UNTAGGED = "Untagged questions"
 RIGHT_ABOVE = 0.5  # where partial credit must count as right or wrong
@@ -142,6 +146,14 @@ class Classroom:
         count = np.diff(self.tag_start)[self.question]
         tags = ranges(self.tag_start[self.question], count)
         return np.repeat(np.arange(len(count), dtype=np.int32), count), self.tag_concept[tags]
+
+    @cached_property
+    def tag_matrix(self) -> csr_array:
+        """The Q-matrix: [questions, concepts] of 0 and 1."""
+        from scipy.sparse import csr_array
+
+        cells = np.ones(len(self.tag_concept)), self.tag_concept.copy(), self.tag_start.copy()
+        return csr_array(cells, (len(self.questions), len(self.concepts)))
 
     @cached_property
     def edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

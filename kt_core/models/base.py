@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
+from numbers import Integral, Real
 from typing import Any, BinaryIO, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import networkx as nx
@@ -33,10 +34,18 @@ class Settings:
 
     def faults(self) -> Iterator[str]:
         """A sentence for each setting that is out of range."""
-        if not isinstance(self.seed, int | np.integer) or self.seed < 0:
-            yield f"seed must be a whole number from 0 up, not {self.seed!r}."
+        yield from self.positive("seed", whole=True, or_zero=True)
         if self.device not in DEVICES:
             yield f"device must be one of {', '.join(DEVICES)}, not {self.device!r}."
+
+    def positive(self, *names: str, whole: bool = False, or_zero: bool = False) -> Iterator[str]:
+        """A sentence for each of these settings that is not a positive number."""
+        kind = Integral if whole else Real
+        for name in names:
+            value = getattr(self, name)
+            if not (isinstance(value, kind) and (0 < float(value) < np.inf or (or_zero and value == 0))):
+                lowest = "from 0 up" if or_zero else "above 0"
+                yield f"{name} must be a {'whole ' * whole}number {lowest}, not {value!r}."
 
 
 @dataclass(frozen=True)
