@@ -1,0 +1,1 @@
+"""Figures, the concept network and the report, ready to draw. Nothing here uses Streamlit."""

@@ -1,0 +1,35 @@
+"""What every plotly figure shares: the house style, and names kept as text."""
+
+import html
+
+import plotly.graph_objects as go
+
+from kt_core.views.scale import SERIES
+
+
+def shorten(text: str, width: int) -> str:
+    """At most `width` characters. The middle goes, since long names often differ only at the end."""
+    if len(text) <= width:
+        return text
+    tail = width // 3
+    return f"{text[: width - tail - 1].rstrip()}…{text[-tail:].lstrip()}"
+
+
+def plain(text: str, width: int | None = None) -> str:
+    """A user's text for a label or tooltip, where plotly would otherwise read tags, TeX and %{templates}."""
+    escaped = html.escape(text if width is None else shorten(text, width), quote=False)
+    return escaped.replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def styled(figure: go.Figure, height: int = 320) -> go.Figure:
+    """Sets the layout in place. Text and grid colours are left to the page's theme."""
+    return figure.update_layout(
+        height=height,
+        margin={"l": 8, "r": 8, "t": 28, "b": 8},
+        colorway=SERIES,
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": None},
+        hoverlabel={"align": "left"},
+        dragmode=False,
+        xaxis_automargin=True,
+        yaxis_automargin=True,
+    )
