@@ -1,0 +1,23 @@
+"""Bytes to a table, and a table to answers with a receipt. `layouts/` has one small file for each kind of export."""
+
+from kt_core.importing.attempts import is_reexport, pair_answers
+from kt_core.importing.people import Person, display_names, match_people, name_key
+from kt_core.importing.receipt import Assumption, Receipt
+from kt_core.importing.upload import ColumnForm, ColumnMapping, ReadOptions, Undecided, UnknownLayout, Upload
+
+__all__ = [
+    "Assumption",
+    "ColumnForm",
+    "ColumnMapping",
+    "Person",
+    "ReadOptions",
+    "Receipt",
+    "Undecided",
+    "UnknownLayout",
+    "Upload",
+    "display_names",
+    "is_reexport",
+    "match_people",
+    "name_key",
+    "pair_answers",
+]
