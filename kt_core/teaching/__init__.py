@@ -1,5 +1,33 @@
-"""From mastery to the next lesson. Each function takes a Classroom and the frame from `model.mastery`."""
+"""From mastery to the next lesson: `Standing(room, model.mastery(room))` goes in, and frames come out."""
 
+from kt_core.teaching.concept import blocked_by, concept_questions, concept_summary, spread, trend
+from kt_core.teaching.groups import group_members, group_reasons, make_groups, move_student
+from kt_core.teaching.lesson import changes, needs_me, reteach
 from kt_core.teaching.levels import Thresholds, with_levels
+from kt_core.teaching.questions import question_analysis
+from kt_core.teaching.standing import Standing
+from kt_core.teaching.student import practice, profile, ready_to_learn, root_gaps, to_check
 
-__all__ = ["Thresholds", "with_levels"]
+__all__ = [
+    "Standing",
+    "Thresholds",
+    "blocked_by",
+    "changes",
+    "concept_questions",
+    "concept_summary",
+    "group_members",
+    "group_reasons",
+    "make_groups",
+    "move_student",
+    "needs_me",
+    "practice",
+    "profile",
+    "question_analysis",
+    "ready_to_learn",
+    "reteach",
+    "root_gaps",
+    "spread",
+    "to_check",
+    "trend",
+    "with_levels",
+]

@@ -37,6 +37,9 @@ class Thresholds:
         passed = (shown >= round(self.developing * 100, 6)).astype(np.int8) + (shown >= round(self.secure * 100, 6))
         return np.where(np.isnan(shown), np.int8(LEVELS.index(NOT_ASSESSED)), passed)
 
+    def levels(self, mastery: ArrayLike) -> pd.Categorical:
+        return pd.Categorical.from_codes(self.codes(mastery), pd.Index(LEVELS))
+
     def level(self, mastery: float) -> str:
         return LEVELS[int(self.codes(mastery))]
 
@@ -58,9 +61,6 @@ def with_levels(mastery: pd.DataFrame, thresholds: Thresholds = USUAL) -> pd.Dat
     concept = mastery.concept.astype("category").cat.codes.to_numpy()
     answered = mastery.answers.to_numpy() > 0
     known = (np.bincount(concept, answered) > 0)[concept]
-    level = thresholds.codes(np.where(known, mastery.mastery.to_numpy(), np.nan))
+    level = thresholds.levels(np.where(known, mastery.mastery.to_numpy(), np.nan))
     basis = (~answered).astype(np.int8) + ~known
-    return mastery.assign(
-        level=pd.Categorical.from_codes(level, pd.Index(LEVELS)),
-        basis=pd.Categorical.from_codes(basis, pd.Index(BASES)),
-    )
+    return mastery.assign(level=level, basis=pd.Categorical.from_codes(basis, pd.Index(BASES)))

@@ -1,0 +1,110 @@
+"""How often the advice is right on simulated classes of 30: root gaps, and flags on questions.
+
+python -m benchmarks.advice [--model NAME] [--classes N] [--tuning]
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from kt_core import Classroom, create_model
+from kt_core.simulation import Course, simulate
+from kt_core.teaching import Standing, question_analysis, root_gaps
+
+REPORTED_SEEDS, TUNING_SEEDS = 1000, 0  # the first of each; the rules were chosen on the tuning seeds alone
+GAP = 4.0  # what a gap takes off the log odds of knowing a concept
+EFFECTS = ("blocks", "weakens")
+
+
+def planted_class(seed: int, questions: int, effect: str) -> tuple[Classroom, pd.Series]:
+    """A class on the simulator's graph with `questions` a concept, and the gap planted in two students of three.
+
+    A gap is a concept that others build on. It "blocks" each of those, fully, three times in four, or "weakens" all
+    of them by half as much, which leaves the gap as the student's truly weakest concept.
+    """
+    rng, course = np.random.default_rng(seed), Course()
+    drawn = simulate(course, seed)
+    graph, students, concepts = drawn.room.graph, drawn.truth.index, drawn.truth.columns
+    skill = 2 + rng.normal(0, 0.7, (len(students), 1)) + rng.normal(0, 0.6, len(concepts))
+    skill += rng.normal(0, 0.4, skill.shape)
+    foundations = [concept for concept in concepts if graph.out_degree(concept)]
+    planted = pd.Series(rng.choice(foundations, 2 * len(students) // 3), students[: 2 * len(students) // 3])
+    for row, gap in enumerate(planted):
+        later = concepts.isin(nx.descendants(graph, gap))
+        skill[row] -= GAP * later * (rng.random(len(later)) < 0.75 if effect == "blocks" else 0.5)
+        skill[row, concepts.get_loc(gap)] -= GAP
+    concept = np.arange(len(concepts)).repeat(questions)
+    ease, guess, slip = rng.normal(0, 0.5, len(concept)), *rng.uniform((0.05, 0.03), (0.3, 0.12), (len(concept), 2)).T
+    right = rng.random((len(students), len(concept))) < guess + (1 - guess - slip) * expit(skill[:, concept] + ease)
+    tags = pd.DataFrame({"question": [f"Exercise {n}" for n in range(len(concept))], "concept": concepts[concept]})
+    log = pd.DataFrame({"student": students}).merge(tags, how="cross").assign(correct=right.ravel(), quiz="Quiz 1")
+    return Classroom.from_frames(log, tags, drawn.prerequisites), planted
+
+
+def gap_hits(standing: Standing, planted: pd.Series) -> Iterator[dict[str, float]]:
+    """For each student with a planted gap, whether each method names it first."""
+    room = standing.room
+    marks = pd.DataFrame(room.tally(room.credit) / room.tally(), room.students, room.concepts)
+    for student, gap in planted.items():
+        found, lowest = root_gaps(standing, student), marks.columns[marks.loc[student] == marks.loc[student].min()]
+        hit = len(found) > 0 and found.concept[0] == gap
+        yield {
+            "first suggested gap": hit,
+            "lowest percent correct": (gap in lowest) / len(lowest),  # what a random choice among ties would score
+            "lowest, ties to the earliest": lowest[0] == gap,
+            "right when firm": hit if len(found) and found.firm[0] else np.nan,
+        }
+    for student in room.students.difference(planted.index):
+        yield {"firm gap where none was planted": root_gaps(standing, student).firm.any()}
+
+
+def root_gap_rates(model: str | None, seeds: range) -> pd.DataFrame:
+    rows = []
+    for effect in EFFECTS:
+        for questions in (2, 4, 8):
+            for seed in seeds:
+                room, planted = planted_class(seed, questions, effect)
+                standing = Standing(room, create_model(model).fit(room).mastery(room))
+                rows += [{"effect": effect, "questions": questions} | hit for hit in gap_hits(standing, planted)]
+    return pd.DataFrame(rows).set_index(["effect", "questions"]).astype(float).groupby(level=[0, 1]).mean()
+
+
+def flag_rates(seeds: range) -> pd.DataFrame:
+    """The share flagged among sound questions, and among questions given a wrong key, one to a class."""
+    courses = {
+        "one quiz of 10": {"concepts": 5, "edges": 4, "questions": 10, "quizzes": 1},
+        "six quizzes of 16": {},
+    }
+    rows = []
+    for name, shape in courses.items():
+        for learner in ("on-off", "curves"):
+            for seed in seeds:
+                drawn, rng = simulate(Course(learner=learner, **shape), seed), np.random.default_rng(seed)
+                log, miskeyed = drawn.responses.copy(), rng.choice(drawn.room.questions)
+                # Of four options, the key names a wrong one: only a third of the students who erred get the mark.
+                chosen = log.question == miskeyed
+                log.loc[chosen, "correct"] = (1 - log.correct[chosen]) * (rng.random(chosen.sum()) < 1 / 3)
+                flags = question_analysis(Classroom.from_frames(log, drawn.qmatrix)).set_index("question").flag
+                sound = (question_analysis(drawn.room).flag != "").mean()
+                rows.append((name, learner, sound, flags[miskeyed] != ""))
+    table = pd.DataFrame(rows, columns=["class", "learner", "sound questions flagged", "wrong keys flagged"])
+    return table.groupby(["class", "learner"]).mean()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", help="default: the default model")
+    parser.add_argument("--classes", type=int, default=30, help="for each row of root gaps; flags take ten times more")
+    parser.add_argument("--tuning", action="store_true", help="use the seeds on which the rules were chosen")
+    args = parser.parse_args()
+    first = TUNING_SEEDS if args.tuning else REPORTED_SEEDS
+    print(flag_rates(range(first, first + 10 * args.classes)).round(3).to_string(), end="\n\n", flush=True)
+    print(root_gap_rates(args.model, range(first, first + args.classes)).round(3).to_string())
+
+
+if __name__ == "__main__":
+    main()

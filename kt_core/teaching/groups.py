@@ -1,0 +1,132 @@
+"""Small groups to reteach, each of students who share a root gap."""
+
+import heapq
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from kt_core.errors import DataError
+from kt_core.teaching.standing import Standing
+
+USUAL_SIZE = 5
+NO_GROUP = 0
+
+
+def make_groups(standing: Standing, size: int | None = None, number: int | None = None) -> pd.DataFrame:
+    """student, group, concept: a row for every student, by group. Give the largest size or the number of groups.
+
+    Groups count from 1, largest need first. Group 0, which has no concept, holds the students with no root gap and
+    those whose gaps the chosen number of groups cannot cover. There are fewer groups than `number` only when pairs
+    would have to be split.
+    """
+    if size is not None and number is not None:
+        raise DataError("Give the size of the groups or their number, not both.")
+    if not all(isinstance(value, int | np.integer) and value >= 1 for value in (size, number) if value is not None):
+        raise DataError("The size or number of groups must be a whole number from 1 up.")
+    pools = _pools(standing.roots, number)
+    counts = np.array([len(students) for students in pools.values()], int)
+    parts = _share_out(counts, number) if number else -(-counts // (size or USUAL_SIZE))
+    group, names, last = np.full(len(standing.room.students), NO_GROUP), [None], 0
+    for (concept, pool), count in zip(pools.items(), parts, strict=True):
+        alike_together = np.array(pool)[np.argsort(standing.mastery[pool, concept], kind="stable")]
+        for students in np.array_split(alike_together, count):
+            group[students] = last = last + 1
+            names.append(standing.room.concepts[concept])
+    concepts = pd.array(names, dtype="str")[group]
+    return _by_group(pd.DataFrame({"student": standing.room.students, "group": group, "concept": concepts}))
+
+
+def move_student(groups: pd.DataFrame, student: str, group: int) -> pd.DataFrame:
+    """A copy of `groups` with the student in an existing group, whose concept they take on, or in group 0."""
+    joined, moved = groups.concept[groups.group == group], groups.student == student
+    if not moved.any() or (joined.empty and group != NO_GROUP):
+        raise DataError("That student or group is no longer in the plan. Choose again.")
+    concept = None if group == NO_GROUP else joined.iloc[0]
+    return _by_group(groups.assign(group=groups.group.mask(moved, group), concept=groups.concept.mask(moved, concept)))
+
+
+def group_members(standing: Standing, groups: pd.DataFrame) -> pd.DataFrame:
+    """student, group, concept, answers, right, root, firm, own_gap: today's evidence for a plan, however old.
+
+    root is whether the group's concept is one of the student's root gaps, and own_gap is their first. A student whom
+    the plan lacks is in group 0, and one who has left the class is dropped.
+    """
+    room = standing.room
+    table = pd.DataFrame({"student": room.students}).merge(groups[["student", "group", "concept"]], how="left")
+    at = pd.DataFrame({"student": table.index, "concept": room.concepts.get_indexer(table.concept)})
+    cells = standing.cells.assign(root=standing.cells.index.isin(standing.roots.index))
+    found = at.merge(cells, how="left")[["answers", "right", "root", "firm"]].astype(float).fillna(0)
+    first = standing.roots.groupby("student").concept.first()
+    table = table.join(found.astype({"answers": int, "root": bool, "firm": bool})).assign(
+        group=table.group.fillna(NO_GROUP).astype(int), own_gap=pd.Series(room.concepts[first], first.index)
+    )
+    return _by_group(table)
+
+
+def group_reasons(standing: Standing, groups: pd.DataFrame) -> pd.DataFrame:
+    """group, concept, students, marks, firm, reason: a row a group. A reason names no student."""
+    members = group_members(standing, groups)
+    by_group = members.assign(firm=members.root & members.firm, gap=members.own_gap.notna()).groupby(
+        "group", sort=False
+    )
+    table = by_group[["answers", "right", "root", "firm", "gap"]].sum()
+    table = table.assign(concept=by_group.concept.first(), students=by_group.size(), marks=table.right / table.answers)
+    table = table.assign(firm=2 * table.firm >= table.students).reset_index()
+    table["reason"] = [_reason(row) for row in table.itertuples()]
+    return table[["group", "concept", "students", "marks", "firm", "reason"]]
+
+
+def _pools(roots: pd.DataFrame, most: int | None) -> dict[int, list[int]]:
+    """The students to teach each concept to, largest pool first.
+
+    Everyone starts at their first root gap. The smallest pools then close, while they hold one student or there are
+    too many, and their students go to the next of their own gaps that is still open.
+    """
+    gaps, pools = defaultdict(list), defaultdict(list)
+    for student, concept in zip(roots.student.tolist(), roots.concept.tolist(), strict=True):
+        gaps[student].append(concept)
+    for student, own in gaps.items():
+        pools[own[0]].append(student)
+
+    def elsewhere(student: int, concept: int) -> int | None:
+        return next((other for other in gaps[student] if other != concept and other in pools), None)
+
+    def close(concept: int) -> None:
+        for student in pools.pop(concept):
+            if (other := elsewhere(student, concept)) is not None:
+                pools[other].append(student)
+
+    for concept in sorted(pools, reverse=True):
+        if len(pools[concept]) == 1 and elsewhere(pools[concept][0], concept) is not None:
+            close(concept)
+    while most is not None and len(pools) > most:
+        close(min(pools, key=lambda concept: (len(pools[concept]), -concept)))
+    return dict(sorted(pools.items(), key=lambda pool: (-len(pool[1]), pool[0])))
+
+
+def _share_out(counts: np.ndarray, number: int) -> np.ndarray:
+    """How many groups each pool gets: each spare one goes to the pool whose groups are largest."""
+    parts = np.ones(len(counts), int)
+    splits = [(-count / part, pool) for pool, count in enumerate(counts) for part in range(1, count // 2)]
+    for _, pool in heapq.nsmallest(number - len(counts), splits):
+        parts[pool] += 1
+    return parts
+
+
+def _by_group(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[np.lexsort((table.group, table.group == NO_GROUP))].reset_index(drop=True)
+
+
+def _reason(row: pd.Series) -> str:
+    if row.group == NO_GROUP:
+        with_gap = f"{row.gap:,} of them {'has' if row.gap == 1 else 'have'} a gap that no group here covers."
+        return with_gap if row.gap else "No gap shows in their answers so far."
+    if not row.answers:
+        return "Nobody here has answered a question on it yet."
+    who = "this student" if row.students == 1 else "both" if row.students == 2 else f"all {row.students:,}"
+    if row.root < row.students:
+        who = f"{row.root:,} of {row.students:,}"
+    if row.firm:
+        return f"The earliest gap for {who}, with {row.marks:.0%} of the marks on it."
+    return f"A possible gap for {who}, with {row.marks:.0%} of the marks on it. Check with a question or two first."

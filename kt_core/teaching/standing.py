@@ -1,0 +1,128 @@
+"""Where a class stands: its mastery beside the evidence for it. All advice starts here."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit, ndtr, ndtri
+
+from kt_core.classroom import UNTAGGED, Classroom, owners
+from kt_core.errors import DataError, excerpt
+from kt_core.teaching.levels import USUAL, Thresholds, assessed
+from kt_core.teaching.questions import question_analysis
+from kt_core.teaching.roots import find_roots
+from kt_core.teaching.timeline import Timeline, timeline
+
+ENOUGH = 3  # answers on a concept, below which nothing is said firmly about a student
+PLENTY = 8  # answers, past which one or two more would settle nothing
+SURE = 0.75  # the chance of being below Developing that a verdict needs
+CHECK_THIS = "Check this"
+
+
+class Standing:
+    """A Classroom, its frame from `model.mastery`, and the teacher's thresholds. Keep it: it remembers its work.
+
+    The frame may be in any order and may hold further students, so one frame serves every section.
+    """
+
+    def __init__(self, room: Classroom, mastery: pd.DataFrame, thresholds: Thresholds = USUAL) -> None:
+        self.room, self.thresholds = room, thresholds
+        rows = _rows(room, mastery)
+        self.mastery, self.low, self.high = (mastery[name].to_numpy()[rows] for name in ("mastery", "low", "high"))
+        if np.isnan(self.mastery).any():
+            raise DataError("The mastery frame has blanks. Pass the frame from model.mastery(room).")
+        self.assessed = assessed(room)
+
+    @cached_property
+    def questions(self) -> pd.DataFrame:
+        return question_analysis(self.room)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return timeline(self.room)
+
+    @cached_property
+    def untagged(self) -> np.ndarray:
+        """[concepts]: true for one that only stands in for a quiz whose questions have no tags."""
+        alone = np.array([degree == 0 for _, degree in self.room.graph.degree])
+        return self.room.concepts.isin([*self.room.quizzes, UNTAGGED]) & alone
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """A row for each student and concept (as codes, sorted) with an answer of its own.
+
+        answers and right count everything; sound and missed leave out flagged questions, on which no verdict rests.
+        weak and secure are the level; risk is the chance of truly being below Developing; firm marks a weak cell
+        with enough evidence to say so.
+        """
+        room = self.room
+        answer, concept = room.tagged
+        cell, keys = pd.factorize(room.student[answer].astype(np.int64) * len(room.concepts) + concept, sort=True)
+        at = np.divmod(keys, len(room.concepts))
+        credit, sound = room.credit[answer], (self.questions.flag == "").to_numpy()[room.question[answer]]
+        table = pd.DataFrame({"student": at[0], "concept": at[1], "mastery": self.mastery[at]})
+        table["answers"], table["right"] = np.bincount(cell), np.bincount(cell, credit)
+        table["sound"], table["missed"] = np.bincount(cell, sound).astype(int), np.bincount(cell, sound * (1 - credit))
+        level = self.thresholds.codes(table.mastery)
+        table["weak"], table["secure"] = level == 0, level == 2
+        table["risk"] = self.risk(at, table.answers.to_numpy())
+        convincing = (table.sound >= ENOUGH) & (table.risk >= SURE) | (table.sound >= PLENTY)
+        return table.assign(firm=table.weak & convincing & (table.missed >= ENOUGH / 2))
+
+    @cached_property
+    def roots(self) -> pd.DataFrame:
+        """The cells that are root gaps, each student's best suggestion first."""
+        return find_roots(self.room, self.cells)
+
+    def risk(self, at: tuple[np.ndarray | int, np.ndarray], answers: np.ndarray) -> np.ndarray:
+        """The chance that the true mastery of these cells is below Developing, read off the model's interval.
+
+        For a model with none, the doubt narrows with the number of answers as a binomial's would.
+        """
+        mastery, low, high = (log_odds(table[at]) for table in (self.mastery, self.low, self.high))
+        doubt = np.where(high > low, (high - low) / (2 * ndtri(0.9)), 1 / np.sqrt(0.7 + 0.2 * answers))
+        return ndtr((logit(self.thresholds.developing) - mastery) / doubt)
+
+    def student_code(self, student: str) -> int:
+        return int(self.room.student_codes([student])[0])
+
+    def concept_code(self, concept: str) -> int:
+        if concept not in self.room.concepts:
+            raise DataError(f"{excerpt(concept)} is not a concept of this class. Check the spelling.")
+        return int(self.room.concepts.get_loc(concept))
+
+    def questions_on(self, concept: str) -> np.ndarray:
+        return owners(self.room.tag_start)[self.room.tag_concept == self.concept_code(concept)]
+
+    def named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """`table` with names for its student and concept codes, numbered from 0."""
+        names = {"student": self.room.students, "concept": self.room.concepts}
+        columns = {name: index[table[name].to_numpy(int)] for name, index in names.items() if name in table}
+        return table.assign(**columns).reset_index(drop=True)
+
+
+def of_student(table: pd.DataFrame, code: int) -> pd.DataFrame:
+    """One student's rows of a table that is sorted by student code."""
+    first, last = table.student.to_numpy().searchsorted([code, code + 1])
+    return table.iloc[first:last]
+
+
+def log_odds(mastery: np.ndarray) -> np.ndarray:
+    return logit(np.clip(mastery, 0.001, 0.999))
+
+
+def _rows(room: Classroom, mastery: pd.DataFrame) -> np.ndarray:
+    """[students, concepts]: each cell's position in the frame."""
+    if missing := [name for name in ("student", "concept", "mastery", "low", "high") if name not in mastery]:
+        raise DataError(f'The mastery frame has no "{missing[0]}" column. Pass the frame from model.mastery(room).')
+    # Names that the class lacks get the code -1, which lands in a spare last row or column.
+    rows = np.full((len(room.students) + 1, len(room.concepts) + 1), -1, np.int32)
+    rows[_codes(mastery.student, room.students), _codes(mastery.concept, room.concepts)] = np.arange(len(mastery))
+    if rows[:-1, :-1].min() < 0:
+        raise DataError("The mastery frame lacks some of this class's students or concepts. Pass model.mastery(room).")
+    return rows[:-1, :-1]
+
+
+def _codes(column: pd.Series, names: pd.Index) -> np.ndarray:
+    values = column.astype("category").array
+    return np.append(names.get_indexer(values.categories), -1).astype(np.int32)[values.codes]

@@ -1,0 +1,151 @@
+"""Next steps for one student."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from kt_core.errors import listed
+from kt_core.teaching.levels import SECURE
+from kt_core.teaching.questions import ease, ratio
+from kt_core.teaching.standing import ENOUGH, PLENTY, SURE, Standing, log_odds, of_student
+
+JUST_RIGHT = 0.7  # the chance of success at which practice stretches a student without defeating them
+NAMED = 3  # concepts that a sentence spells out
+
+
+def profile(standing: Standing, student: str) -> pd.DataFrame:
+    """A row for each concept, in order: concept, mastery, low, high, level, answers, right, thin.
+
+    A concept that is not assessed has no mastery. thin marks one with too few answers to be sure of.
+    """
+    own = _own(standing, student)
+    code, known = standing.student_code(student), standing.assessed
+    table = pd.DataFrame({"concept": standing.room.concepts})
+    for name in ("mastery", "low", "high"):
+        table[name] = np.where(known, getattr(standing, name)[code], np.nan)
+    table["level"] = standing.thresholds.levels(table.mastery)
+    thin = known & np.where(own.weak, ~own.firm, own.sound < ENOUGH)
+    return table.assign(answers=own.answers, right=own.right, thin=thin)
+
+
+def root_gaps(standing: Standing, student: str) -> pd.DataFrame:
+    """concept, mastery, answers, right, firm, path, blocks, reason; the best suggestion first.
+
+    blocks lists the weak concepts that build on the gap, and path runs from the gap through as many of them as one
+    chain can. A gap that is not firm is a thing to check, not a verdict.
+    """
+    own, concepts = _own(standing, student), standing.room.concepts
+    roots = standing.named(of_student(standing.roots, standing.student_code(student)))
+    weak, secure = set(concepts[own.weak]), set(concepts[own.secure])
+    unsettled = nx.subgraph_view(standing.room.graph, filter_node=lambda concept: concept not in secure)
+    reached = [concepts[concepts.isin(nx.descendants(unsettled, root))].tolist() for root in roots.concept]
+    table = roots[["concept", "mastery", "answers", "right", "firm"]].assign(
+        path=[_path(unsettled, [root, *later], weak) for root, later in zip(roots.concept, reached, strict=True)],
+        blocks=[tuple(concept for concept in later if concept in weak) for later in reached],
+    )
+    return table.assign(reason=[_gap_reason(row) for _, row in table.iterrows()])
+
+
+def ready_to_learn(standing: Standing, student: str) -> pd.DataFrame:
+    """concept, mastery, prerequisites, firm, reason: not yet secure, with every prerequisite secure.
+
+    It is firm when each prerequisite has enough answers of its own. A concept with no prerequisite is left out.
+    """
+    table, (before, after, _) = profile(standing, student), standing.room.edges
+    secure = (table.level == SECURE).to_numpy()
+    needs, unmet, doubts = (
+        np.bincount(after, weights, len(table)) for weights in (None, ~secure[before], table.thin.to_numpy()[before])
+    )
+    table = table.assign(firm=doubts == 0)[(needs > 0) & (unmet == 0) & ~secure]
+    table = table.sort_values(["firm", "mastery"], ascending=False, ignore_index=True)
+    table["prerequisites"] = [tuple(standing.room.graph.predecessors(concept)) for concept in table.concept]
+    table["reason"] = [
+        f"Builds on {some(names)}, which {_verb(firm, len(names))} secure{'' if firm else ' on few answers'}."
+        for names, firm in zip(table.prerequisites, table.firm, strict=True)
+    ]
+    return table[["concept", "mastery", "prerequisites", "firm", "reason"]]
+
+
+def to_check(standing: Standing, student: str) -> pd.DataFrame:
+    """concept, mastery, answers, right, ask, reason: where `ask` more questions would settle a doubt, best first."""
+    own, code, (before, after, _) = _own(standing, student), standing.student_code(student), standing.room.edges
+    concepts = np.arange(len(own))
+    risk = standing.risk((code, concepts), own.answers.to_numpy())
+    suspected = np.isin(concepts, of_student(standing.roots, code).concept)
+    under_weak = np.isin(concepts, before[own.weak.to_numpy()[after]])
+    shaky = standing.assessed & (risk > 1 - SURE) & ((own.sound < ENOUGH) | own.weak)
+    doubtful = ~own.firm & (own.sound < PLENTY) & (suspected | shaky | (under_weak & (own.answers == 0)))
+    table = profile(standing, student).assign(
+        ask=(ENOUGH - own.sound).clip(1, 2),
+        flagged=own.answers > own.sound,
+        under_weak=under_weak,
+        worth=4 * suspected + 2 * under_weak + (own.answers > 0) + np.where(standing.assessed, risk, 0),
+    )
+    table = table[doubtful].sort_values("worth", ascending=False, kind="stable", ignore_index=True)
+    table["reason"] = [_doubt_reason(row) for row in table.itertuples()]
+    return table[["concept", "mastery", "answers", "right", "ask", "reason"]]
+
+
+def practice(standing: Standing, student: str, concept: str, top: int = 3) -> pd.DataFrame:
+    """question, quiz, chance, tried: the concept's questions at about the right difficulty, nearest first.
+
+    It leaves out flagged questions, and those that the student got right the last time.
+    """
+    room, code, questions = standing.room, standing.student_code(student), standing.questions
+    own = standing.questions_on(concept)
+    answers, right = questions.answers.to_numpy()[own], (questions.facility * questions.answers).fillna(0).to_numpy()
+    usual = ratio(right[own].sum() + 0.5, answers.sum() + 1)
+    # A question that few have answered counts as typical of its concept.
+    easier = ease(right[own] + 4 * usual, answers + 4) - ease((answers + 4) * usual, answers + 4)
+    tags = room.tag_matrix[own]
+    chance = expit(tags @ log_odds(standing.mastery[code]) / tags.sum(axis=1) + easier)
+    mine = slice(room.start[code], room.start[code + 1])
+    last = pd.Series(room.credit[mine], room.question[mine]).groupby(level=0).last().reindex(own).to_numpy()
+    table = questions.iloc[own].assign(chance=chance, tried=~np.isnan(last))
+    table = table[(table.flag == "") & ~(last == 1)].sort_values("chance", key=lambda p: (p - JUST_RIGHT).abs())
+    return table[["question", "quiz", "chance", "tried"]].head(top).reset_index(drop=True)
+
+
+def marks(right: float, answers: int) -> str:
+    """ "2 of 5 right"; part marks make it "2.5 of 5 right"."""
+    return f"{round(right, 1):,g} of {answers:,} right" if answers else "no answers yet"
+
+
+def some(names: tuple[str, ...] | list[str]) -> str:
+    return listed(names[:NAMED], len(names))
+
+
+def _own(standing: Standing, student: str) -> pd.DataFrame:
+    """The student's cells, with a row for every concept."""
+    cells = of_student(standing.cells, standing.student_code(student))
+    columns = {}
+    for name in ("answers", "right", "sound", "weak", "secure", "firm"):
+        columns[name] = np.zeros(len(standing.room.concepts), cells[name].dtype)
+        columns[name][cells.concept] = cells[name]
+    return pd.DataFrame(columns)
+
+
+def _path(graph: nx.DiGraph, concepts: list[str], weak: set[str]) -> tuple[str, ...]:
+    """The shortest chain from the first of `concepts`, which are in order, that meets the most weak ones."""
+    best = {concepts[0]: (0, 0, (concepts[0],))}  # weak concepts met, minus the length, and the chain
+    for concept in concepts[1:]:
+        met, length, chain = max(best[before] for before in graph.predecessors(concept) if before in best)
+        best[concept] = (met + (concept in weak), length - 1, (*chain, concept))
+    return max(best.values())[2]
+
+
+def _gap_reason(gap: pd.Series) -> str:
+    reason = marks(gap.right, gap.answers) + ("." if gap.firm else ", which is not enough to be sure.")
+    return reason + (f" It {'is' if gap.firm else 'may be'} holding back {some(gap.blocks)}." if gap.blocks else "")
+
+
+def _doubt_reason(row: pd.Series) -> str:
+    so_far = marks(row.right, row.answers).capitalize()
+    if row.flagged:
+        return f"{so_far}, counting a question that is flagged."
+    return f"{so_far}, and a weak concept builds on it." if row.under_weak else f"{so_far}."
+
+
+def _verb(firm: bool, count: int) -> str:
+    return (("look", "looks"), ("are", "is"))[firm][count == 1]
