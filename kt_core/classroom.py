@@ -158,9 +158,11 @@ class Classroom:
     @cached_property
     def edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(prerequisite, concept, weight), with concepts as codes."""
-        table = self.prerequisites()
-        before, after = (self.concepts.get_indexer(table[end]) for end in ("prerequisite", "concept"))
-        return before, after, table.weight.to_numpy(float)
+        code = {name: code for code, name in enumerate(self.graph)}
+        table = np.array([(code[a], code[b], weight) for a, b, weight in self.graph.edges(data="weight")]).reshape(
+            -1, 3
+        )
+        return table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2].copy()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -229,7 +231,10 @@ class Classroom:
 
     def _subset(self, rows: np.ndarray, students: pd.Index, count: np.ndarray) -> Classroom:
         columns = {name: getattr(self, name)[rows] for name in ("question", "credit", "quiz", "time")}
-        return replace(self, students=students, start=offsets(count), **columns)
+        part = replace(self, students=students, start=offsets(count), **columns)
+        # Training takes thousands of subsets, which all have the same edges.
+        part.__dict__["edges"] = self.edges
+        return part
 
 
 def offsets(lengths: Sequence[int] | np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Logistic regression on the question, its concepts, and log counts of the student's earlier right and wrong answers."""
+"""Logistic regression on the question, its concepts, and log counts of earlier right and wrong answers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

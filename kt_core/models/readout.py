@@ -1,25 +1,36 @@
-"""Turning a model's chances on questions into mastery of concepts, for any number of students."""
+"""Reading a model's results for any number of students, in little memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from kt_core.classroom import Classroom
 
-CELLS_A_BLOCK = 2_000_000
+CELLS_A_BLOCK = 4_000_000
+CELLS_AN_ANSWER = 40
+
+
+def blocks(room: Classroom) -> Iterator[Classroom]:
+    """The class in runs of students, small enough for a table of their answers or of their questions."""
+    cells = CELLS_AN_ANSWER * room.start + max(len(room.questions), len(room.concepts)) * np.arange(len(room.start))
+    cuts = np.flatnonzero(np.diff(cells[:-1] // CELLS_A_BLOCK)) + 1
+    if not len(cuts):
+        yield room
+        return
+    for codes in np.split(np.arange(len(room.students)), cuts):
+        yield room.of_students(codes)
+
+
+def in_blocks(room: Classroom, table: Callable[[Classroom], np.ndarray], *layers: int) -> np.ndarray:
+    """[*layers, students, concepts], from `table` of each block in turn."""
+    result, first = np.empty((*layers, len(room.students), len(room.concepts)), np.float32), 0
+    for part in blocks(room):
+        result[..., first : first + len(part.students), :] = table(part)
+        first += len(part.students)
+    return result
 
 
 def concept_means(room: Classroom, on_question: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
     """[rows, concepts]: the mean over each concept's questions, and `otherwise` for a concept that has none."""
     count = room.tag_matrix.sum(0)
     return np.where(count > 0, on_question @ room.tag_matrix / np.maximum(count, 1), otherwise)
-
-
-def in_blocks(room: Classroom, table: Callable[[Classroom], np.ndarray]) -> np.ndarray:
-    """[students, concepts], worked out for a few students at a time so that memory stays small."""
-    result = np.empty((len(room.students), len(room.concepts)), np.float32)
-    size = max(1, CELLS_A_BLOCK // max(len(room.questions), len(room.concepts)))
-    for first in range(0, len(result), size):
-        codes = np.arange(first, min(first + size, len(result)))
-        result[codes] = table(room.of_students(codes))
-    return result

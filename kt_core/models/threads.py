@@ -1,0 +1,36 @@
+"""Threads for compiled loops, which release the GIL. Work is split so that no result depends on their number."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from itertools import pairwise
+
+import numpy as np
+
+CORES = min(16, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+ANSWERS_A_THREAD = 1500  # with fewer, waking a thread costs more than it saves
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a forked child inherits none of its parent's threads."""
+    return ThreadPoolExecutor(CORES, "trellis-kernel")
+
+
+def together(tasks: Sequence[Callable[[], object]]) -> None:
+    """Runs the tasks side by side. This thread takes over any that the pool has not started."""
+    waiting = [(_pool(os.getpid()).submit(task), task) for task in tasks[1:]]
+    tasks[0]()
+    for future, task in waiting:
+        if future.cancel():
+            task()
+        else:
+            future.result()
+
+
+def over_students(kernel: Callable[[int, int], object], start: np.ndarray) -> None:
+    """Calls `kernel(first, stop)` on runs of students that hold about equally many answers."""
+    runs = int(min(CORES, 1 + start[-1] // ANSWERS_A_THREAD))
+    cuts = [0, *np.searchsorted(start, np.arange(1, runs) * (start[-1] / runs)).tolist(), len(start) - 1]
+    together([partial(kernel, first, stop) for first, stop in pairwise(cuts)])
