@@ -2,15 +2,16 @@
 
 from kt_core.teaching.concept import blocked_by, concept_questions, concept_summary, spread, trend
 from kt_core.teaching.groups import group_members, group_reasons, make_groups, move_student
-from kt_core.teaching.lesson import changes, needs_me, reteach
+from kt_core.teaching.lesson import changes, most_missed, needs_me, reteach
 from kt_core.teaching.levels import Thresholds, with_levels
 from kt_core.teaching.questions import question_analysis
 from kt_core.teaching.standing import Standing
-from kt_core.teaching.student import practice, profile, ready_to_learn, root_gaps, to_check
+from kt_core.teaching.student import answers_on, practice, profile, ready_to_learn, root_gaps, to_check
 
 __all__ = [
     "Standing",
     "Thresholds",
+    "answers_on",
     "blocked_by",
     "changes",
     "concept_questions",
@@ -18,6 +19,7 @@ __all__ = [
     "group_members",
     "group_reasons",
     "make_groups",
+    "most_missed",
     "move_student",
     "needs_me",
     "practice",

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from kt_core.teaching.questions import ratio
 from kt_core.teaching.roots import dependants
@@ -73,12 +74,16 @@ def blocked_by(standing: Standing, concept: str) -> pd.DataFrame:
 
     held_back counts the students who need help with both concepts.
     """
-    room, cells, code = standing.room, standing.cells, standing.concept_code(concept)
-    weak = cells[cells.weak]
-    both = weak.concept[weak.student.isin(weak.student[weak.concept == code])]
+    room, code = standing.room, standing.concept_code(concept)
     table = concept_summary(standing).assign(
-        direct=room.concepts.isin(list(room.graph.successors(concept))),
-        held_back=np.bincount(both, minlength=len(room.concepts)),
+        direct=room.concepts.isin(list(room.graph.successors(concept))), held_back=held_back(standing)[code].toarray()
     )
     columns = ["concept", "direct", "students", "needs_help", "held_back"]
     return table.loc[dependants(room)[code], columns].reset_index(drop=True)
+
+
+def held_back(standing: Standing) -> sparse.csr_array:
+    """[concepts, concepts]: the students who need help with both, where the column's builds on the row's."""
+    weak = standing.cells[standing.cells.weak]
+    table = sparse.csr_array((np.ones(len(weak), int), (weak.student, weak.concept)), standing.mastery.shape)
+    return (table.T @ table).multiply(dependants(standing.room)).tocsr()

@@ -77,6 +77,10 @@ def group_reasons(standing: Standing, groups: pd.DataFrame) -> pd.DataFrame:
     return table[["group", "concept", "students", "marks", "firm", "reason"]]
 
 
+def group_title(group: int) -> str:
+    return "In no group" if group == NO_GROUP else f"Group {group}"
+
+
 def _pools(roots: pd.DataFrame, most: int | None) -> dict[int, list[int]]:
     """The students to teach each concept to, largest pool first.
 
@@ -127,6 +131,7 @@ def _reason(row: pd.Series) -> str:
     who = "this student" if row.students == 1 else "both" if row.students == 2 else f"all {row.students:,}"
     if row.root < row.students:
         who = f"{row.root:,} of {row.students:,}"
-    if row.firm:
-        return f"The earliest gap for {who}, with {row.marks:.0%} of the marks on it."
-    return f"A possible gap for {who}, with {row.marks:.0%} of the marks on it. Check with a question or two first."
+    scored = (
+        f"who scored {row.marks:.0%} on it" if row.root == row.students else f"and the group scored {row.marks:.0%}"
+    )
+    return f"The root gap for {who}, {scored}." if row.firm else f"Check first: a possible gap for {who}, {scored}."

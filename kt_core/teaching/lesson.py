@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from kt_core.teaching.concept import concept_summary
+from kt_core.teaching.concept import concept_summary, held_back
 from kt_core.teaching.questions import ratio
 from kt_core.teaching.standing import CHECK_THIS, ENOUGH, Standing
 
@@ -19,17 +19,31 @@ NOTICEABLE = 0.1  # a smaller change in marks is steady, however many students s
 def reteach(standing: Standing) -> pd.DataFrame:
     """The rows of `concept_summary` on which two or more students need help, best first, with firm and action.
 
-    A student for whom the concept is a root gap counts twice, so foundations come before what they hold back.
-    The action is "Check this" with few students, under two answers each, or half the answers on flagged questions.
+    Whole-class needs come first. Each student who needs help counts once, and again for every weak concept of theirs
+    that builds on this one, so foundations come before what they hold back. The action is "Check this" with few
+    students, about one answer each, or half the answers on flagged questions.
     """
     table, size = concept_summary(standing), len(standing.room.students)
     table = table[table.needs_help >= min(2, size)]
     sound = table.answers - table.flagged_answers
     firm = (table.students >= min(FEWEST_STUDENTS, size)) & (sound > table.answers / 2)
     firm &= sound >= np.maximum(1.5 * table.students, ENOUGH)
-    action = np.where(table.needs_help >= MOST_OF_A_GROUP * table.students, WHOLE_CLASS, SMALL_GROUP)
-    table = table.assign(firm=firm, action=np.where(firm, action, CHECK_THIS), worth=table.needs_help + table.root_for)
-    return table.sort_values(["firm", "worth"], ascending=False, ignore_index=True).drop(columns="worth")
+    whole = firm & (table.needs_help >= MOST_OF_A_GROUP * table.students)
+    table = table.assign(firm=firm, action=np.select([whole, firm], [WHOLE_CLASS, SMALL_GROUP], CHECK_THIS))
+    worth = table.needs_help + held_back(standing).sum(axis=1)[table.index]
+    return table.iloc[np.lexsort((-worth, ~whole, ~firm))].reset_index(drop=True)
+
+
+def most_missed(standing: Standing) -> pd.DataFrame:
+    """The rows of `question_analysis` to go over in place of concepts, for the latest quiz that has no tags.
+
+    They are its unflagged questions on which a third or more of the marks were lost, hardest first.
+    """
+    room, table = standing.room, standing.questions
+    untagged = standing.untagged[room.tag_concept[room.tag_start[:-1]]][room.question]
+    latest = untagged & (standing.timeline.occasion == standing.timeline.occasion[untagged].max(initial=-1))
+    table = table[np.bincount(room.question[latest], minlength=len(table)) >= min(FEWEST_STUDENTS, len(room.students))]
+    return table[(table.flag == "") & (table.facility <= 2 / 3)].sort_values("facility", ignore_index=True)
 
 
 def needs_me(standing: Standing) -> pd.DataFrame:

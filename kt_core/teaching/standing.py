@@ -91,6 +91,10 @@ class Standing:
             raise DataError(f"{excerpt(concept)} is not a concept of this class. Check the spelling.")
         return int(self.room.concepts.get_loc(concept))
 
+    def answers_of(self, student: str) -> slice:
+        code = self.student_code(student)
+        return slice(self.room.start[code], self.room.start[code + 1])
+
     def questions_on(self, concept: str) -> np.ndarray:
         return owners(self.room.tag_start)[self.room.tag_concept == self.concept_code(concept)]
 

@@ -1,17 +1,18 @@
 """Next steps for one student."""
 
+from collections.abc import Sequence
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from kt_core.errors import listed
 from kt_core.teaching.levels import SECURE
 from kt_core.teaching.questions import ease, ratio
 from kt_core.teaching.standing import ENOUGH, PLENTY, SURE, Standing, log_odds, of_student
+from kt_core.teaching.wording import marks, some
 
 JUST_RIGHT = 0.7  # the chance of success at which practice stretches a student without defeating them
-NAMED = 3  # concepts that a sentence spells out
 
 
 def profile(standing: Standing, student: str) -> pd.DataFrame:
@@ -100,20 +101,20 @@ def practice(standing: Standing, student: str, concept: str, top: int = 3) -> pd
     easier = ease(right[own] + 4 * usual, answers + 4) - ease((answers + 4) * usual, answers + 4)
     tags = room.tag_matrix[own]
     chance = expit(tags @ log_odds(standing.mastery[code]) / tags.sum(axis=1) + easier)
-    mine = slice(room.start[code], room.start[code + 1])
+    mine = standing.answers_of(student)
     last = pd.Series(room.credit[mine], room.question[mine]).groupby(level=0).last().reindex(own).to_numpy()
     table = questions.iloc[own].assign(chance=chance, tried=~np.isnan(last))
     table = table[(table.flag == "") & ~(last == 1)].sort_values("chance", key=lambda p: (p - JUST_RIGHT).abs())
     return table[["question", "quiz", "chance", "tried"]].head(top).reset_index(drop=True)
 
 
-def marks(right: float, answers: int) -> str:
-    """ "2 of 5 right"; part marks make it "2.5 of 5 right"."""
-    return f"{round(right, 1):,g} of {answers:,} right" if answers else "no answers yet"
-
-
-def some(names: tuple[str, ...] | list[str]) -> str:
-    return listed(names[:NAMED], len(names))
+def answers_on(standing: Standing, student: str, concepts: Sequence[str]) -> pd.DataFrame:
+    """concept, question, quiz, marks: the student's answers on each of these concepts in turn, oldest first."""
+    alone = standing.room.of_students([standing.student_code(student)])
+    answer, concept = alone.tagged
+    rows = np.concatenate([np.flatnonzero(concept == standing.concept_code(name)) for name in concepts])
+    table = alone.answers().iloc[answer[rows]].rename(columns={"credit": "marks"})
+    return standing.named(table.assign(concept=concept[rows])[["concept", "question", "quiz", "marks"]])
 
 
 def _own(standing: Standing, student: str) -> pd.DataFrame:

@@ -1,0 +1,48 @@
+"""A card of advice: short statements, each of which opens the evidence behind it."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import streamlit as st
+
+from kt_core.dashboard.widgets import escape
+from kt_core.paths import ASSETS
+from kt_core.teaching.standing import CHECK_THIS
+from kt_core.views.charts import shorten
+
+_SUBJECT_WIDTH = 60
+
+
+class Statement(NamedTuple):
+    """`subject` and `detail` are plain text. `evidence` draws what they rest on."""
+
+    subject: str
+    detail: str
+    evidence: Callable[[], object]
+    tag: str = ""
+    story: str = ""  # a fuller `detail`, above the evidence
+
+
+def cards(count: int) -> Sequence[st.delta_generator.DeltaGenerator]:
+    st.html(ASSETS / "advice.css")
+    return st.columns(count)
+
+
+def card(title: str, icon: str, key: str, statements: Sequence[Statement], otherwise: str) -> None:
+    with st.card(title, icon=f":material/{icon}:", key=key), st.container(gap="xxsmall"):
+        for number, statement in enumerate(statements):
+            if st.button(_label(statement), f"statement-{key}-{number}", type="tertiary", width="stretch", wrap=True):
+                st.dialog(escape(shorten(statement.subject, 120)), width="large")(_evidence)(statement)
+        if not statements:
+            st.caption(otherwise)
+
+
+def _label(statement: Statement) -> str:
+    tag = f" :{'violet' if statement.tag == CHECK_THIS else 'gray'}-badge[{statement.tag}]" if statement.tag else ""
+    subject = escape(shorten(statement.subject, _SUBJECT_WIDTH))
+    return f"**{subject}**{tag}  \n:small[{escape(statement.detail)}]"
+
+
+def _evidence(statement: Statement) -> None:
+    st.markdown(escape(statement.story or statement.detail))
+    statement.evidence()

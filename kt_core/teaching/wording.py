@@ -1,0 +1,20 @@
+"""Phrases that the advice, the pages and the reports share."""
+
+from collections.abc import Sequence
+
+from kt_core.errors import listed
+
+NAMED = 3  # the most names that a sentence spells out
+
+
+def marks(right: float, answers: int) -> str:
+    """ "2 of 5 right"; part marks make it "2.5 of 5 right"."""
+    return f"{round(right, 1):,.10g} of {answers:,} right" if answers else "no answers yet"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def some(names: Sequence[str]) -> str:
+    return listed(names[:NAMED], len(names))

@@ -1,0 +1,134 @@
+"""PDFs to hand out: a one-page report for each student, and the sheet of groups."""
+
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from kt_core.classroom import Classroom, FilePath
+from kt_core.errors import SHOWN_PROBLEMS, DataError, excerpt
+from kt_core.teaching import Standing, group_members, group_reasons
+from kt_core.teaching.groups import group_title
+from kt_core.teaching.levels import USUAL, Thresholds
+from kt_core.teaching.wording import counted
+from kt_core.views.printing import Printer
+from kt_core.views.report_text import day, report_data
+
+NOTE_LENGTH = 400
+MOST_IN_ONE_FILE = 300  # pages; a larger class gets separate files only
+MOST_PRINTED = 500  # students on a sheet of groups
+_LONGEST_STEM = 120  # bytes: well inside every file system's limit, with a number and a folder added
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.IGNORECASE)
+
+
+class Bundle(NamedTuple):
+    archive: bytes  # a zip, with a file a student
+    to_print: bytes | None  # the same pages in one PDF, unless there are too many
+    count: int
+    refusals: list[str]
+
+
+class Reports:
+    """A class's reports. `heading` names the class on each, and `note` is a message from the teacher to all."""
+
+    def __init__(self, standing: Standing, heading: str = "", note: str = "") -> None:
+        if len(note) > NOTE_LENGTH:
+            raise DataError(f"The note has {len(note):,} characters, and a report has room for {NOTE_LENGTH}.")
+        self.standing, self.refusals, self._printer = standing, list[str](), Printer("report.typ")
+        self._shared = {"heading": heading, "note": note, "date": day(date.today())} | asdict(standing.thresholds)
+
+    def one(self, student: str) -> tuple[bytes, bytes]:
+        """The student's report as a PDF and as a PNG."""
+        report = report_data(self.standing, student)
+        return self._pdf(report), self._printer.picture(self._shared | {"reports": [report]})
+
+    def each(self) -> Iterator[tuple[str, bytes, dict[str, Any]]]:
+        """(file name, PDF, its data). A report that cannot be printed is left out, with its reason in `refusals`."""
+        students = self.standing.room.students
+        for student, name in zip(students, file_names(students), strict=True):
+            report = report_data(self.standing, student)
+            try:
+                yield name, self._pdf(report), report
+            except DataError as error:
+                self.refusals.append(str(error))
+
+    def bundle(self, progress: Callable[[float, str], object] = lambda fraction, stage: None) -> Bundle:
+        buffer, reports, total = io.BytesIO(), [], len(self.standing.room.students)
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name, pdf, report in self.each():
+                archive.writestr(name, pdf)
+                reports.append(report)
+                progress(len(reports) / total, f"{len(reports):,} of {total:,}")
+        together = 0 < len(reports) <= MOST_IN_ONE_FILE
+        to_print = self._printer.pdf(self._shared | {"reports": reports}) if together else None
+        return Bundle(buffer.getvalue(), to_print, len(reports), self.refusals)
+
+    def _pdf(self, report: dict[str, Any]) -> bytes:
+        try:
+            return self._printer.pdf(self._shared | {"reports": [report]})
+        except DataError as error:
+            raise DataError(f"The report for {excerpt(report['name'])} cannot be printed: {error}") from error
+
+
+def write_reports(
+    room: Classroom, mastery: pd.DataFrame, folder: FilePath, thresholds: Thresholds = USUAL
+) -> list[Path]:
+    """Writes a PDF for each student. If some cannot be printed, it writes the rest and then raises DataError."""
+    reports, written = Reports(Standing(room, mastery, thresholds)), []
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name, pdf, _ in reports.each():
+        written.append(Path(folder) / name)
+        written[-1].write_bytes(pdf)
+    if reports.refusals:
+        outcome = f"Wrote {counted(len(written), 'report')} to {folder}, and refused {len(reports.refusals):,}."
+        raise DataError("\n".join([*reports.refusals[:SHOWN_PROBLEMS], outcome]))
+    return written
+
+
+def groups_pdf(standing: Standing, groups: pd.DataFrame, heading: str = "") -> bytes:
+    """Each group with its concept, its reason and its students."""
+    names = group_members(standing, groups).groupby("group").student.agg(list)
+    cards = [
+        {
+            "title": group_title(row.group),
+            "concept": "" if pd.isna(row.concept) else row.concept,
+            "reason": row.reason,
+            "students": sorted(names[row.group], key=str.casefold),
+        }
+        for row in group_reasons(standing, groups).itertuples()
+    ]
+    try:
+        return Printer("groups.typ").pdf({"heading": heading, "date": day(date.today()), "groups": cards})
+    except DataError as error:
+        raise DataError(f"The groups cannot be printed: {error}") from error
+
+
+def file_names(students: Iterable[str]) -> list[str]:
+    """A name for each that is safe on any system, and distinct even where case and accents' spelling are ignored."""
+    names, taken = [], dict[str, int]()
+    for student in students:
+        stem = name = _stem(student)
+        while _loosely(name) in taken:
+            taken[_loosely(stem)] += 1
+            name = f"{stem} ({taken[_loosely(stem)]})"
+        taken[_loosely(name)] = 1
+        names.append(f"{name}.pdf")
+    return names
+
+
+def _stem(student: str) -> str:
+    text = unicodedata.normalize("NFC", student)
+    kept = "".join(char if unicodedata.category(char)[0] in "LMN" or char in "-_()'" else " " for char in text)
+    stem = " ".join(kept.split()).encode()[:_LONGEST_STEM].decode(errors="ignore").strip("- ")
+    return f"Student {stem}".strip() if not stem or _WINDOWS_DEVICE.fullmatch(stem) else stem
+
+
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFKD", name.upper().casefold())

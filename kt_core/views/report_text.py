@@ -1,0 +1,121 @@
+"""What a student's report says, for the student or a parent. It draws on no other child's name or marks."""
+
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kt_core.classroom import UNTAGGED
+from kt_core.errors import listed
+from kt_core.teaching import Standing, practice, profile, ready_to_learn, root_gaps
+from kt_core.teaching.levels import DEVELOPING, SECURE
+from kt_core.teaching.wording import counted, marks
+from kt_core.views.charts import shorten
+
+MOST_TOPICS, MOST_QUIZZES, MOST_STRENGTHS, MOST_STEPS = 16, 8, 4, 3
+NAME_WIDTH, QUESTION_WIDTH = 70, 80
+
+
+def report_data(standing: Standing, student: str) -> dict[str, Any]:
+    """One entry of the template's `reports`."""
+    table = profile(standing, student)
+    steps = _steps(standing, student, table)
+    tested = table[table.answers > 0]
+    shown = _most_telling(tested, [step["concept"] for step in steps])
+    return {
+        "name": student,
+        "basis": _basis(standing, student),
+        "strengths": _strengths(tested),
+        "steps": steps,
+        "topics": [
+            {
+                "name": _short(row.concept),
+                "mastery": float(row.mastery),
+                "level": row.level,
+                "thin": bool(row.thin),
+                "marks": marks(row.right, row.answers),
+            }
+            for row in shown.itertuples()
+        ],
+        "left_off": _left_off(len(tested) - len(shown), table.concept[(table.answers == 0) & ~standing.untagged]),
+        "quizzes": _quizzes(standing, student),
+    }
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%B %Y}"
+
+
+def _basis(standing: Standing, student: str) -> str:
+    room = standing.room
+    time = room.time[standing.answers_of(student)]
+    basis = f"Based on {counted(len(time), 'answer')}"
+    if not room.dated or np.isnat(time).any():
+        return basis
+    first, last = (day(end.item()) for end in (time.min(), time.max()))
+    return f"{basis}, on {first}" if first == last else f"{basis}, from {first} to {last}"
+
+
+def _strengths(tested: pd.DataFrame) -> list[dict[str, str]]:
+    """The secure topics or, for a student who has none yet, the ones that are nearest."""
+    good = tested[tested.level == SECURE]
+    if good.empty:
+        good = tested[(tested.level == DEVELOPING) & (tested.right > 0)].nlargest(2, "mastery")
+    rows = good.sort_values(["thin", "mastery"], ascending=[True, False]).head(MOST_STRENGTHS).itertuples()
+    return [
+        {
+            "title": _short(row.concept),
+            "text": f"{'A good start' if row.thin else SECURE if row.level == SECURE else 'Coming along'}, "
+            f"with {marks(row.right, row.answers)}.",
+        }
+        for row in rows
+    ]
+
+
+def _steps(standing: Standing, student: str, table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Root gaps first, then what is ready to learn, then whatever else is furthest from secure."""
+    steps: dict[str, tuple[str, str]] = {}
+    for gap in root_gaps(standing, student).head(MOST_STEPS).itertuples():
+        later = listed(map(_short, gap.blocks[:2]), len(gap.blocks))
+        why = f"It will also help with {later}." if later else "This is the place to put in some time."
+        doubt = "There are too few answers to be sure, so a question or two will show how it is going."
+        steps[gap.concept] = ("Work on", why) if gap.firm else ("Check", doubt)
+    for ready in ready_to_learn(standing, student).head(MOST_STEPS).itertuples():
+        footing = "is in place" if ready.firm else "looks good so far"
+        steps.setdefault(ready.concept, ("Ready for", f"What it builds on {footing}."))
+    for concept in table[(table.level == DEVELOPING) & (table.answers > 0)].nsmallest(MOST_STEPS, "mastery").concept:
+        steps.setdefault(concept, ("Practise", "A little more practice should make it secure."))
+    return [
+        {
+            "concept": concept,
+            "verb": verb,
+            "title": _short(concept),
+            "text": text,
+            "questions": [shorten(name, QUESTION_WIDTH) for name in practice(standing, student, concept, 2).question],
+        }
+        for concept, (verb, text) in list(steps.items())[:MOST_STEPS]
+    ]
+
+
+def _most_telling(tested: pd.DataFrame, named: list[str]) -> pd.DataFrame:
+    """The topics in the next steps, then those with the most answers, put back in teaching order."""
+    ranked = tested.assign(named=tested.concept.isin(named)).sort_values(["named", "answers"], ascending=False)
+    return ranked.head(MOST_TOPICS).sort_index()
+
+
+def _left_off(hidden: int, untested: pd.Series) -> str:
+    notes = [f"Not shown, for lack of room: {counted(hidden, 'topic')} with fewer answers."] if hidden else []
+    if len(untested):
+        notes.append(f"Not tested yet: {listed(map(_short, untested[:3]), len(untested))}.")
+    return " ".join(notes)
+
+
+def _quizzes(standing: Standing, student: str) -> list[dict[str, Any]]:
+    own, (labels, occasion) = standing.answers_of(student), standing.timeline
+    shares = pd.Series(standing.room.credit[own]).groupby(occasion[own]).mean().drop(-1, errors="ignore")
+    return [{"name": shorten(labels[code], 30), "share": share} for code, share in shares.tail(MOST_QUIZZES).items()]
+
+
+def _short(concept: str) -> str:
+    return "General questions" if concept == UNTAGGED else shorten(concept, NAME_WIDTH)
