@@ -12,7 +12,8 @@ from kt_core.teaching.levels import DEVELOPING, LEVELS, NEEDS_HELP, NOT_ASSESSED
 INK = "#1D2A2E"
 ACCENT = "#2F9584"
 MUTED = "#8A9699"
-SERIES = ("#2F9584", "#E69F00", "#7B6FD0", "#56B4E9", "#CC79A7", "#D55E00", MUTED)
+PATH = "#7B6FD0"  # the way from a root gap to what it holds back
+SERIES = (ACCENT, "#E69F00", PATH, "#56B4E9", "#CC79A7", "#D55E00", MUTED)
 LEVEL_COLOURS = {NEEDS_HELP: "#F09A68", DEVELOPING: "#F8E5AE", SECURE: "#84BCE0", NOT_ASSESSED: "#D9DDDB"}
 
 # Each level's shades, from its lowest mastery to its highest. The hue changes only where the level does.

@@ -1,0 +1,13 @@
+"""The Trellis dashboard. Start it with `trellis`, or with `streamlit run app.py`."""
+
+import streamlit as st
+
+from kt_core.dashboard import server, shell
+
+
+def main() -> None:
+    shell.run()
+
+
+# As an st.App, no address reaches a page without passing the guard and then `main`, even straight after a restart.
+app = st.App(main, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)

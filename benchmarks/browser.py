@@ -1,0 +1,169 @@
+"""A real Trellis server and a real browser tab on it, for the browser tests, the timings and the screenshots."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+from playwright.sync_api import Browser, Locator, ViewportSize, sync_playwright
+
+from kt_core.store import Store
+
+PATIENCE = 180  # seconds; the first fit after installing compiles kernels
+LAPTOP = ViewportSize(width=1366, height=768)
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+# True once nothing has been running, loading or out of date for a few frames in a row.
+_SETTLED = """(quiet) => {
+    const app = document.querySelector('[data-testid="stApp"]');
+    const busy = !app || app.dataset.testScriptState !== "notRunning" || !document.querySelector("h1") ||
+        document.querySelector('[class*="st-key-running-"], [data-stale="true"], [data-testid="stSkeleton"]');
+    if (busy || !window.quietSince) window.quietSince = performance.now();
+    return !busy && performance.now() - window.quietSince >= quiet;
+}"""
+
+
+class Server:
+    """`trellis` on a free port of this machine, with its data in `home`."""
+
+    def __init__(self, home: Path, flags: Sequence[str] = (), environment: dict[str, str] | None = None) -> None:
+        self.home, self.store, self.port = home, Store(home), 0
+        self._flags, self._environment = flags, environment or {}
+        self._log = home.with_name(f"{home.name}.log")
+        self.start()
+
+    @property
+    def url(self) -> str:
+        return f"http://localhost:{self.port}"
+
+    @property
+    def output(self) -> str:
+        return self._log.read_text()
+
+    def start(self) -> None:
+        command = [sys.executable, "-m", "kt_core.cli", "--server.headless=true", f"--server.port={self.port}"]
+        environment = os.environ | self._environment | {"TRELLIS_HOME": str(self.home)}
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, *self._flags], cwd=Path(__file__).parents[1], env=environment, stdout=log, stderr=log
+            )
+        deadline = time.monotonic() + PATIENCE
+        while not (running := re.search(r"running at http://\S+:(\d+)/.*Ctrl", self.output, re.DOTALL)):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.process.kill()
+                raise RuntimeError(f"The server did not start:\n{self.output}")
+            time.sleep(0.02)
+        self.port = int(running[1])
+
+    def stop(self) -> None:
+        self.process.terminate()
+        try:
+            self.process.wait(20)
+        finally:
+            self.process.kill()
+
+    def restart(self) -> None:
+        self.stop()
+        self.start()
+
+
+class Tab:
+    """A browser tab that notes every request that is not to its own server, and every one that a policy blocks."""
+
+    def __init__(self, browser: Browser, server: Server, dark: bool = False) -> None:
+        self.server, self.outside_requests = server, list[str]()
+        self.page = browser.new_page(viewport=LAPTOP, color_scheme="dark" if dark else "light")
+        self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.on("request", lambda request: self._note(request.url))
+        self.page.on("websocket", lambda socket: self._note(socket.url))
+        self.page.on("console", lambda line: "Content Security Policy" in line.text and self._note(line.text))
+
+    def open(self, path: str = "", **query: str) -> "Tab":
+        """Loads an address afresh, as a bookmark does."""
+        self.page.goto(f"{self.server.url}/{path}?{urlencode(query)}")
+        return self.settle()
+
+    def open_class(self, class_id: str, path: str = "class") -> "Tab":
+        return self.open(path, **{"class": class_id})
+
+    def link(self, name: str) -> Locator:
+        return self.page.locator(f".st-key-nav-{name} a, .st-key-here-{name} a")
+
+    def visit(self, name: str) -> "Tab":
+        """Follows the sidebar's link to one of `links.PLACES`."""
+        self.link(name).click()
+        self.page.locator(f".st-key-here-{name}").wait_for()
+        return self.settle()
+
+    def settle(self, quiet: float = 0.3) -> "Tab":
+        """Waits for reruns and background jobs to end, and raises if the page shows an exception."""
+        self.page.evaluate("window.quietSince = 0")
+        self.page.wait_for_function(_SETTLED, arg=quiet * 1000, polling=20)
+        if self.page.get_by_test_id("stException").count():
+            raise RuntimeError(f"The page failed:\n{self.server.output[-4000:]}")
+        return self
+
+    def text(self) -> str:
+        """What the page says, without the invisible joiners that keep names from becoming links."""
+        return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+    def button(self, label: str) -> Locator:
+        return self.page.get_by_role("button").filter(has_text=label, visible=True).first
+
+    def click(self, label: str) -> "Tab":
+        self.button(label).click()
+        return self.settle()
+
+    def select(self, label: str, option: str) -> "Tab":
+        box = self.page.get_by_role("combobox", name=label).first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).first.click()
+        return self.settle()
+
+    def download(self, label: str) -> bytes:
+        with self.page.expect_download() as started:
+            self.button(label).click()
+        return started.value.path().read_bytes()
+
+    def projector(self) -> "Tab":
+        """Flips the switch."""
+        self.page.get_by_text("Projector mode", exact=True).click()
+        return self.settle()
+
+    def cell(self, student: str, concept: str) -> Locator:
+        """In the class's heatmap."""
+        return self.page.locator(".heatmap").get_by_label(f"{student} {concept}").first
+
+    def node(self, concept: str) -> tuple[float, float]:
+        """Where a concept of the graph is on the screen."""
+        graph = self.page.locator(".graph").first
+        graph.scroll_into_view_if_needed()
+        x, y = graph.evaluate(
+            """(box, concept) => {
+                const { x, y } = box.network.canvasToDOM(box.network.getPosition(concept));
+                return [box.getBoundingClientRect().left + x, box.getBoundingClientRect().top + y];
+            }""",
+            concept,
+        )
+        return x, y
+
+    def click_node(self, concept: str) -> "Tab":
+        self.page.mouse.click(*self.node(concept))
+        return self.settle()
+
+    def _note(self, url: str) -> None:
+        if not url.startswith(("data:", "blob:")) and urlsplit(url).netloc != urlsplit(self.server.url).netloc:
+            self.outside_requests.append(url)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)

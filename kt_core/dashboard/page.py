@@ -1,0 +1,80 @@
+"""How a page begins: its title, its toolbar, and the class or mastery that it needs."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from kt_core.dashboard import session, toolbar, training, widgets, workspace
+from kt_core.dashboard.view import ClassView, Filter, MasteryView, class_view, mastery_view
+from kt_core.errors import DataError
+from kt_core.models import TITLES
+
+_PATIENCE = 0.3  # seconds: a model that is ready this soon is shown without a progress bar first
+
+
+def heading(title: str, lead: str = "") -> DeltaGenerator:
+    """Both are Markdown. Returns the place for buttons, to the right of the title."""
+    row = st.container(horizontal=True, vertical_alignment="top", key="page-heading")
+    with row.container(gap=None):
+        st.title(title, anchor=False)
+        if lead:
+            st.caption(lead)
+    return row.container(horizontal=True, width="content", gap="xsmall", key="toolbar")
+
+
+def require_class() -> str:
+    class_id = session.class_id()
+    if class_id is None:
+        widgets.empty("There is no class yet. Drop in a quiz download, or try the sample class.", go="start")
+    return class_id
+
+
+def with_class(title: str, lead: str = "", filters: bool = True) -> ClassView:
+    """For a page that needs answers but no model. Training starts all the same, ready for the next page."""
+    view = _open(heading(title, lead), filters, mastery=False)
+    training.fit(view, training.chosen(view.id))
+    return view
+
+
+def with_mastery(title: str, lead: str = "") -> MasteryView:
+    view = mastery_so_far(_open(heading(title, lead), filters=True, mastery=True))
+    if view is None:
+        st.stop()
+    return view
+
+
+def mastery_so_far(view: ClassView) -> MasteryView | None:
+    """The class model's mastery or, while that is unfinished, the last good one. Shows which it is."""
+    name = training.chosen(view.id)
+    job = training.fit(view, name)
+    if job.partial is None:
+        job.wait(_PATIENCE)
+    if job.result is not None:
+        st.container(key="training")  # holds the place, so that nothing below is drawn afresh when training ends
+        return mastery_view(view, job.result)
+    with st.container(key="training"):
+        fitted = job.partial
+        if widgets.progress(job, f"Training {TITLES[name]}", "training"):
+            fitted = job.result
+        elif fitted is None:
+            st.caption("Trellis learns from this class's answers first. You can leave this page meanwhile.")
+        elif fitted.out_of_date:
+            st.caption(":orange-badge[Out of date] These numbers come from the model as it was last trained.")
+    return None if fitted is None else mastery_view(view, fitted)
+
+
+def _open(buttons: DeltaGenerator, filters: bool, mastery: bool) -> ClassView:
+    store, class_id = session.store(), require_class()
+    space = workspace.load(store, class_id)
+    if space is None:
+        widgets.empty("This class has no results yet.", go="add_results")
+    name = next((info.name for info in store.classes() if info.id == class_id), "")
+    with buttons:
+        chosen = toolbar.filter_menu(space) if filters else Filter()
+        thresholds = toolbar.thresholds(class_id)
+        if mastery:
+            toolbar.levels_menu(class_id, thresholds)
+            toolbar.model_menu(space)
+    try:
+        return class_view(space, name, thresholds, chosen, session.projector())
+    except DataError:
+        widgets.empty("No answers match the filter. Widen it, at the top of the page.")

@@ -1,0 +1,63 @@
+"""The web server around the pages: the guard, the graph library's address, and what happens at start and stop."""
+
+import secrets
+import socket
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import distribution
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from kt_core.dashboard import workspace
+from kt_core.dashboard.guard import Guard, is_loopback
+
+_TOKEN = secrets.token_urlsafe(32)
+_VIS_NETWORK = "pyvis/lib/vis-9.1.2/vis-network.min.js"
+
+
+def graph_library_path() -> str:
+    """Where the browser fetches pyvis's copy of vis-network, once."""
+    return f"{_base_path()}/{_VIS_NETWORK}"
+
+
+def routes() -> list[Route]:
+    def graph_library(_: Request) -> FileResponse:
+        file = str(distribution("pyvis").locate_file(_VIS_NETWORK))
+        return FileResponse(file, media_type="text/javascript", headers={"cache-control": "max-age=31536000"})
+
+    return [Route(graph_library_path(), graph_library)]
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(Guard, token=_TOKEN)]
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    address = st.get_option("server.address") or "0.0.0.0"
+    everywhere = address in ("0.0.0.0", "::")
+    keyed = f"{_url(socket.gethostname() if everywhere else address)}?token={_TOKEN}"
+    here = _url("localhost") if everywhere or address in ("127.0.0.1", "localhost") else keyed
+    lines = [f"Trellis is running at {here}"]
+    if everywhere or is_loopback(address):
+        lines.append(f"From another machine, a container or a proxy, use this link, and keep it private: {keyed}")
+    print("", *lines, "Press Ctrl+C to stop.", "", sep="\n  ", flush=True)
+    if not st.get_option("server.headless"):
+        threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
+    yield
+    workspace.close_all()
+
+
+def _url(host: str) -> str:
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}{_base_path()}/"
+
+
+def _base_path() -> str:
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")

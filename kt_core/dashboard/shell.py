@@ -1,0 +1,67 @@
+"""The frame around every page: the look, the sidebar, and errors turned into messages."""
+
+import streamlit as st
+
+from kt_core.dashboard import links, page, session, training, widgets, workspace
+from kt_core.errors import DataError
+from kt_core.models import FitError
+from kt_core.paths import ASSETS
+from kt_core.store import ClassInfo
+
+
+def run() -> None:
+    # A page's own icon would become the favicon, and be fetched from a font service.
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=232)
+    pages = {
+        name: st.Page(place.path, title=f"{place.title} · Trellis", url_path=name, default=name == "start")
+        for name, place in links.PLACES.items()
+        if place.path.exists()
+    }
+    current = st.navigation(list(pages.values()), position="hidden")
+    place = links.PLACES[current.url_path or "start"]
+    st.html(ASSETS / "style.css")
+    st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
+    try:
+        classes = session.store().classes()
+        session.resume(classes)
+        with st.sidebar:
+            _sidebar(classes, place)
+        workspace.sweep(session.store(), classes)
+        if session.projector() and place.shows_real_names:
+            page.heading(place.title)
+            widgets.empty("This page shows students' names, so it is closed in projector mode.")
+        current.run()
+    except (DataError, FitError) as error:
+        widgets.problem(error)
+    finally:
+        training.warm_up()
+
+
+def _sidebar(classes: list[ClassInfo], current: links.Place) -> None:
+    if classes:
+        names = {info.id: info.name for info in classes}
+        st.session_state["class-box"] = session.class_id()
+        st.selectbox(
+            "Open class",
+            names,
+            format_func=names.__getitem__,
+            key="class-box",
+            on_change=lambda: session.switch_class(st.session_state["class-box"]),
+            label_visibility="collapsed",
+        )
+    with st.container(key="navigation", gap=None):
+        group = ""
+        for name, place in links.PLACES.items():
+            if not place.path.exists():
+                continue
+            if place.group != group:
+                st.caption(group := place.group)
+            with st.container(key=f"{'here' if place is current else 'nav'}-{name}"):
+                links.to(name)
+    st.session_state["projector-switch"] = session.projector()
+    st.toggle(
+        "Projector mode",
+        key="projector-switch",
+        on_change=lambda: session.set_projector(st.session_state["projector-switch"]),
+        help="Hides every student's name and shuffles the rows, so that the class can look at the screen.",
+    )

@@ -1,0 +1,169 @@
+"""One student through time: their mastery at any moment, the reasons for it, and the concept × time heatmap."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from kt_core.classroom import Classroom
+from kt_core.models import Model
+from kt_core.teaching.levels import INFERRED, MEASURED, NOT_ASSESSED, Thresholds
+from kt_core.views import cells
+from kt_core.views.charts import plain, shorten, styled
+from kt_core.views.scale import INK, colourscale, points
+
+MOST_MOMENTS = 60
+MOST_COLUMNS = 200
+MOST_ROWS = 24
+REASONS = {
+    "start": "Starting point",
+    "own": "Answers on this concept",
+    "linked": "Answers on linked concepts",
+    "other": "All other answers",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Journey:
+    model: Model[Any]
+    alone: Classroom  # this student's answers only
+    now: pd.DataFrame  # their cells, the very ones in the class's heatmap
+    thresholds: Thresholds
+
+    @classmethod
+    def of(
+        cls, model: Model[Any], room: Classroom, mastery: pd.DataFrame, student: str, thresholds: Thresholds
+    ) -> "Journey":
+        alone = room.of_students(room.student_codes([student]))
+        return cls(model, alone, cells.of_student(room, mastery, student, thresholds), thresholds)
+
+    @property
+    def student(self) -> str:
+        return self.alone.students[0]
+
+    @property
+    def steps(self) -> int:
+        return len(self.alone.credit)
+
+    @property
+    def weakest(self) -> str:
+        """Of the concepts that the student has answered on."""
+        return self.now.mastery[self.now.answers > 0].idxmin()
+
+    def moments(self) -> dict[int, str]:
+        """Answers given so far -> a label. Each sitting's end or, with one sitting or very many, spaced answers."""
+        ends = self._sitting_ends()
+        if 1 < len(ends) <= MOST_MOMENTS:
+            return {step: self._when(step - 1) for step in ends.tolist()}
+        spaced = np.linspace(1, self.steps, min(self.steps, MOST_MOMENTS)).round().astype(int)
+        return {step: f"Answer {step:,}" for step in spaced.tolist()}
+
+    def cells_at(self, step: int) -> pd.DataFrame:
+        if step == self.steps:
+            return self.now
+        then = self._until(step)
+        rows = self.model.mastery(then).set_axis(then.concepts)
+        known = np.where(rows.answers > 0, MEASURED, INFERRED)
+        rows["basis"] = np.where(self.now.basis == NOT_ASSESSED, NOT_ASSESSED, known)
+        return cells.describe(rows, then.tally(then.right)[0], self.thresholds)
+
+    def explanation(self, step: int) -> pd.DataFrame:
+        return self.model.explain(self._until(step), self.student).set_index("concept")
+
+    def answers_on(self, concept: str, step: int) -> pd.DataFrame:
+        """The answers behind a concept's mastery, latest first."""
+        answer, tagged = self.alone.tagged
+        rows = answer[(tagged == self.alone.concepts.get_loc(concept)) & (answer < step)][::-1]
+        table = self.alone.answers().iloc[rows]
+        result = np.select([table.credit == 1, table.credit == 0], ["✓ Right", "✕ Wrong"], "Part marks")
+        given = pd.DataFrame({"question": table.question, "result": result, "credit": table.credit})
+        return given.join(table[["quiz", "time"]].dropna(axis=1, how="all"))
+
+    def timeline(self, selected: str) -> go.Figure:
+        """A column an answer, up to the latest MOST_COLUMNS, with a mark on the concepts that it tested."""
+        first, rows = max(0, self.steps - MOST_COLUMNS), self._timeline_rows(selected)
+        history = self.model.history(self.alone, self.student).mastery.to_numpy()
+        mastery = history.reshape(self.steps + 1, -1)[first + 1 :, rows].T
+        names = [plain(name, 34) for name in self.alone.concepts[rows]]
+        figure = go.Figure(
+            go.Heatmap(
+                z=np.where((self.now.basis.to_numpy()[rows] == NOT_ASSESSED)[:, None], np.nan, mastery),
+                x0=first + 1,
+                ygap=3,
+                zmin=0,
+                zmax=1,
+                colorscale=colourscale(self.thresholds),
+                showscale=False,
+                hoverongaps=False,
+                hovertemplate="%{y}<br>%{z:.0%} after answer %{x}<extra></extra>",
+            )
+        )
+        figure.add_traces([self._marks(rows, first, mastery, right) for right in (True, False)])
+        figure.update_yaxes(tickvals=list(range(len(rows))), ticktext=names, range=[len(rows) - 0.5, -0.5])
+        figure.update_xaxes(range=[first + 0.5, self.steps + 0.5], **self._time_axis(first))
+        figure.update_layout(yaxis_showgrid=False, yaxis_zeroline=False, showlegend=False)
+        return styled(figure, height=70 + 27 * len(rows)).update_layout(margin_t=4)
+
+    def _timeline_rows(self, selected: str) -> np.ndarray:
+        """Every concept or, of many, the selected one and those answered last."""
+        concepts = self.alone.concepts
+        if len(concepts) <= MOST_ROWS:
+            return np.arange(len(concepts))
+        return np.sort(pd.unique(np.r_[concepts.get_loc(selected), self.alone.tagged[1][::-1]])[:MOST_ROWS])
+
+    def _marks(self, rows: np.ndarray, first: int, mastery: np.ndarray, right: bool) -> go.Scatter:
+        answer, concept = self.alone.tagged
+        keep = (answer >= first) & np.isin(concept, rows) & (self.alone.right[answer] == right)
+        answer, row = answer[keep], np.searchsorted(rows, concept[keep])
+        return go.Scatter(
+            x=answer + 1,
+            y=row,
+            name="Right" if right else "Wrong",
+            mode="markers",
+            marker={
+                "symbol": "circle" if right else "x-thin",
+                "size": 6.5,
+                "color": INK,
+                "line": {"color": INK, "width": 0 if right else 1.6},
+            },
+            text=[plain(name, 60) for name in self.alone.questions[self.alone.question[answer]]],
+            customdata=mastery[row, answer - first],
+            hovertemplate="%{text}<br>%{fullData.name}, and then %{customdata:.0%}<extra></extra>",
+        )
+
+    def _time_axis(self, first: int) -> dict[str, Any]:
+        ends = self._sitting_ends()
+        starts = np.r_[0, ends[:-1]][ends > first].clip(first)
+        if not 1 < len(starts) <= 16:
+            return {"title": "Answers, in order", "tickformat": "d"}
+        labels = [plain(self._when(start)) for start in starts]
+        return {"tickvals": (starts + ends[ends > first] + 1) / 2, "ticktext": labels}
+
+    def _sitting_ends(self) -> np.ndarray:
+        return np.r_[np.flatnonzero(self.alone.opens_sitting)[1:], self.steps]
+
+    def _when(self, answer: int) -> str:
+        quiz, time = self.alone.quiz[answer], self.alone.time[answer]
+        parts = [shorten(self.alone.quizzes[quiz], 24)] if quiz >= 0 else []
+        if self.alone.dated and not np.isnat(time):
+            parts.append(f"{time.item().day} {time.item():%b}")
+        return ", ".join(parts) or f"Answer {answer + 1:,}"
+
+    def _until(self, step: int) -> Classroom:
+        return self.alone.where(np.arange(self.steps) < step)
+
+
+def whole_parts(parts: pd.Series, total: float) -> dict[str, int]:
+    """REASONS' labels -> whole percentage points that add up to `total` as it is shown.
+
+    Each is rounded, and what is left over goes to those that rounding moved furthest. A part that is exactly
+    nothing stays nothing.
+    """
+    exact = parts[list(REASONS)].to_numpy(float) * 100
+    whole = np.rint(exact).astype(int)
+    while spare := points(total) - whole.sum():
+        claim = (exact - whole) * np.sign(spare)
+        whole[np.where(exact == 0, -np.inf, claim).argmax()] += np.sign(spare)
+    return dict(zip(REASONS.values(), whole.tolist(), strict=True))

@@ -1,0 +1,84 @@
+"""The class: what to do next, and every student's mastery of every concept."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from kt_core.dashboard import advice, components, links, page, widgets
+from kt_core.views import heatmap
+
+view = page.with_mastery("Class")
+room = view.room
+table = view.cached("heatmap", lambda: heatmap.Heatmap.of(room, view.mastery, view.thresholds))
+order_key = f"order-{view.scope}"
+
+
+def follow(choice: dict[str, str]) -> None:
+    if "sort" in choice:
+        st.session_state[order_key] = (choice["sort"],)
+    else:
+        links.go("student" if "student" in choice else "concept", **choice)
+
+
+def page_of(codes: np.ndarray, size: int, what: str) -> np.ndarray:
+    pages = heatmap.pages(codes, size)
+    if len(pages) == 1:
+        return codes
+    with pagers.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
+        st.caption(f"{len(codes):,} {what}", width="content")
+        return pages[st.pagination(len(pages), max_visible_pages=5, key=f"{what}-page-{len(pages)}") - 1]
+
+
+advice.three_questions(view)
+
+card = st.card(f"Mastery, by {widgets.escape(view.model_title)}", key="heatmap-card", height="content")
+many_concepts = len(room.concepts) > heatmap.CONCEPTS_A_PAGE
+with card.header_extras:
+    orders: Sequence[heatmap.Order] = [*heatmap.ORDERS, *((concept,) for concept in room.concepts)]
+    search = st.text_input(
+        "Find a student",
+        placeholder="Find a student",
+        icon=":material/search:",
+        key=f"find-{view.scope}",
+        label_visibility="collapsed",
+        autocomplete="off",
+        width=190,
+    )
+    order = st.selectbox(
+        "Order",
+        orders,
+        format_func=heatmap.order_name,
+        key=order_key,
+        icon=":material/sort:",
+        label_visibility="collapsed",
+        width=250,
+    )
+with card:
+    topic, weakest_first = "", False
+    if many_concepts:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            topic = st.text_input(
+                "Find a concept",
+                placeholder="Find a concept",
+                icon=":material/search:",
+                label_visibility="collapsed",
+                width=260,
+            )
+            weakest_first = st.toggle("Weakest concepts first")
+    students = view.cached(("students", search, order), lambda: table.students(search, order))
+    concepts = table.concepts(topic, weakest_first)
+    if len(students) and len(concepts):
+        pagers = st.container(horizontal=True, horizontal_alignment="distribute", key="pagers")
+        students = page_of(students, heatmap.STUDENTS_A_PAGE, "students")
+        concepts = page_of(concepts, heatmap.CONCEPTS_A_PAGE, "concepts")
+        widgets.legend(view.thresholds)
+        components.heatmap(table.drawing(students, concepts, order), f"heatmap-{view.scope}", follow)
+    else:
+        st.markdown("Nothing matches that search.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Each number is the chance of getting a question on the concept right now. Click one to see why.")
+        widgets.csv_download(lambda: view.mastery, "mastery", "mastery-csv")
+
+for note in room.notes:
+    st.caption(f":material/info: {widgets.escape(note)}")

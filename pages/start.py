@@ -1,0 +1,43 @@
+"""The first screen: what Trellis does, and three ways in."""
+
+from functools import partial
+
+import streamlit as st
+from kt_core.dashboard.upload import upload_panel
+
+from kt_core.dashboard import links, samples, session, widgets
+from kt_core.paths import ASSETS
+
+words, picture = st.columns([3, 2], vertical_alignment="center", gap="large")
+with words.container(key="hero", gap="xsmall"):
+    st.title("See who knows what, and what to teach next", anchor=False)
+    st.markdown(
+        "Drop in the quiz results that you already have. Trellis works out each student's mastery of each concept, "
+        "shows why, and traces a weakness back to the missing foundation."
+    )
+    st.caption(":material/lock: Everything stays on this computer.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Try the sample class", type="primary", icon=":material/play_arrow:"):
+            session.switch_class(samples.sample_class(session.store()))
+            links.go("class")
+        st.caption("Simulated: 30 invented students and a term of fractions.")
+picture.image(str(ASSETS / "hero.svg"), width="stretch")
+
+if classes := session.store().classes():
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown("**Your classes**", width="content")
+        for info in reversed(classes):
+            if st.button(widgets.escape(info.name), key=f"open-{info.id}", icon=":material/grid_view:"):
+                session.switch_class(info.id)
+                links.go("class")
+
+with st.card("Start a class from your own results", icon=":material/upload:", height="content"):
+    if session.projector():
+        st.markdown("A file's preview shows students' names. Turn projector mode off to add one.")
+    else:
+        upload_panel(None)
+
+st.caption("No download to hand? Fill in these templates in any spreadsheet.")
+with st.container(horizontal=True, gap="xsmall"):
+    for name, label in samples.FILES.items():
+        widgets.download(label, partial(samples.template, name), name)

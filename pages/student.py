@@ -1,0 +1,101 @@
+"""One student: their graph, the reasons for each number, what to do next, and how they got here."""
+
+from functools import partial
+
+import streamlit as st
+
+from kt_core.dashboard import advice, components, links, page, widgets
+from kt_core.teaching.levels import NOT_ASSESSED
+from kt_core.views import cells, heatmap, markup
+from kt_core.views.journey import Journey, whole_parts
+
+CLASS_AVERAGE = "Class average"
+
+view = page.with_mastery("Student")
+room, thresholds = view.room, view.thresholds
+names = view.cached("names", lambda: room.students[heatmap.by_name(room.students)].tolist())
+
+bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+with bar:
+    student = links.pick("student", names)
+    place = names.index(student)
+    for label, icon, other in ("Previous", "chevron_left", place - 1), ("Next", "chevron_right", place + 1):
+        move = partial(links.choose, "student", names[other % len(names)])
+        st.button(label, icon=f":material/{icon}:", type="tertiary", on_click=move, disabled=len(names) == 1)
+
+journey = view.cached(("journey", student), lambda: Journey.of(view.model, room, view.mastery, student, thresholds))
+path = advice.gap_path(view, student)
+concept = links.picked("concept", room.concepts.tolist(), path[0] if path else journey.weakest)
+with bar:
+    st.space("stretch")
+    st.html(markup.level_counts(journey.now), width="content")
+
+left, right = st.columns([8, 5])
+with left:
+    card = st.card(f"Mastery, by {widgets.escape(view.model_title)}", key="graph-card")
+    with card.header_extras:
+        whose = st.segmented_control(
+            "Show", ["This student", CLASS_AVERAGE], default="This student", required=True, label_visibility="collapsed"
+        )
+    with card:
+        graph = st.container(gap="xsmall")
+        moments, step = journey.moments(), journey.steps
+        if whose != CLASS_AVERAGE and len(moments) > 1:
+            step = st.select_slider(
+                "Through time",
+                moments,
+                step,
+                lambda step: widgets.escape(moments[step]),
+                key=f"moment-{view.scope}-{place}-{journey.steps}",
+                label_visibility="collapsed",
+            )
+        widgets.legend(thresholds)
+    shown = view.cached(("cells", student, step), lambda: journey.cells_at(step))
+    with graph:
+        average = whose == CLASS_AVERAGE
+        path = () if average or step < journey.steps else path
+        components.concept_graph(
+            room.graph,
+            f"graph-{view.scope}",
+            view.cached("class cells", lambda: cells.of_class(room, view.mastery, thresholds)) if average else shown,
+            selected=concept,
+            path=path,
+            height=440,
+            on_click=partial(links.choose, "concept"),
+        )
+        if len(path) > 1:
+            st.caption(f":violet[**━**] Root gap: {' → '.join(map(widgets.escape, path))}")
+        if not room.graph.number_of_edges():
+            links.to("prerequisites", "Link the concepts, to trace a weakness back to its cause")
+
+with right, st.container(border=True, height="stretch", key="concept-card"):
+    links.pick("concept", room.concepts, concept, width="stretch")
+    cell = shown.loc[concept]
+    if step < journey.steps:
+        st.badge(f"As it was after {widgets.escape(moments[step])}", icon=":material/history:", color="gray")
+    st.html(markup.estimate(cell, thresholds))
+    if cell.basis != NOT_ASSESSED:
+        st.markdown("**Why?**", help="Where the student started, and what their answers added or took away, in points.")
+        explanation = view.cached(("why", student, step), lambda: journey.explanation(step))
+        st.html(markup.reasons(whole_parts(explanation.loc[concept], cell.mastery)))
+    links.concept(concept, "See the whole class on this concept")
+
+advice.next_steps(view, student)
+
+answers, timeline, everything = st.tabs(
+    ["Answers on this concept", "Answer by answer", "Every concept"], key="student-tabs", on_change="rerun"
+)
+if answers.open:
+    with answers:
+        given = journey.answers_on(concept, step)
+        if len(given):
+            widgets.table(given, "answers", percent=["credit"])
+        else:
+            st.markdown(f"{widgets.escape(student)} has answered no question on {widgets.escape(concept)}.")
+if timeline.open:
+    with timeline:
+        widgets.chart(journey.timeline(concept), "timeline")
+        st.caption("The colour is mastery after each answer. A dot marks a right answer, and a cross a wrong one.")
+if everything.open:
+    with everything:
+        widgets.table(shown[cells.TABLE_COLUMNS], "student-mastery", percent=["mastery", "low", "high"])

@@ -1,0 +1,70 @@
+import pytest
+
+from kt_core.dashboard import samples
+
+
+@pytest.fixture(scope="session")
+def harness():
+    pytest.importorskip("playwright", reason="needs playwright, from the dev extra")
+    from benchmarks import browser
+
+    if browser.CHROMIUM is None:
+        pytest.skip("needs Chromium on the PATH")
+    return browser
+
+
+@pytest.fixture(scope="session")
+def browser(harness):
+    with harness.chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def server(harness, tmp_path_factory):
+    """Shared by the tests, which keep apart by each making classes of their own."""
+    running = harness.Server(tmp_path_factory.mktemp("server") / "home")
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def serve(harness, tmp_path):
+    """Starts a server for this test alone, with no classes."""
+    started = []
+
+    def start(home=None, flags=()):
+        started.append(harness.Server(home or tmp_path / f"home-{len(started)}", flags))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.stop()
+
+
+@pytest.fixture
+def open_tab(harness, browser):
+    """Opens a tab on a server's first screen, or on a class. The test fails if the tab calls any other host."""
+    tabs = []
+
+    def start(server, class_id=None, path="class"):
+        tabs.append(tab := harness.Tab(browser, server))
+        return tab.open() if class_id is None else tab.open_class(class_id, path)
+
+    yield start
+    for tab in tabs:
+        tab.page.close()
+    assert [url for tab in tabs for url in tab.outside_requests] == []
+
+
+@pytest.fixture
+def blank(open_tab, server):
+    return open_tab(server)
+
+
+@pytest.fixture
+def app(open_tab, server):
+    """The Class page of a fresh copy of the sample class, whose id is `app.class_id`."""
+    class_id = samples.add_sample(server.store)
+    tab = open_tab(server, class_id)
+    tab.class_id = class_id
+    return tab

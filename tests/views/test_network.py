@@ -1,0 +1,44 @@
+from itertools import combinations
+
+import networkx as nx
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kt_core.views import layout
+from kt_core.views.network import concept_network
+
+
+@st.composite
+def graphs(draw, most=60):
+    size = draw(st.integers(1, most))
+    graph = nx.DiGraph()
+    graph.add_nodes_from(f"c{n}" for n in range(size))
+    pairs = draw(st.lists(st.tuples(st.integers(0, size - 1), st.integers(0, size - 1)), max_size=2 * size))
+    graph.add_edges_from((f"c{min(pair)}", f"c{max(pair)}") for pair in pairs if pair[0] != pair[1])
+    return graph
+
+
+@given(graphs(most=layout.WHOLE_UP_TO))
+def test_every_edge_runs_downwards_and_no_two_concepts_overlap(graph):
+    places = layout.positions(graph)
+    assert all(places[before][1] < places[after][1] for before, after in graph.edges)
+    assert all(a[1] != b[1] or abs(a[0] - b[0]) > 0.999 for a, b in combinations(places.values(), 2))
+
+
+@given(graphs())
+def test_a_drawing_is_small_enough_to_read_and_holds_the_selected_concept_and_its_neighbours(graph):
+    drawing = concept_network(graph, selected="c0")
+    shown = {node["id"] for node in drawing["nodes"]}
+    assert "c0" in shown
+    assert len(shown) <= layout.WHOLE_UP_TO
+    assert set(graph["c0"]) <= shown or len(shown) == layout.NEIGHBOURS
+    assert {(edge["from"], edge["to"]) for edge in drawing["edges"]} == set(graph.subgraph(shown).edges)
+
+
+def test_the_root_gap_path_stands_out_and_proposals_are_dashed():
+    graph = nx.DiGraph([("a", "b"), ("b", "c"), ("a", "d")])
+    drawing = concept_network(graph, path=("a", "b", "c"), proposed=[("d", "c"), ("c", "a")])
+    edges = {(edge["from"], edge["to"]): edge for edge in drawing["edges"]}
+    assert {pair for pair, edge in edges.items() if edge["width"] > 2} == {("a", "b"), ("b", "c")}
+    assert {pair for pair, edge in edges.items() if edge["dashes"]} == {("d", "c")}
+    assert graph.number_of_edges() == 3
