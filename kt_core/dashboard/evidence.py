@@ -45,7 +45,7 @@ def question_table(questions: pd.DataFrame, stem: str, brief: bool = False, **op
         "discrimination": number(
             "Tells students apart",
             format="%.2f",
-            help="From -1 to 1: whether those who did well elsewhere did well here (discrimination). Above 0.3 is good.",
+            help="From -1 to 1: whether those who did well elsewhere did well here (discrimination). Over 0.3 is good.",
         ),
         "question": st.column_config.Column("Question", width=None if brief else 330),
     }

@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.advice import flag_rates
+from kt_core import Classroom, create_model, teaching
+from kt_core.teaching import Standing, question_analysis
+from kt_core.views.report_text import report_data
+
+WEEK = Path(__file__).parents[1] / "exports" / "week"
+DAYS = {"Monday": "1-monday/Fractions check.csv", "Friday": "3-friday/Fractions check (1).csv"}
+
+
+def quiz(ease, slope=1.5, students=30, seed=0):
+    rng = np.random.default_rng(seed)
+    odds = rng.normal(size=(students, 1)) * slope + np.array(ease)
+    return pd.DataFrame((rng.logistic(size=odds.shape) < odds).astype(float)).add_prefix("Exercise ")
+
+
+def analysis(marks, tags=None):
+    log = marks.rename_axis("student").reset_index().melt("student", var_name="question", value_name="correct")
+    return question_analysis(Classroom.from_frames(log, tags)).set_index("question")
+
+
+@pytest.fixture(scope="module")
+def week():
+    rooms = {
+        day: Classroom.from_files(WEEK / file, WEEK / "q-matrix.csv", WEEK / "prerequisites.csv")
+        for day, file in DAYS.items()
+    }
+    return {day: Standing(room, create_model().fit(room).mastery(room)) for day, room in rooms.items()}
+
+
+def test_facility_and_discrimination_are_the_mean_and_the_corrected_item_total_correlation():
+    marks = quiz([0, 1, -1, 0.5, 0]) * [1, 1, 0.5, 1, 1]
+    table = analysis(marks)
+    for name, column in marks.items():
+        rest = marks.drop(columns=name).sum(axis=1)
+        expected = [column.mean(), column.corr(rest), column[rest > rest.mean()].mean(), 30]
+        assert table.loc[name, ["facility", "discrimination", "stronger", "answers"]].tolist() == pytest.approx(
+            expected
+        )
+
+
+def test_a_second_attempt_does_not_correlate_a_question_with_itself():
+    marks = quiz([0, 1, -1, 0.5])
+    once, twice = analysis(marks), analysis(pd.concat([marks, marks[["Exercise 0"]]]))
+    assert twice.discrimination.tolist() == pytest.approx(once.discrimination.tolist())
+    assert twice.loc["Exercise 0", ["answers", "students"]].tolist() == [60, 30]
+
+
+def test_a_question_that_runs_backwards_is_flagged():
+    table = analysis(quiz([0.5] * 10, slope=np.array([-3] + [2] * 9)))
+    assert (table.flag != "").tolist() == [True] + [False] * 9
+    assert "while the rest scored" in table.reason.iloc[0]
+
+
+def test_two_wrong_keys_in_one_quiz_are_both_flagged():
+    assert analysis(quiz([-9, -9] + [1] * 8)).flag.tolist() == ["Check the key"] * 2 + [""] * 8
+
+
+def test_a_hard_quiz_a_hard_concept_and_a_tiny_class_are_not_flagged():
+    marks = quiz([-9, -9] + [1] * 8)
+    tags = pd.DataFrame({"question": marks.columns, "concept": ["Hard"] * 2 + ["Easy"] * 8})
+    for table in (analysis(quiz([-2.5] * 10)), analysis(marks, tags), analysis(marks[:5])):
+        assert set(table.flag) == {""}
+
+
+def test_few_sound_questions_are_flagged_and_most_wrong_keys_are():
+    rates = flag_rates(range(2000, 2008))
+    assert rates["sound questions flagged"].max() < 0.05 < 0.7 < rates["wrong keys flagged"].mean()
+
+
+def test_mondays_wrong_key_is_flagged_and_fridays_mended_one_is_not(week):
+    monday, friday = (week[day].questions.query("flag != ''") for day in DAYS)
+    assert monday[["question", "flag"]].to_numpy().tolist() == [
+        ["Which is largest: 3/5, 2/3, 7/12 or 1/2?", "Check the key"]
+    ]
+    assert friday.empty
+
+
+def test_a_wrong_key_gives_nobody_a_gap_and_is_never_set_as_practice(week):
+    monday = week["Monday"]
+    assert teaching.reteach(monday).set_index("concept").action["Comparing fractions"] == "Check this"
+    assert "Comparing fractions" not in monday.named(monday.roots).concept.tolist()
+    offered = teaching.practice(monday, monday.room.students[0], "Comparing fractions")
+    assert offered.question.tolist() == ["4"]
+
+
+@pytest.mark.parametrize("day", DAYS)
+def test_a_concept_that_nobody_answered_is_never_weak_whatever_the_model_says(week, day):
+    room, unasked = week[day].room, "Dividing fractions"
+    gloomy = create_model("logistic").fit(room).mastery(room)
+    gloomy.loc[gloomy.concept == unasked, "mastery"] = 0.01
+    standing = Standing(room, gloomy)
+    for table in (teaching.reteach(standing), teaching.needs_me(standing), teaching.make_groups(standing)):
+        assert len(table) and unasked not in table.concept.tolist()
+    for student in room.students[:8]:
+        gaps = teaching.root_gaps(standing, student)
+        assert unasked not in set(gaps.concept).union(*gaps.blocks, *gaps.path)
+        assert teaching.profile(standing, student).set_index("concept").level[unasked] == "Not assessed"
+        assert unasked not in [topic["name"] for topic in report_data(standing, student)["topics"]]

@@ -1,0 +1,131 @@
+import io
+import unicodedata
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given as for_any
+from hypothesis import strategies as st
+from pypdf import PdfReader
+
+from kt_core import Classroom, DataError, create_model
+from kt_core.teaching import make_groups, root_gaps
+from kt_core.views import workbook
+from kt_core.views.report import NOTE_LENGTH, Reports, file_names, groups_pdf, write_reports
+from kt_core.views.workbook import mastery_workbook
+
+MARKUP = '#panic("x") *b* $x$ @ref <l> // c'
+NO_FONT = "Ann \U00050000"  # unassigned, so no font has it
+FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "{=A1}", "http://example.org", "007", "<r></r></si><f>1+1</f><r></r>"]
+
+
+def pages(pdf):
+    return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf)).pages]
+
+
+def test_each_student_gets_one_page_with_no_other_name(sample, tmp_path):
+    room = sample.room.of_students(range(4))
+    paths = write_reports(room, create_model("logistic").fit(sample.room).mastery(room), tmp_path / "new" / "folder")
+    assert [path.stem for path in paths] == room.students.tolist()
+    for path, student in zip(paths, room.students, strict=True):
+        (text,) = pages(path.read_bytes())
+        assert [name for name in sample.room.students if name in text] == [student]
+        assert all(
+            gap in text.split("Next steps")[1].split("Topic by topic")[0]
+            for gap in root_gaps(sample, student).concept[:3]
+        )
+
+
+def test_a_report_does_not_change_with_another_childs_marks(given):
+    texts = [
+        pages(Reports(given({"Ann": {"A": "0001", "B": "111"}, "Bo": {"A": marks, "B": marks}})).one("Ann")[0])
+        for marks in ("0000", "1111")
+    ]
+    assert texts[0][0].split("Topic by topic")[1] == texts[1][0].split("Topic by topic")[1]
+    assert "1 of 4 right" in texts[0][0]
+
+
+def test_thin_evidence_is_no_verdict_in_a_report(given):
+    (text,) = pages(Reports(given({"Ann": {"Ratio": "0"}})).one("Ann")[0])
+    assert "Check Ratio" in text and "Not sure yet" in text and "Work on" not in text
+
+
+def test_the_longest_of_everything_still_fits_one_page(given):
+    concepts = [f"{number} " + "Wide words " * 16 for number in range(40)]
+    marks = {"W" * 200: {name.strip(): "0000" if number % 2 else "1111" for number, name in enumerate(concepts)}}
+    (text,) = pages(Reports(given(marks), "Class " * 30, "Note " * (NOTE_LENGTH // 5)).one("W" * 200)[0])
+    assert "24 topics with fewer answers" in text and "From the teacher" in text
+
+
+@pytest.mark.parametrize("name", [MARKUP, "Łucja Żółć", "Ольга Ёлкина", "Ελένη", "Nguyễn Thị"])
+def test_names_print_as_they_are_written(given, name):
+    standing = given({name: {name: "0000"}})
+    for pdf in (Reports(standing, name, name).one(name)[0], groups_pdf(standing, make_groups(standing), name)):
+        assert pages(pdf)[0].count(name) >= 3
+
+
+def test_a_name_with_no_font_is_refused_with_the_reason_and_the_rest_are_written(given, tmp_path):
+    standing = given({NO_FONT: {"A": "0"}, "Bo": {"A": "1"}})
+    room = standing.room
+    with pytest.raises(DataError, match=r'(?s)report for "Ann.*font.*Wrote 1 report .*refused 1'):
+        write_reports(room, create_model("logistic").fit(room).mastery(room), tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["Bo.pdf"]
+    bundle = Reports(standing).bundle()
+    assert zipfile.ZipFile(io.BytesIO(bundle.archive)).namelist() == ["Bo.pdf"]
+    assert len(bundle.refusals) == len(pages(bundle.to_print)) == 1
+    with pytest.raises(DataError, match="groups cannot be printed"):
+        groups_pdf(standing, make_groups(standing))
+
+
+@for_any(
+    st.lists(
+        st.text(max_size=200)
+        | st.sampled_from(["a", "A", "a (2)", "a/", "../a", "é", "e\u0301", "NUL", ".", "字" * 200])
+    )
+)
+def test_file_names_are_safe_and_distinct(students):
+    names = file_names(students)
+    assert len({unicodedata.normalize("NFD", name.casefold()) for name in names}) == len(students)
+    for name in names:
+        assert name.count(".") == 1 and name[0] not in ".- " and not set(name) & set('/\\:*?"<>|\0\n')
+        assert len(name.encode()) < 200 and name.lower() != "nul.pdf"
+
+
+def test_the_printed_groups_name_everyone(sample):
+    (text,) = pages(groups_pdf(sample, make_groups(sample, number=4)))
+    assert all(name in text for name in sample.room.students) and "GROUP 4" in text.upper()
+
+
+def test_no_name_becomes_a_formula_in_the_workbook(given):
+    standing = given({name: dict.fromkeys(FORMULAS, "1") for name in FORMULAS})
+    content = mastery_workbook(standing, pd.DataFrame({"section": FORMULAS}, FORMULAS))
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        assert not any(
+            b"<f>" in archive.read(part) or b"<hyperlink" in archive.read(part) for part in archive.namelist()
+        )
+    for sheet in openpyxl.load_workbook(io.BytesIO(content)).worksheets[:3]:
+        for cells in (sheet["A"][1:], sheet["B"][1:], sheet[1][2:]):
+            assert [(cell.value, cell.data_type) for cell in cells] == [(name, "s") for name in FORMULAS]
+
+
+def test_the_workbook_tells_measured_from_inferred_from_not_assessed(given, monkeypatch):
+    standing = given({"Ann": {"A": "00", "B": "11"}, "Bo": {"A": "11"}}, "B>C")
+
+    def sheet(name):
+        return [list(row) for row in openpyxl.load_workbook(io.BytesIO(mastery_workbook(standing)))[name].values]
+
+    assert sheet("Mastery") == [
+        ["Student", "A", "B", "C (not assessed)"],
+        ["Ann", 0.12, 0.92, None],
+        ["Bo", 0.92, 0.6, None],
+    ]
+    assert sheet("Levels")[2] == ["Bo", "Secure", "Developing (inferred)", None]
+    monkeypatch.setattr(workbook, "MOST_INFERRED", 0)
+    assert sheet("Answers")[2] == ["Bo", 2, None, None]
+
+
+def test_an_untagged_undated_class_gets_a_report(stand):
+    log = pd.DataFrame({"student": "Ann", "question": list("abcd"), "correct": [1, 1, 1, 0.5]})
+    (text,) = pages(Reports(stand(Classroom.from_frames(log))).one("Ann")[0])
+    assert "Based on 4 answers" in text and "3.5 of 4 right" in text and "Untagged" not in text
