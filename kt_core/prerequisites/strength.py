@@ -1,0 +1,48 @@
+"""What a class's answers say about each edge: the association rule "has the concept, so has its prerequisite"."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+
+from kt_core.classroom import RIGHT_ABOVE, Classroom
+
+AGREE, MIXED, CONTRADICT, TOO_FEW = "Agree", "Mixed", "Contradict", "Too few"
+FEWEST_STUDENTS = 5
+USUAL_CONFIDENCE = 0.7  # a true edge falls short of 1, since marks are noisy
+SIGNIFICANCE = 0.05
+_EDGES_A_BLOCK = 500
+
+
+def edge_strength(room: Classroom) -> pd.DataFrame:
+    """prerequisite, concept, students, support, confidence, exceptions, verdict, weight: a row an edge.
+
+    A student *has* a concept with a mean credit above a half. Of the `students` with answers on both ends, `support`
+    is the share who have both. Of those who have the concept, `confidence` is the share who have its prerequisite, and
+    `exceptions` counts the rest. `weight` is what these scores make of the edge's λ: 1 where they say nothing.
+    """
+    count = room.tally()
+    answered = np.ascontiguousarray((count > 0).T)
+    has = np.ascontiguousarray((room.tally(room.credit) > RIGHT_ABOVE * count + 1e-9).T)
+    before, after, _ = room.edges
+    blocks = [slice(start, start + _EDGES_A_BLOCK) for start in range(0, len(before) + 1, _EDGES_A_BLOCK)]
+
+    def students_with(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.concatenate([(first[before[rows]] & second[after[rows]]).sum(1) for rows in blocks])
+
+    students, both = students_with(answered, answered), students_with(has, has)
+    exceptions, on_the_way = students_with(answered & ~has, has), students_with(has, answered & ~has)
+    confidence = pd.Series(both) / (both + exceptions)
+    # Exceptions must be too many for noise, and outnumber the students who are between the two, as they should be.
+    contradicted = (bdtrc(exceptions - 1, both + exceptions, 1 - USUAL_CONFIDENCE) < SIGNIFICANCE) & (
+        exceptions > on_the_way
+    )
+    few = both + exceptions < FEWEST_STUDENTS
+    believed = (both + FEWEST_STUDENTS * USUAL_CONFIDENCE) / (both + exceptions + FEWEST_STUDENTS)
+    return room.prerequisites().assign(
+        students=students,
+        support=pd.Series(both) / students,
+        confidence=confidence,
+        exceptions=exceptions,
+        verdict=np.select([few, contradicted, confidence >= USUAL_CONFIDENCE], [TOO_FEW, CONTRADICT, AGREE], MIXED),
+        weight=(np.maximum(believed - 0.5, 0) / (USUAL_CONFIDENCE - 0.5)).round(2),
+    )[["prerequisite", "concept", "students", "support", "confidence", "exceptions", "verdict", "weight"]]

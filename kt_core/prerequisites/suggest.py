@@ -1,0 +1,91 @@
+"""Ranked suggestions, given the graph so far and what the teacher has decided."""
+
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from kt_core.classroom import Classroom
+from kt_core.errors import DataError
+from kt_core.prerequisites import text
+from kt_core.prerequisites.candidates import FEWEST_KEPT, Candidates, shortlist
+from kt_core.prerequisites.concepts import concept_table
+from kt_core.prerequisites.learning import learned_odds
+from kt_core.prerequisites.reasons import reasons
+
+_NO_PAIRS = pd.DataFrame({"prerequisite": [], "concept": [], "accepted": []}).astype({"accepted": bool})
+
+
+def suggest_prerequisites(
+    room: Classroom | None = None, concepts: pd.DataFrame | None = None, top: int = 5
+) -> pd.DataFrame:
+    """prerequisite, concept, score (0 to 1), reason: up to `top` for each concept, the best first.
+
+    `concepts` has concept, and optionally description and level. Edges that the room's graph implies or forbids are
+    left out. A text model is used if one is on this machine (see `text.default_model`); none is ever downloaded.
+    """
+    if not isinstance(top, int | np.integer) or top < 1:
+        raise DataError(f"top must be a whole number from 1 up, not {top!r}.")
+    if room is not None and not isinstance(room, Classroom):
+        raise DataError("room must be a Classroom. Pass a table of concepts as concepts=.")
+    found = shortlist(concept_table(room, concepts), room, text.default_model(), max(FEWEST_KEPT, 2 * top))
+    queue = Queue.of(found, _NO_PAIRS if room is None else room.prerequisites())
+    place = pd.Series(queue.rows).groupby(found.after[queue.rows]).cumcount().to_numpy()
+    return queue.describe(queue.rows[place < top])
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    """The candidates that are still open, the best first."""
+
+    found: Candidates
+    rows: np.ndarray
+    odds: np.ndarray  # [every candidate]
+
+    @classmethod
+    def of(cls, found: Candidates, edges: pd.DataFrame, decisions: pd.DataFrame = _NO_PAIRS) -> "Queue":
+        """`edges` has prerequisite and concept; `decisions`, oldest first, has accepted too."""
+        links = found.codes(edges)
+        decided, rejected = found.rows(decisions), found.rows(decisions[~decisions.accepted])
+        # An accepted edge that was later removed no longer shows what the teacher wants.
+        accepted = np.isin(decided, found.rows(edges))
+        standing = accepted | np.isin(decided, rejected)
+        odds = learned_odds(found, links, decided[standing], accepted[standing])
+        leads = leads_to(len(found.names), *links)
+        closed = leads[found.before, found.after] | leads[found.after, found.before]
+        closed[rejected] = True
+        rows = np.flatnonzero(~closed)
+        return cls(found, rows[np.argsort(-odds[rows], kind="stable")], odds)
+
+    def next(self, count: int, about: str | None = None) -> pd.DataFrame:
+        """The best few, for one concept's edges or for all, with each pair in its likelier direction only."""
+        found, rows = self.found, self.rows
+        if about is not None:
+            code = found.names.get_loc(about)
+            rows = rows[(found.before[rows] == code) | (found.after[rows] == code)]
+        rows = rows[: 2 * count]
+        ends = np.sort(np.c_[found.before[rows], found.after[rows]], axis=1)
+        return self.describe(rows[~pd.DataFrame(ends).duplicated().to_numpy()][:count])
+
+    def describe(self, rows: np.ndarray) -> pd.DataFrame:
+        found = self.found
+        learned = self.odds - found.odds
+        columns = {
+            "prerequisite": found.names[found.before[rows]],
+            "concept": found.names[found.after[rows]],
+            "score": expit(self.odds[rows].astype(float)),
+            "reason": pd.array(reasons(found, rows, learned[rows] - np.median(learned) if len(rows) else rows), "str"),
+        }
+        return pd.DataFrame(columns)
+
+
+def leads_to(size: int, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """[size, size]: whether a chain of these edges, which form no cycle, runs from one concept to another."""
+    graph, leads = nx.DiGraph(zip(before.tolist(), after.tolist(), strict=True)), np.zeros((size, size), bool)
+    for concept in reversed(list(nx.topological_sort(graph))):
+        following = list(graph[concept])
+        leads[concept] = leads[following].any(0)
+        leads[concept, following] = True
+    return leads

@@ -1,0 +1,116 @@
+"""Sentence embeddings from a model on this machine. Only `download` uses the network.
+
+`python -m kt_core.prerequisites.text [NAME]` downloads a model.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kt_core.errors import DataError, excerpt
+
+
+class Offer(NamedTuple):
+    language: str
+    megabytes: int
+
+
+OFFERS = {
+    "sentence-transformers/all-MiniLM-L6-v2": Offer("English", 92),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Offer("Other languages", 485),
+}
+INSTALL = 'pip install "trellis-kt[text]"'
+MAX_TOKENS = 64
+_BATCH = 128
+_FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]  # no pickles, and no copies for other runtimes
+_NEEDED = ("model.safetensors", "config.json", "modules.json", "tokenizer.json", "1_Pooling/config.json")
+
+Report = Callable[[float], object]
+
+
+def extra_installed() -> bool:
+    return find_spec("sentence_transformers") is not None
+
+
+def local_folder(model: str) -> Path | None:
+    """Where a complete copy of the model lies, if the extra is installed and there is one."""
+    if not extra_installed():
+        return None
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
+
+    try:
+        weights = Path(model, _NEEDED[0]) if Path(model).is_dir() else try_to_load_from_cache(model, _NEEDED[0])
+    except HFValidationError:
+        return None
+    if not isinstance(weights, str | Path):
+        return None
+    folder = Path(weights).parent
+    return folder if all((folder / name).is_file() for name in _NEEDED) else None
+
+
+def default_model() -> str | None:
+    """The model that TRELLIS_TEXT_MODEL names ("none" for none), or else the first of `OFFERS` that is downloaded."""
+    wanted = os.environ.get("TRELLIS_TEXT_MODEL")
+    if not wanted:
+        return next((model for model in OFFERS if local_folder(model)), None)
+    if wanted.lower() == "none":
+        return None
+    _require_folder(wanted)
+    return wanted
+
+
+def download(model: str) -> None:
+    """Fetches the model from Hugging Face into its usual cache."""
+    if not extra_installed():
+        raise DataError(f"Text models need an optional part of Trellis. Install it with: {INSTALL}")
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(model, allow_patterns=_FILES)
+    except Exception as error:  # the client's network errors share no base class
+        raise DataError(f"{model} could not be downloaded. Check the connection to huggingface.co.") from error
+    _require_folder(model)
+
+
+def embed(texts: Sequence[str], model: str, report: Report | None = None) -> np.ndarray:
+    """[texts, dimensions], of unit length. A text is embedded once for each process."""
+    encoder, known = _loaded(_require_folder(model))
+    new = sorted(set(texts) - known.keys(), key=lambda text: (len(text), text))
+    for start in range(0, len(new), _BATCH):
+        if report is not None:
+            report(start / len(new))
+        batch = new[start : start + _BATCH]
+        known.update(zip(batch, encoder.encode(batch, normalize_embeddings=True, show_progress_bar=False), strict=True))
+    return np.array([known[text] for text in texts])
+
+
+def _require_folder(model: str) -> Path:
+    if folder := local_folder(model):
+        return folder
+    remedy = f"python -m kt_core.prerequisites.text {model}" if extra_installed() else INSTALL
+    raise DataError(f"The text model {excerpt(model, 100)} is not on this machine. Run: {remedy}")
+
+
+@cache
+def _loaded(folder: Path) -> tuple[Any, dict[str, np.ndarray]]:
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
+
+    disable_progress_bar()
+    encoder = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
+    encoder.max_seq_length = MAX_TOKENS
+    return encoder, {}
+
+
+if __name__ == "__main__":
+    try:
+        download(sys.argv[1] if sys.argv[1:] else next(iter(OFFERS)))
+    except DataError as fault:
+        sys.exit(str(fault))
