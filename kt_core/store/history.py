@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kt_core.errors import DataError
+from kt_core.errors import DataError, listed
 from kt_core.importing.people import distinguished, unaccented
 from kt_core.store import concepts, marks, roster
 from kt_core.store.ledger import Ledger, Listing
@@ -18,16 +18,24 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def uploads(ledger: Ledger) -> pd.DataFrame:
-    """added, file, layout, quiz, answers and counting (those not since replaced); newest first, indexed by step."""
+    """added, file, layout, quiz, answers and how many of them are since replaced; newest first, indexed by step."""
     counting, quiz = marks.standing(ledger).step.value_counts(), {row.id: row.quiz for row in ledger.questions}
     rows = {}
     for entry in reversed(ledger.uploads):
         records = ledger.answers.get(entry.step)
-        quizzes = () if records is None else dict.fromkeys(quiz[own] for own in pd.unique(records["question"]))
-        counts = (None, None) if records is None else (len(records), counting.get(entry.step, 0))
-        rows[entry.step] = (entry.added[:16].replace("T", " "), entry.file, entry.layout, ", ".join(quizzes), *counts)
-    columns = ["added", "file", "layout", "quiz", "answers", "counting"]
-    return pd.DataFrame(rows.values(), list(rows), columns).astype({"answers": "Int64", "counting": "Int64"})
+        quizzes = (
+            [] if records is None else list(dict.fromkeys(filter(None, map(quiz.get, pd.unique(records["question"])))))
+        )
+        counts = (None, None) if records is None else (len(records), len(records) - counting.get(entry.step, 0))
+        rows[entry.step] = (
+            entry.added[:16].replace("T", " "),
+            entry.file,
+            entry.layout,
+            listed(quizzes[:3], len(quizzes)),
+            *counts,
+        )
+    columns = ["added", "file", "layout", "quiz", "answers", "replaced"]
+    return pd.DataFrame(rows.values(), list(rows), columns).astype({"answers": "Int64", "replaced": "Int64"})
 
 
 def undo(ledger: Ledger, step: int) -> Ledger:

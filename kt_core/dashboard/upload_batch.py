@@ -1,0 +1,108 @@
+"""The files in the drop zone, with the teacher's corrections so far, and what they would make of a class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from kt_core.errors import DataError
+from kt_core.importing import ColumnForm, ReadOptions, Receipt, Undecided, UnknownLayout, Upload, kind_of
+from kt_core.store import Store, intake, roster, settings
+from kt_core.store.intake import Reading
+from kt_core.store.ledger import Ledger
+from kt_core.store.near_matches import NearMatch, near_matches
+from kt_core.store.placing import Choices, Outcome
+
+Verdicts = Mapping[tuple[str, str], bool]  # by a near match's two names: whether they are one student
+
+
+@dataclass(eq=False)
+class Pending:
+    """One dropped file. It is read again only when a correction changes how."""
+
+    key: str
+    upload: Upload
+    kind: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    choices: Choices = field(default_factory=Choices)
+    may_remember: bool = True
+    remembered: bool = False  # whether the column mapping comes from an earlier file
+    offered: dict[str, Undecided] = field(default_factory=dict)  # what was asked, so that an answer can be changed
+    _read: Reading | DataError | None = None
+
+    def correct(self, **options: Any) -> None:
+        self.options, self._read = replace(self.options, **options), None
+
+    def choose(self, **choices: Any) -> None:
+        self.choices = replace(self.choices, **choices)
+
+    def read_as(self, kind: str) -> None:
+        self.kind, self._read, self.choices = kind, None, Choices()
+
+    def reset(self) -> None:
+        """Back to the file's own reading, without even a remembered mapping."""
+        self.options, self.offered, self._read = ReadOptions(), {}, None
+        self.remembered, self.may_remember = False, False
+
+    def reading(self, store: Store) -> Reading | DataError:
+        if self._read is None:
+            self._read = self._attempt()
+            form = form_of(self._read)
+            if self.may_remember and self.options.mapping is None and form and (mapping := store.mapping(form)):
+                self.options, self.remembered = replace(self.options, mapping=mapping), True
+                self._read = self._attempt()
+        return self._read
+
+    def _attempt(self) -> Reading | DataError:
+        try:
+            self.kind = self.kind or kind_of(self.upload)
+            return intake.read(self.upload, self.options, self.kind)
+        except DataError as error:
+            if isinstance(error, Undecided):
+                self.offered[error.option] = error
+            return error.with_traceback(None)
+
+
+@dataclass(frozen=True)
+class Step:
+    file: Pending
+    reading: Reading | None
+    result: Outcome | DataError
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: list[Step]  # those with a problem first
+    matches: list[NearMatch]  # the near matches that these files raise
+    ledger: Ledger
+
+    @property
+    def stuck(self) -> bool:
+        return any(isinstance(step.result, DataError) for step in self.steps)
+
+
+def plan(before: Ledger, read: Sequence[tuple[Pending, Reading | DataError]], verdicts: Verdicts) -> Plan:
+    steps = [Step(file, None, error) for file, error in read if isinstance(error, DataError)]
+    files, ledger = {reading: file for file, reading in read if isinstance(reading, Reading)}, before
+    for reading in intake.in_order(list(files)):
+        file = files[reading]
+        try:
+            outcome = intake.add(ledger, reading, file.choices)
+        except DataError as error:
+            steps.insert(0, Step(file, reading, error))
+            continue
+        steps.append(Step(file, reading, outcome))
+        if outcome.ledger is not ledger and file.options.mapping and (form := form_of(reading)):
+            ledger = settings.remember_mapping(outcome.ledger, form, file.options.mapping)
+        else:
+            ledger = outcome.ledger
+    matches = [match for match in near_matches(ledger) if match.newer >= before.next_id]
+    for match in matches:
+        if (same := verdicts.get((match.newer_name, match.older_name))) is not None:
+            ledger = (roster.merge if same else roster.keep_apart)(ledger, match.newer, match.older)
+    return Plan(steps, matches, ledger)
+
+
+def form_of(read: Reading | DataError | None) -> ColumnForm | None:
+    if isinstance(read, Reading) and isinstance(read.content, Receipt):
+        return read.content.form
+    return read.form if isinstance(read, UnknownLayout) else None

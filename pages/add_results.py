@@ -1,0 +1,47 @@
+"""Add files to the open class, see what it holds, and undo any upload."""
+
+import pandas as pd
+import streamlit as st
+
+from kt_core.dashboard import edits, page, session, widgets
+from kt_core.dashboard.upload import upload_panel
+from kt_core.store import history, summary
+
+LATEST = 10
+
+class_id = session.class_id()
+page.heading("Add results", "You see a receipt before anything is stored, and any upload can be undone.")
+edits.announce()
+if class_id is None:
+    upload_panel(None)
+    st.stop()
+
+ledger = session.store().ledger(class_id)
+counts = summary.counts(ledger)
+with st.container(horizontal=True, key="class-counts"):
+    st.metric("Students", f"{counts.students:,}")
+    st.metric("Questions", f"{counts.questions:,}")
+    st.metric("Answers", f"{counts.answers:,}")
+    st.metric("Total credit", f"{counts.credit:,.2f}", help="Each answer's marks over its maximum, added up.")
+
+upload_panel(class_id)
+edits.offer_near_matches(ledger)
+
+uploads = history.uploads(ledger)
+if len(uploads):
+    st.subheader("Uploads so far", anchor=False)
+    everything = len(uploads) <= LATEST or st.toggle(f"Show all {len(uploads):,}")
+    for upload in (uploads if everything else uploads.head(LATEST)).itertuples():
+        details = [upload.added, upload.layout, upload.quiz]
+        if pd.notna(upload.answers):
+            details.append(f"{upload.answers:,} answers")
+            details.append(f"{upload.replaced:,} since replaced" if upload.replaced else "")
+        with st.container(horizontal=True, vertical_alignment="center", border=True, key=f"upload-{upload.Index}"):
+            with st.container(gap=None):
+                st.markdown(f"**{widgets.escape(upload.file)}**")
+                st.caption(widgets.escape(" · ".join(filter(None, details))))
+            warning = (
+                "All that this upload brought is taken out, and what it replaced counts again. Later uploads stay."
+            )
+            if edits.confirmed("Undo", warning, "Undo this upload", f"undo-{upload.Index}", ":material/undo:"):
+                edits.change("The upload is undone.", history.undo, upload.Index)
