@@ -4,7 +4,9 @@ from kt_core.errors import DataError
 
 FILE_BYTES = 1_000_000_000
 UNPACKED_WORKBOOK_BYTES = 300_000_000
+SHEET_CELLS = 20_000_000  # rows × columns of a workbook's sheet, empty cells included
 ROWS = 20_000_000
+COLUMNS = 20_000
 CONCEPTS = 10_000
 NAME_LENGTH = 200  # a student, concept or quiz
 QUESTION_LENGTH = 10_000  # many exports know a question only by its whole text

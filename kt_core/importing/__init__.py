@@ -1,8 +1,13 @@
 """Bytes to a table, and a table to answers with a receipt. `layouts/` has one small file for each kind of export."""
 
 from kt_core.importing.attempts import is_reexport, pair_answers
+from kt_core.importing.classes import read_classroom
+from kt_core.importing.graphs import read_concepts, read_prerequisites
+from kt_core.importing.kinds import kind_of
+from kt_core.importing.logs import read_log
 from kt_core.importing.people import Person, display_names, match_people, name_key
 from kt_core.importing.receipt import Assumption, Receipt
+from kt_core.importing.tags import read_qmatrix
 from kt_core.importing.upload import ColumnForm, ColumnMapping, ReadOptions, Undecided, UnknownLayout, Upload
 
 __all__ = [
@@ -17,7 +22,13 @@ __all__ = [
     "Upload",
     "display_names",
     "is_reexport",
+    "kind_of",
     "match_people",
     "name_key",
     "pair_answers",
+    "read_classroom",
+    "read_concepts",
+    "read_log",
+    "read_prerequisites",
+    "read_qmatrix",
 ]

@@ -1,0 +1,159 @@
+"""Prerequisite graphs, as an edge list or a matrix, and lists of concepts."""
+
+import numpy as np
+import pandas as pd
+
+from kt_core import frames, limits
+from kt_core.errors import excerpt
+from kt_core.importing import headings, matrices
+from kt_core.importing.cells import number
+from kt_core.importing.concept_lists import concept_splitter
+from kt_core.importing.table import Table, candidate_tables, likeliest
+from kt_core.importing.upload import ReadOptions, Source
+from kt_core.names import fold
+
+_BEFORE = headings.keys(
+    "prerequisite, prerequisites, prerequisite concept, prerequisite skill, prerequisite id, prereq, prereqs, pre,"
+    "requires, needs, depends on, builds on, source, from, before, parent, voraussetzung, prérequis, prerrequisito,"
+    "prerequisito"
+)
+_AFTER = (
+    *headings.CONCEPT,
+    *headings.keys("dependent, dependent concept, target, to, after, child, post, needed for, leads to, unlocks, name"),
+)
+_WEIGHT = headings.keys("weight, strength, lambda, λ")
+_NAME = (*headings.CONCEPT, *headings.keys("name, title"))
+_DESCRIPTION = headings.keys("description, definition, summary, details, text, beschreibung, descripción, descrizione")
+_LEVEL = headings.keys("level, order, year, grade, week, stage, age, sequence")
+
+
+def read_prerequisites(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
+    """prerequisite, concept and weight, a row an edge. A row with one name declares a concept."""
+    tables = candidate_tables(source, options or ReadOptions())
+    table = next((table for fits in (is_edge_list, is_matrix) for table in tables if fits(table)), None)
+    if table is None:
+        remedy = (
+            'Name two columns "prerequisite" and "concept", or give a 0/1 matrix with the same concepts '
+            "along the top and down the side"
+        )
+        raise likeliest(tables).refusal("Trellis cannot tell which concept is needed for which", remedy)
+    table.open()
+    frame = table.finished(_from_list(table) if is_edge_list(table) else _from_matrix(table))
+    frames.clean_prerequisites(frame)
+    return frame
+
+
+def read_concepts(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
+    """concept, description and level (a number that says when it is taught, or NaN), a row a concept."""
+    tables = candidate_tables(source, options or ReadOptions())
+    named = [table for table in tables if table.find(*_NAME) is not None]
+    if not named:
+        raise likeliest(tables).refusal('there is no "concept" column', "Name the columns concept, description, level")
+    table = next(filter(is_concept_list, named), named[0])
+    table.open()
+    column, description, level = (table.find(*names) for names in (_NAME, _DESCRIPTION, _LEVEL))
+    assert column is not None
+    names, texts, levels = table.texts(column), table.texts(description), table.texts(level)
+    table.reject(names.blank & ~(texts.blank & levels.blank), column, "is blank", "Name the concept or delete the row")
+    too_long = names.where(lambda name: len(name) > limits.NAME_LENGTH)
+    table.reject(too_long, column, f"is longer than {limits.NAME_LENGTH} characters", "Shorten it")
+    numbers = levels.numbers(_level)
+    if level is not None:
+        table.reject(
+            np.isnan(numbers) & ~levels.blank, level, "is not a number", "Give the year or week in which it is taught"
+        )
+    frame = pd.DataFrame({"concept": names.tolist(), "description": texts.tolist(), "level": numbers}, table.rows)
+    frame = frame[~names.blank].drop_duplicates()
+    again = np.isin(table.rows, frame.index[frame.concept.map(fold).duplicated()])
+    table.reject(again, column, "is listed twice, with different details", "Keep one of the rows")
+    limits.require_within(len(frame), limits.CONCEPTS, "concepts", table.name, "Merge related ones")
+    return table.finished(frame, "there are no concepts")
+
+
+def is_edge_list(table: Table) -> bool:
+    return table.find(*_BEFORE) is not None and table.find(*_AFTER) is not None
+
+
+def is_matrix(table: Table) -> bool:
+    return _matrix_label(table) is not None
+
+
+def is_concept_list(table: Table) -> bool:
+    alone = sum(map(bool, table.header)) == len(table.grid.columns) == 1
+    return table.find(*headings.CONCEPT) is not None and (alone or table.find(*_DESCRIPTION, *_LEVEL) is not None)
+
+
+def _from_list(table: Table) -> pd.DataFrame:
+    before, after, weight = (table.find(*names) for names in (_BEFORE, _AFTER, _WEIGHT))
+    assert before is not None and after is not None
+    for label, other in ((before, after), (after, before)):
+        table.leave_out_extras(label, other)
+    needed, concepts, weights = table.texts(before), table.texts(after), table.texts(weight)
+    numbers = weights.numbers()
+    if weight is not None:
+        table.reject(
+            np.isnan(numbers) & ~weights.blank,
+            weight,
+            "is not a weight",
+            "Give a number from 0 up, or leave it blank for 1",
+        )
+    # Only a heading such as "Prerequisites" or "Requires" promises a list.
+    a_list = table.keys[before].endswith(("s", "on"))
+    split = concept_splitter(needed.values, a_list, known=concepts.values)
+    lists = [(split(text) if a_list or ";" in text else [text]) or [""] for text in needed.values]
+    rows = np.flatnonzero(table.kept & ~(needed.blank & concepts.blank))
+    edges = [(row, name) for row in rows for name in lists[needed.codes[row]]]
+    rows = np.array([row for row, _ in edges], int)
+    return _frame(table, rows, [name for _, name in edges], concepts.at(rows).tolist(), numbers[rows])
+
+
+def _matrix_label(table: Table) -> int | None:
+    """The column whose names are those along the top."""
+    top = {fold(heading) for heading in table.header if heading}
+    filled = [column for column in table.columns if table.header[column]]
+    if len(top) < 2:
+        return None
+    for label in dict.fromkeys((filled[0] - 1, filled[0], filled[-1], filled[-1] + 1)):
+        side = [fold(text) for text in table.sample(label)] if label in table.columns else []
+        shared = len(top & set(side))
+        if shared > 1 and shared > 0.7 * len(side) and (matrices.holds_ticks(table, [c for c in filled if c != label])):
+            return label
+    return None
+
+
+def _from_matrix(table: Table) -> pd.DataFrame:
+    label = _matrix_label(table)
+    assert label is not None
+    columns = [
+        column for column in table.columns if column != label and table.header[column] and table.keys[column] != "total"
+    ]
+    rows, places, weights = matrices.ticks(table, label, columns)
+    names, top = table.texts(label), {fold(table.header[column]) for column in columns}
+    table.reject(
+        names.where(lambda name: name and fold(name) not in top),
+        label,
+        "is not one of the headings",
+        "Spell each concept the same along the top and down the side",
+    )
+    edges = _frame(table, rows, names.at(rows).tolist(), [table.header[column] for column in places], weights)
+    edges = edges[edges.prerequisite.map(fold) != edges.concept.map(fold)]  # many matrices have ones on the diagonal
+    if len(edges):
+        first = edges.iloc[0]
+        table.assume(
+            "Each row was read as needed for the columns that it ticks: "
+            f"{excerpt(first.prerequisite)} for {excerpt(first.concept)}."
+        )
+    alone = np.flatnonzero(
+        table.kept & names.where(lambda name: name and name not in {*edges.prerequisite, *edges.concept})
+    )
+    return pd.concat([edges, _frame(table, alone, [""] * len(alone), names.at(alone).tolist(), np.ones(len(alone)))])
+
+
+def _frame(table: Table, rows: np.ndarray, before: list[str], after: list[str], weights: np.ndarray) -> pd.DataFrame:
+    frame = pd.DataFrame({"prerequisite": before, "concept": after}, table.rows[rows], dtype="str")
+    return frame.assign(weight=np.nan_to_num(weights, nan=1.0))
+
+
+def _level(text: str) -> float:
+    """ "7", "Year 7" or "Week 7"; "K" comes before grade 1."""
+    return 0 if text.upper() == "K" else number(text.rpartition(" ")[2])

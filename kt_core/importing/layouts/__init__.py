@@ -1,0 +1,51 @@
+"""A layout is a module with a `TITLE`, a test of whether it `fits` a table, and a function to `read` its marks.
+
+To add one, write the module, list it here, and put a sample with its right result in tests/exports.
+"""
+
+from typing import Protocol
+
+from kt_core.importing.layouts import (
+    assistments,
+    blackboard,
+    canvas_classic,
+    canvas_new_quizzes,
+    datashop,
+    google_forms,
+    gradebook,
+    gradescope,
+    kahoot,
+    long_log,
+    microsoft_forms,
+    moodle,
+    prairielearn,
+    zipgrade,
+)
+from kt_core.importing.marks import Marks
+from kt_core.importing.table import Table
+
+
+class Layout(Protocol):
+    TITLE: str  # its first word names who issued the students' ids
+
+    def fits(self, table: Table) -> bool: ...
+
+    def read(self, table: Table) -> Marks: ...
+
+
+PRODUCTS: tuple[Layout, ...] = (
+    canvas_new_quizzes,
+    canvas_classic,
+    google_forms,
+    gradescope,
+    microsoft_forms,
+    zipgrade,
+    kahoot,
+    blackboard,
+    prairielearn,
+    assistments,
+    datashop,
+    moodle,
+)
+# These fit many tables, so they are tried only after the products' downloads, the useless ones included.
+GENERAL: tuple[Layout, ...] = (long_log, gradebook)

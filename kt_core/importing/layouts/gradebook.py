@@ -1,0 +1,116 @@
+"""A hand-kept sheet: a row for each student and a column for each question, among totals, averages and remarks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kt_core.errors import excerpt, listed
+from kt_core.importing import headings, students
+from kt_core.importing.cells import TICKS, Texts, mark
+from kt_core.importing.concept_lists import concept_splitter
+from kt_core.importing.layouts import gradebook_columns as columns
+from kt_core.importing.layouts import gradebook_rows as rows
+from kt_core.importing.marks import Marks
+from kt_core.importing.table import Table
+from kt_core.importing.times import date_in, read_times
+from kt_core.names import question_number
+
+TITLE = "Gradebook"
+
+
+def fits(table: Table) -> bool:
+    filled = sum(map(bool, table.header))
+    # "Name: | Quiz 3" above the table is a title, and a much fuller row follows it.
+    if any(sum(map(bool, row)) > 2 * filled for row in table.grid.head[table.rows.start - 1 :][:6]):
+        return False
+    who = _who(table)
+    return bool(who.columns and columns.question_columns(table, who)[0])
+
+
+def read(table: Table) -> Marks:
+    who = _who(table)
+    asked, passed_over = columns.question_columns(table, who)
+    if passed_over:
+        names = listed((excerpt(table.header[column], 30) for column in passed_over[:8]), len(passed_over))
+        table.assume(f"Not counted as questions: {names}.", "mapping")
+    if not all(columns.is_numbered(table.header[column]) for column in asked):
+        names = listed((excerpt(table.header[column], 30) for column in asked[:8]), len(asked))
+        table.assume(f"Counted as questions: {names}.", "mapping")
+    time = table.find(*headings.TIME, among=columns.dated(table))
+    return read_columns(table, who, asked, time, table.find(*headings.QUIZ, among=set(table.columns) - set(asked)))
+
+
+def read_columns(table: Table, who: students.Who, asked: Sequence[int], time: int | None, quiz: int | None) -> Marks:
+    labels, in_headings = columns.labels_and_maxima([table.header[column] for column in asked])
+    labels, groups = _under_groups(table, asked, labels)
+    in_row, topics = rows.set_aside(table, who, asked)
+    ticked = any(text[:1] in TICKS for text in table.block(asked).values)
+    points, in_cells = table.marks(asked, also={"x": 0} if ticked else None)
+    if not ticked:
+        _reject_crosses(table, asked)
+    maximum = np.where(np.isnan(in_cells), np.where(np.isnan(in_row), in_headings, in_row), in_cells)
+    _remark_on_repeats(table, who, points, quiz)
+    return Marks(
+        who=who,
+        question=Texts.across(labels) if groups else Texts.questions(labels),
+        points=points,
+        maximum=maximum,
+        time=read_times(table, time),
+        date=date_in(table, (" ".join(row) for row in table.above)),
+        quiz=groups or (None if quiz is None else table.texts(quiz)),
+        skills=Texts.across(topics) if any(topics) else None,
+        split_skills=concept_splitter(topics),
+        typed_in=asked,
+    )
+
+
+def _who(table: Table) -> students.Who:
+    who = students.by_headings(table, ids=(*headings.STUDENT_ID, "id"))
+    if who.name or not columns.numbers_its_questions(table):
+        return who
+    # Beside numbered questions, the first column of words holds the names, whatever its heading.
+    for column in table.columns[:3]:
+        sample = table.sample(column)
+        taken = column in (who.id, who.email, who.section) or table.keys[column] in (
+            *headings.QUESTION,
+            *headings.CONCEPT,
+        )
+        wordy = table.mostly(column, lambda text: not mark(text).understood and not re.search(r"\d", text))
+        if wordy and not taken and not columns.is_numbered(table.header[column]) and 2 * len(set(sample)) > len(sample):
+            return replace(who, name=(column,))
+    return who
+
+
+def _under_groups(table: Table, asked: Sequence[int], labels: list[str]) -> tuple[list[str], Texts | None]:
+    """The row above tells repeated labels apart: "a" under "Q2" is "Q2a", and "Q1" under "Test 2" is that quiz's."""
+    if len(set(labels)) == len(labels) or not table.above:
+        return labels, None
+    above = table.above[-1]
+    groups = [next(filter(None, reversed(above[: column + 1])), "") for column in asked]
+    if not all(groups) or len(set(zip(groups, labels, strict=True))) < len(labels):
+        return labels, None
+    if all(map(question_number, groups)):
+        return [
+            group + ("." if label.isdigit() else "") + label for group, label in zip(groups, labels, strict=True)
+        ], None
+    return labels, Texts.across(groups)
+
+
+def _reject_crosses(table: Table, asked: Sequence[int]) -> None:
+    crosses = table.block(asked).where(lambda text: text in ("x", "X"))
+    for place, column in enumerate(asked):
+        remedy = "Type 1 for right, 0 for wrong, or leave the cell blank for no answer"
+        table.reject(crosses[:, place], column, "could mean right, wrong or absent", remedy)
+
+
+def _remark_on_repeats(table: Table, who: students.Who, points: np.ndarray, quiz: int | None) -> None:
+    if who.id is None and who.email is None and quiz is None:
+        names = students.names(table, who).at(table.kept & (~np.isnan(points)).any(axis=1))
+        counts = np.bincount(names.codes, minlength=len(names.values))
+        if twice := [excerpt(name) for name, count in zip(names.values, counts, strict=True) if name and count > 1]:
+            table.assume(
+                f"On several rows, and counted as one student's attempts: {listed(twice[:5], len(twice))}. "
+                "If they are different students, add an ID column."
+            )

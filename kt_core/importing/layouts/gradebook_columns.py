@@ -1,0 +1,162 @@
+"""Which of a gradebook's columns are questions, and what their headings say."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from kt_core.importing import dates, headings, students
+from kt_core.importing.cells import NUMBER, mark, number
+from kt_core.importing.layouts import gradebook_rows as rows
+from kt_core.importing.table import Table
+from kt_core.names import question_number
+
+_UNIT = r"(?:marks?|mks?|m|points?|pts?|p|punkte?|pkt|be|puntos?|punti|pontos?)\.?"
+_OUT_OF = r"(?:/|out of|of|max\.?:?|maximum:?|von|sur)"
+_WITH_MAXIMUM = [
+    re.compile(rf"(.+?)[ ,:-]*{ending}", re.IGNORECASE)
+    for ending in (
+        rf"[(\[] ?{_OUT_OF}? ?({NUMBER}) ?(?:{_UNIT})?(?: max)? ?[)\]]",
+        rf"(?:out of|max\.?:?) ?({NUMBER}) ?(?:{_UNIT})?",
+        rf"(?<= )({NUMBER}) ?(?:marks?|points?|pts?|punkte?)",
+    )
+]
+_SLASHED = re.compile(rf"(.+?) ?/ ?({NUMBER})")
+_NUMBER_THEN_WORDS = re.compile(
+    r"(?:(?:q|qu|question|item|problem|task|aufgabe)[ ._]*\d{1,4}[a-z]?(?!\w)|\d{1,2}[a-z]?[.):] ).*", re.IGNORECASE
+)
+_PART = re.compile(r"\(?[a-h]\)?")
+
+# A heading made only of these words, or starting with one of the first few, is about the student or the whole quiz.
+_ALWAYS_ABOUT_THE_WHOLE = {
+    "total",
+    "totals",
+    "subtotal",
+    "target",
+    "average",
+    "summe",
+    "gesamt",
+    "predicted",
+    "overall",
+}
+_ABOUT_THE_WHOLE = _ALWAYS_ABOUT_THE_WHOLE | set(
+    headings.keys(
+        "%, percent, percentage, pct, sum, tot, mean, avg, score, scores, mark, marks, points, pts, raw, final, grade,"
+        "level, band, rank, position, result, max, maximum, possible, out, of, correct, incorrect, wrong, accuracy,"
+        "attempt, attempts, time, taken, spent, duration, minutes, seconds, age, year, no, nr, number, id, row, seat,"
+        "table, set, group, class, period, room, effort, attendance, behaviour, behavior, comment, comments,"
+        "note, notes,"
+        "remarks, feedback, gender, sex, sen, send, eal, pp, fsm, iep, ell, ks2, cat, baseline, prior, previous, last,"
+        "expected, difference, diff, progress, gap, vs, present, absent, late, pass, passed, test, quiz, reading, the,"
+        "punkte, gesamtpunkte, prozent, bemerkung, moyenne, somme, nota, media, promedio, suma, totale, voto, cijfer"
+    )
+)
+_NOT_THE_MARK = {"answer", "response", "time", "comment", "comments", "feedback", "total", "max", "topic", "key"}
+
+
+def is_numbered(heading: str) -> bool:
+    label = _split(heading)[0]
+    return bool(question_number(label) or _NUMBER_THEN_WORDS.fullmatch(label))
+
+
+def numbers_its_questions(table: Table) -> bool:
+    """Whether the header is plainly one, and not a student's row of marks."""
+    numbered = [_split(heading)[0] for heading in table.header if is_numbered(heading)]
+    if all(number(label) >= 0 for label in numbered):
+        return len(numbered) > 2 and [number(label) for label in numbered] == list(range(1, len(numbered) + 1))
+    return len(numbered) > 1
+
+
+def dated(table: Table) -> list[int]:
+    return [
+        column for column in table.columns if table.keys[column] in headings.TIME and table.mostly(column, _is_date)
+    ]
+
+
+def question_columns(table: Table, who: students.Who) -> tuple[list[int], list[int]]:
+    """The columns that are questions, and the others that have something in them."""
+    others = [c for c in table.columns if c not in (*who.columns, who.section, *dated(table)) and table.header[c]]
+    pupils = rows.plain_rows(table, who)
+    cells = table.block(others).at(pupils)
+    points = cells.numbers(lambda text: mark(text).points)
+    marked = (~np.isnan(points)).sum(axis=0)
+    wordy = cells.where(lambda text: not mark(text).understood or text in ("B", "C", "D")).sum(axis=0)
+    stated = ~np.isnan(rows.stated_maxima(table, who, others)[0])
+    numbered, worded = [], []
+    for place, column in enumerate(others):
+        heading = table.header[column]
+        if not marked[place] or _is_about_the_whole(heading):
+            continue
+        if is_numbered(heading) or (_PART.fullmatch(heading) and table.above):
+            numbered += [place] * bool(2 * marked[place] >= wordy[place])
+        elif marked[place] > wordy[place] and np.nanmax(points[:, place]) <= 100:
+            worded.append(place)
+    if numbered and len(numbered) >= len(worded) / 2:
+        worded = [p for p in worded if stated[p] or not math.isnan(_split(table.header[others[p]])[1])]
+    elif not _could_be_topics(table, who, pupils, len(worded)):
+        return [], []
+    asked = sorted(numbered + worded)
+    for place in reversed(worded):
+        if _is_a_total(points[:, place], points[:, [other for other in asked if other != place]]):
+            asked.remove(place)
+    filled = ~cells.blank.all(axis=0)
+    return [others[place] for place in asked], [
+        c for place, c in enumerate(others) if place not in asked and filled[place]
+    ]
+
+
+def labels_and_maxima(header: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """ "Q1 (2)" is Q1, out of 2; but "1(1)" beside "1(2)" is a part of question 1."""
+    labels, maxima = zip(*map(_split, header), strict=True)
+    parts = len(set(labels)) < len(set(header)) and all(re.search(r"\S\(\d\)$", h) or h in labels for h in header)
+    return (list(header), np.full((1, len(header)), np.nan)) if parts else (list(labels), np.array([maxima]))
+
+
+def _split(heading: str) -> tuple[str, float]:
+    heading = " ".join(heading.replace("（", "(").replace("）", ")").split())
+    if len(heading) > 300:
+        return heading, math.nan
+    for pattern in _WITH_MAXIMUM:
+        if match := pattern.fullmatch(heading):
+            return match[1], number(match[2])
+    # "Q1/4" and "Essay /4" are out of 4, but "Work out 1/3 + 1/4" is not.
+    if (match := _SLASHED.fullmatch(heading)) and (question_number(match[1]) or match[1][-3:].isalpha()):
+        return match[1], number(match[2])
+    if (percent := re.fullmatch(r"(.+?) ?\(?%\)?", heading)) and question_number(percent[1]):
+        return percent[1], 100
+    return heading, math.nan
+
+
+def _is_about_the_whole(heading: str) -> bool:
+    words = headings.words(_split(heading)[0])
+    if is_numbered(heading):
+        return len(words) < 5 and words[-1] in _NOT_THE_MARK
+    short = len(words) < 4 and not _ALWAYS_ABOUT_THE_WHOLE.isdisjoint(words)
+    return short or (
+        all(word in _ABOUT_THE_WHOLE for word in words if not word.isdigit()) and not any(map(str.isdigit, words))
+    )
+
+
+def _could_be_topics(table: Table, who: students.Who, pupils: np.ndarray, count: int) -> bool:
+    """Columns headed by words are questions only in a plain class list, not in a log or a form's responses."""
+    names = table.texts(who.columns[-1]).at(pupils).tolist()
+    log = table.find("timestamp", *headings.QUESTION) is not None or (
+        3 * len(set(names)) < 2 * len(names) and len(who.name) < 2
+    )
+    return count > 1 and not log
+
+
+def _is_a_total(column: np.ndarray, others: np.ndarray) -> bool:
+    """Whether it is the sum of the others, or that sum as a share, whatever its heading."""
+    total = np.nansum(others, axis=1)
+    compared = ~np.isnan(column) & (total > 0)
+    column, total = column[compared], total[compared]
+    if others.shape[1] < 2 or len(np.unique(total)) < 3:
+        return False
+    scale = np.median(column / total)
+    return bool(scale > 0 and (abs(column - scale * total) <= 0.02 * column).mean() >= 0.85)
+
+
+def _is_date(text: str) -> bool:
+    return dates.is_day(text) or 36526 <= number(text) < 54789

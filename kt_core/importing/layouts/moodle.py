@@ -1,0 +1,77 @@
+"""Moodle's Grades report: a row an attempt, with each maximum in a heading such as "Q. 1 /2.00"."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kt_core.importing import dates, headings, students
+from kt_core.importing.cells import NUMBER, Texts, number
+from kt_core.importing.marks import Marks
+from kt_core.importing.table import Table
+from kt_core.importing.times import finish_column, read_times
+from kt_core.names import question_number
+
+TITLE = "Moodle grades report"
+
+_QUESTION = rf"(\D{{1,12}}?(\d{{1,3}})) ?/ ?({NUMBER})"
+_GRADE = rf"\D+/ ?{NUMBER}"
+_COMPLETED = headings.keys("completed, beendet, finalizado, terminé, completato, completo, voltooid")
+_STATE = headings.keys("state, status, estado, état, stato")
+
+
+def is_report(table: Table) -> bool:
+    """Any of a quiz's reports, in any language: a grade with its maximum, beside when each attempt began and ended."""
+    if not table.matching(_GRADE):
+        return False
+    details = _details(table)
+    if table.find(*_STATE) is not None and table.find(*_COMPLETED) is not None:
+        return True
+    return len(details) >= 6 and sum(table.mostly(column, _is_moment) for column in details[:20]) >= 2
+
+
+def fits(table: Table) -> bool:
+    return bool(table.matching(_QUESTION)) and is_report(table)
+
+
+def read(table: Table) -> Marks:
+    asked, details = table.matching(_QUESTION), _details(table)
+    completed = finish_column(table, _COMPLETED, details)
+    ended, grade = table.texts(completed), table.texts(min(table.matching(_GRADE)))
+    table.leave_out(ended.blank & ~grade.blank & table.block(details[1:]).blank.any(axis=1), "an average")
+    table.leave_out(ended.where(_is_dash) | grade.where(_is_dash), "the attempt was not finished")
+    points, _ = table.marks(list(asked))
+    return Marks(
+        who=_who(table, details),
+        question=Texts.questions(
+            [match[1] if question_number(match[1]) else f"Q. {match[2]}" for match in asked.values()]
+        ),
+        points=np.where(table.block(list(asked)).where(_is_dash), 0, points),
+        maximum=np.array([[number(match[3]) for match in asked.values()]]),
+        time=read_times(table, completed),
+    )
+
+
+def _details(table: Table) -> list[int]:
+    scored = table.matching(rf".*/ ?{NUMBER}")
+    return [column for column in table.columns if column not in scored and table.header[column]]
+
+
+def _who(table: Table, details: list[int]) -> students.Who:
+    who = students.with_email(table, students.by_headings(table, details), details)
+    if (
+        len(who.name) < 2
+        and details[1:]
+        and not {who.id, who.email} & set(details[:2])
+        and table.find(*_STATE) not in details[:2]
+    ):
+        table.assume("The first two columns were taken for the last name and the first name.", "mapping")
+        return replace(who, name=(details[1], details[0]))
+    return who
+
+
+def _is_dash(text: str) -> bool:
+    return text in ("-", "–", "—")
+
+
+def _is_moment(text: str) -> bool:
+    return dates.is_day(text) or (":" in text and "20" in text and len(text) > 14)

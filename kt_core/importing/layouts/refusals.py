@@ -1,0 +1,74 @@
+"""Downloads that have no mark for each question, and the download to fetch instead."""
+
+from collections.abc import Callable, Sequence
+
+from kt_core.importing import dates
+from kt_core.importing.layouts import google_forms, moodle
+from kt_core.importing.table import Table
+from kt_core.names import question_number
+
+
+def _is_linked_sheet(table: Table) -> bool:
+    """In any language: a time, then a total such as "4 / 5" in one of the next two columns, then bare responses."""
+    if table.has("timestamp", "score") and table.find("question", "questionid", "item", "itemid") is None:
+        totals, stamps = [table.need("score")], [table.need("timestamp")]
+    else:
+        totals, stamps = list(table.columns[1:3]), [0]
+    return (
+        len(table.header) > 3
+        and not dates.is_day(table.header[0])
+        and any(table.mostly(column, google_forms.SCORE.fullmatch) for column in totals)
+        and not any(question_number(table.header[column]) for column in totals)
+        and table.mostly(stamps[0], lambda text: ":" in text and dates.is_day(text))
+    )
+
+
+_GOOGLE = "In the form itself, choose Responses > Download responses (.csv)"
+_MOODLE = "Download the Grades report (the quiz > Results > Grades), with marks for each question shown"
+_GRADESCOPE = "Open one assignment and choose Review Grades > Download Grades"
+
+# How to know it, what it is, and what to do.
+_WRONG_DOWNLOADS: tuple[tuple[Callable[[Table], object], str, str], ...] = (
+    (moodle.is_report, "a Moodle report with each attempt's total", _MOODLE),
+    (lambda table: table.has("lastdownloadedfromthiscourse"), "Moodle's gradebook for the whole course", _MOODLE),
+    (lambda table: table.matching(r".+ - max points"), "Gradescope's totals for the whole course", _GRADESCOPE),
+    (lambda table: table.has("totalscore", "maxpoints", "submissionid"), "a list of Gradescope's totals", _GRADESCOPE),
+    (
+        lambda table: table.has("sisloginid") and table.find("currentscore", "finalscore") is not None,
+        "Canvas's gradebook for the whole course",
+        "Open one quiz and download its Student Analysis report",
+    ),
+    (
+        lambda table: table.has("starttime", "completiontime", "email", "name"),
+        "a Microsoft form that gives no points",
+        "Make it a quiz with points, then choose Responses > Open results in Excel",
+    ),
+    (
+        lambda table: table.has("quizname", "earnedpoints", "possiblepoints"),
+        "ZipGrade's short export",
+        "Export the quiz as a CSV in the full format, with student responses",
+    ),
+    (
+        lambda table: table.has("rank", "player", "totalscorepoints"),
+        "a Kahoot summary, whose points reward speed",
+        "Give the whole report, with its raw report data sheet",
+    ),
+    (
+        lambda table: table.matching(r".*\[total pts:.*"),
+        "Blackboard's Grade Center",
+        "Open the menu of the test's column and choose Download Results",
+    ),
+    (
+        lambda table: table.has("anonstudentid", "attemptatstep"),
+        "DataShop's export by transaction, which repeats each step",
+        "Export by student-step",
+    ),
+    (_is_linked_sheet, "the Sheet linked to a Google form, with each student's total", _GOOGLE),
+)
+
+
+def refuse(tables: Sequence[Table]) -> None:
+    for fits, what, remedy in _WRONG_DOWNLOADS:
+        for table in tables:
+            if fits(table):
+                raise table.refusal(f"this is {what}. It has no mark for each question", remedy)

@@ -1,0 +1,166 @@
+"""Which columns say who a row is, and which rows of one file are the same student."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, replace
+
+import numpy as np
+
+from kt_core import limits
+from kt_core.errors import excerpt, listed
+from kt_core.importing import headings
+from kt_core.importing.cells import Texts, combinations
+from kt_core.importing.people import Person, name_key
+from kt_core.importing.table import Table
+from kt_core.names import fold
+
+_NAME = r"[^\W\d_](?:[^\d,=+@<>()\[\]*/\\&;:!?\"]*)"
+_LAST_FIRST = re.compile(rf"({_NAME}),\s*(?!(?:jr|sr|ii|iii|iv)\.?$)({_NAME})", re.IGNORECASE)
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_NAME_WORDS = frozenset(headings.keys("name, names, nom, nombre, nome, naam, namn, navn, nimi, имя, фио"))
+_FIRST_WORDS = frozenset(("given", *headings.FIRST_NAME))
+_LAST_WORDS = frozenset(("family", *headings.LAST_NAME))
+_SOMEONE_ELSE = frozenset(headings.keys("teacher, teachers, school, class, team, group, partner, parent, tutor, user"))
+
+
+@dataclass(frozen=True)
+class Who:
+    """Column positions. The `name` columns are joined in order."""
+
+    name: tuple[int, ...] = ()
+    id: int | None = None
+    email: int | None = None
+    section: int | None = None
+
+    @property
+    def columns(self) -> list[int]:
+        """Those that identify a student, the most readable first."""
+        return [column for column in (*self.name, self.id, self.email) if column is not None]
+
+
+def by_headings(table: Table, among: Iterable[int] | None = None, ids: tuple[str, ...] = headings.STUDENT_ID) -> Who:
+    """The identity columns that have a usual heading. Emails are known by their look, in any language."""
+    among = list(table.columns if among is None else among)
+    first, last, full, student = (
+        table.find(*names, among=among)
+        for names in (headings.FIRST_NAME, headings.LAST_NAME, headings.FULL_NAME, headings.STUDENT)
+    )
+    # "Name" beside "Vorname" is the surname, and "Nombre" beside "Apellidos" is the first name.
+    parts = (full if first is None else first, full if last is None else last)
+    name = tuple(dict.fromkeys(column for column in parts if column is not None))
+    own_id = table.find(*ids, among=[column for column in among if table.keys[column] in ids and table.sample(column)])
+    if student is not None and (not name or not table.mostly(student, re.compile(r"\d").search)):
+        name = name if first is not None or last is not None else (student,)
+    elif own_id is None:
+        own_id = student
+    email = table.find(*headings.EMAIL, among=among)
+    return Who(name, own_id, email, table.find(*headings.SECTION, among=among))
+
+
+def with_email(table: Table, who: Who, among: Iterable[int]) -> Who:
+    """Adds the column of emails whatever its heading."""
+    email = next((column for column in among if table.mostly(column, _EMAIL.fullmatch)), who.email)
+    return replace(who, email=email)
+
+
+def by_form_questions(table: Table, asked: Mapping[int, bool]) -> Who:
+    """The questions of a form that ask who is answering. `asked` says of each response column whether it is scored."""
+    wording = {column: re.sub(r"\d+$|^\d+\W+", "", table.header[column]) for column in asked}
+    first, last, full = [], [], []
+    for column, text in wording.items():
+        words = set(headings.words(text))
+        exact = re.sub("^(whatis|whats|enter|pleaseenter)?(your)?", "", headings.key(text))
+        if (
+            asked[column] and exact not in (*headings.FULL_NAME, "firstname", "lastname", "surname")
+        ) or words & _SOMEONE_ELSE:
+            continue
+        is_first, is_last = (bool(words & known) for known in (_FIRST_WORDS, _LAST_WORDS))
+        named = bool(words & _NAME_WORDS) or exact in (*headings.FULL_NAME, *headings.STUDENT)
+        if is_first != is_last and (named or not words & {"first", "last", "given", "family"} or len(words) == 1):
+            (first if is_first else last).append(column)
+        elif named:
+            full.append(column)
+    full.sort(key=lambda column: len(wording[column]))
+    name = (*(first or full)[:1], *(last or full)[:1]) if first or last else tuple(full[:1])
+    unscored = [column for column, scored in asked.items() if not scored]
+    if not name and (name := tuple(column for column in unscored if _holds_names(table, column))[:1]):
+        table.assume(f"The students' names were taken from {excerpt(table.header[name[0]])}.", "mapping")
+    who = with_email(table, by_headings(table, unscored), unscored)
+    return replace(who, name=tuple(dict.fromkeys(name)))
+
+
+def _holds_names(table: Table, column: int) -> bool:
+    sample = table.sample(column)
+    return len(set(sample)) > 0.7 * len(sample) and table.mostly(
+        column, lambda text: re.fullmatch(_NAME, text) and 1 < len(text.split()) < 5 and text.split()[-1][0].isupper()
+    )
+
+
+def names(table: Table, who: Who) -> Texts:
+    """Each row's name as "First Last"."""
+    texts = table.texts(who.name[0] if who.name else None)
+    for column in who.name[1:]:
+        texts = texts.joined(table.texts(column), "{} {}".format)
+    return texts.renamed(lambda name: _first_last(" ".join(name.split()), turn=len(who.name) == 1))
+
+
+def _first_last(name: str, turn: bool) -> str:
+    match = _LAST_FIRST.fullmatch(name) if turn and "," in name else None
+    return f"{match[2]} {match[1].strip()}" if match else name
+
+
+def identify(table: Table, who: Who, system: str) -> tuple[np.ndarray, list[Person]]:
+    """Each row's place in the list of people. A row that names nobody gets a person whose name is ""."""
+    name, own_id = names(table, who), table.texts(who.id).renamed(lambda text: text if text.strip("-") else "")
+    email = table.texts(who.email).renamed(lambda text: text if "@" in text or who.columns == [who.email] else "")
+    for column, texts in ((next(iter(who.name), None), name), (who.id, own_id), (who.email, email)):
+        if column is not None:
+            too_long = texts.where(lambda text: len(text) > limits.NAME_LENGTH)
+            table.reject(too_long, column, f"is longer than {limits.NAME_LENGTH} characters", "Shorten it")
+    codes, spellings = combinations(name, own_id, email, table.texts(who.section))
+    people, places = _merge([Person(*spelling, system=system) for spelling in spellings])
+    merged = {(spelling[0], people[place].name) for spelling, place in zip(spellings, places, strict=True)}
+    if others := sorted(f"{excerpt(a)} is {excerpt(b)}" for a, b in merged if a and fold(a) != fold(b)):
+        table.assume(f"Going by their ids and emails, {listed(others[:3], len(others))}.")
+    return np.array(places, np.int32)[codes], people
+
+
+def _merge(spellings: list[Person]) -> tuple[list[Person], list[int]]:
+    """Rows with an id go first, so that a row without one can join the only student whom it fits."""
+    people: list[Person] = []
+    places = [0] * len(spellings)
+    index: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for position in sorted(range(len(spellings)), key=lambda i: (not spellings[i].id, not spellings[i].email)):
+        new = spellings[position]
+        clues = [(kind, fold(text)) for kind, text in enumerate((new.id, new.email, new.name)) if text]
+        fits = ([place for place in index.get(clue, ())[-50:] if _fits(new, people[place], clue[0])] for clue in clues)
+        place = next((found[0] for found in fits if len(found) == 1), None)
+        if place is None:
+            # Rows that could be either of two namesakes stay together, as a third student.
+            place = next(
+                (p for clue in clues for p in index.get(clue, ())[-1:] if _same_clues(people[p], new)), len(people)
+            )
+        if place == len(people):
+            people.append(new)
+        elif (old := people[place]) != new:
+            people[place] = Person(*(was or now for was, now in zip(astuple(old), astuple(new), strict=True)))
+        for clue in clues:
+            if place not in index[clue][-50:]:
+                index[clue].append(place)
+        places[position] = place
+    return [person if person.name else replace(person, name=person.id or person.email) for person in people], places
+
+
+def _fits(new: Person, old: Person, clue: int) -> bool:
+    """Whether two rows that share an id (clue 0), an email (1) or a name (2) are one student."""
+    if clue == 0:  # two classes may both have a number 7
+        return not (new.name and old.name) or not set(name_key(new.name).split()).isdisjoint(name_key(old.name).split())
+    differ = [
+        bool(own and theirs and fold(own) != fold(theirs)) for own, theirs in ((new.id, old.id), (new.email, old.email))
+    ]
+    return not any(differ[:clue])
+
+
+def _same_clues(one: Person, other: Person) -> bool:
+    return (fold(one.name), one.id, one.email) == (fold(other.name), other.id, other.email)
