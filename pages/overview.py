@@ -8,7 +8,7 @@ import streamlit as st
 from kt_core.dashboard import advice, components, links, page, widgets
 from kt_core.views import heatmap
 
-view = page.with_mastery("Class")
+view = page.with_mastery(page.class_title())
 room = view.room
 table = view.cached("heatmap", lambda: heatmap.Heatmap.of(room, view.mastery, view.thresholds))
 order_key = f"order-{view.scope}"
@@ -32,7 +32,9 @@ def page_of(codes: np.ndarray, size: int, what: str) -> np.ndarray:
 
 advice.three_questions(view)
 
-card = st.card(f"Mastery, by {widgets.escape(view.model_title)}", key="heatmap-card", height="content")
+card = st.card(
+    "Mastery", caption=f"By the {widgets.escape(view.model_title)} model", key="heatmap-card", height="content"
+)
 many_concepts = len(room.concepts) > heatmap.CONCEPTS_A_PAGE
 with card.header_extras:
     orders: Sequence[heatmap.Order] = [*heatmap.ORDERS, *((concept,) for concept in room.concepts)]

@@ -3,19 +3,18 @@
 from functools import partial
 
 import streamlit as st
-from kt_core.dashboard.upload import upload_panel
 
 from kt_core.dashboard import links, samples, session, widgets
+from kt_core.dashboard.upload import upload_panel
 from kt_core.paths import ASSETS
 
 words, picture = st.columns([3, 2], vertical_alignment="center", gap="large")
-with words.container(key="hero", gap="xsmall"):
+with words.container(key="hero"):
     st.title("See who knows what, and what to teach next", anchor=False)
-    st.markdown(
+    st.container(key="promise").markdown(
         "Drop in the quiz results that you already have. Trellis works out each student's mastery of each concept, "
         "shows why, and traces a weakness back to the missing foundation."
     )
-    st.caption(":material/lock: Everything stays on this computer.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Try the sample class", type="primary", icon=":material/play_arrow:"):
             session.switch_class(samples.sample_class(session.store()))
@@ -31,13 +30,18 @@ if classes := session.store().classes():
                 session.switch_class(info.id)
                 links.go("class")
 
-with st.card("Start a class from your own results", icon=":material/upload:", height="content"):
+with st.card(
+    "Start a class from your own results",
+    icon=":material/upload:",
+    caption="Everything stays on this computer.",
+    height="content",
+):
     if session.projector():
         st.markdown("A file's preview shows students' names. Turn projector mode off to add one.")
     else:
         upload_panel(None)
 
-st.caption("No download to hand? Fill in these templates in any spreadsheet.")
-with st.container(horizontal=True, gap="xsmall"):
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    st.caption("No download to hand? Fill in a template:", width="content")
     for name, label in samples.FILES.items():
         widgets.download(label, partial(samples.template, name), name)

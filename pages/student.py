@@ -10,6 +10,7 @@ from kt_core.views import cells, heatmap, markup
 from kt_core.views.journey import Journey, whole_parts
 
 CLASS_AVERAGE = "Class average"
+ROW = 30  # pixels
 
 view = page.with_mastery("Student")
 room, thresholds = view.room, view.thresholds
@@ -30,9 +31,9 @@ with bar:
     st.space("stretch")
     st.html(markup.level_counts(journey.now), width="content")
 
-left, right = st.columns([8, 5])
+left, right = st.columns([7, 4])
 with left:
-    card = st.card(f"Mastery, by {widgets.escape(view.model_title)}", key="graph-card")
+    card = st.card(f"Mastery, by the {widgets.escape(view.model_title)} model", key="graph-card")
     with card.header_extras:
         whose = st.segmented_control(
             "Show", ["This student", CLASS_AVERAGE], default="This student", required=True, label_visibility="collapsed"
@@ -60,7 +61,7 @@ with left:
             view.cached("class cells", lambda: cells.of_class(room, view.mastery, thresholds)) if average else shown,
             selected=concept,
             path=path,
-            height=440,
+            height=430,
             on_click=partial(links.choose, "concept"),
         )
         if len(path) > 1:
@@ -68,8 +69,10 @@ with left:
         if not room.graph.number_of_edges():
             links.to("prerequisites", "Link the concepts, to trace a weakness back to its cause")
 
-with right, st.container(border=True, height="stretch", key="concept-card"):
-    links.pick("concept", room.concepts, concept, width="stretch")
+with right, st.container(border=True, height="stretch", key="concept-card", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        links.pick("concept", room.concepts, concept, width="stretch")
+        links.concept(concept, "Whole class ›")
     cell = shown.loc[concept]
     if step < journey.steps:
         st.badge(f"As it was after {widgets.escape(moments[step])}", icon=":material/history:", color="gray")
@@ -78,24 +81,19 @@ with right, st.container(border=True, height="stretch", key="concept-card"):
         st.markdown("**Why?**", help="Where the student started, and what their answers added or took away, in points.")
         explanation = view.cached(("why", student, step), lambda: journey.explanation(step))
         st.html(markup.reasons(whole_parts(explanation.loc[concept], cell.mastery)))
-    links.concept(concept, "See the whole class on this concept")
+    given = journey.answers_on(concept, step)
+    if len(given):
+        columns = [name for name in ("question", "marks", "quiz") if name in given]
+        height = min(len(given) + 1, 6) * ROW + 3
+        widgets.table(given, "answers", percent=["marks"], column_order=columns, row_height=ROW, height=height)
 
 advice.next_steps(view, student)
 
-answers, timeline, everything = st.tabs(
-    ["Answers on this concept", "Answer by answer", "Every concept"], key="student-tabs", on_change="rerun"
-)
-if answers.open:
-    with answers:
-        given = journey.answers_on(concept, step)
-        if len(given):
-            widgets.table(given, "answers", percent=["credit"])
-        else:
-            st.markdown(f"{widgets.escape(student)} has answered no question on {widgets.escape(concept)}.")
-if timeline.open:
-    with timeline:
-        widgets.chart(journey.timeline(concept), "timeline")
-        st.caption("The colour is mastery after each answer. A dot marks a right answer, and a cross a wrong one.")
+timeline, everything = st.tabs(["Answer by answer", "Every concept"], key="student-tabs", on_change="rerun")
 if everything.open:
     with everything:
         widgets.table(shown[cells.TABLE_COLUMNS], "student-mastery", percent=["mastery", "low", "high"])
+else:
+    with timeline:
+        widgets.chart(view.cached(("timeline", student, concept), lambda: journey.timeline(concept)), "timeline")
+        st.caption("Mastery after each answer, faint while it is only inferred. ● is a right answer and ✕ a wrong one.")

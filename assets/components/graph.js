@@ -5,15 +5,19 @@ const OPTIONS = {
   nodes: {
     chosen: { label: false, node: (values, _id, _selected, hovering) => hovering && (values.borderColor = "#2F9584") },
     margin: { top: 7, bottom: 7, left: 8, right: 8 },
-    widthConstraint: { minimum: 138 },
-    font: { size: 15, face: "Source Sans, sans-serif" },
+    font: { size: 16, face: "Source Sans, sans-serif" },
     shapeProperties: { borderRadius: 8 },
   },
-  edges: { chosen: false, arrows: { to: { scaleFactor: 0.55 } }, arrowStrikethrough: false },
+  edges: {
+    chosen: false,
+    arrows: { to: { scaleFactor: 0.55 } },
+    arrowStrikethrough: false,
+    smooth: { enabled: true, type: "cubicBezier", forceDirection: "vertical", roundness: 0.35 },
+  },
   // The wheel is left to scroll the page; the buttons zoom.
   interaction: { hover: true, dragNodes: false, zoomView: false, selectConnectedEdges: false, tooltipDelay: 150 },
 };
-const NODE = { width: 180, height: 76 };
+const NODE = { width: 200, height: 70 };
 
 function library(address) {
   window.trellisVis ??= new Promise((resolve, reject) => {
@@ -40,7 +44,7 @@ function create(parent) {
   ]) {
     buttons.append(Object.assign(document.createElement("button"), { textContent, title, onclick }));
   }
-  network.on("click", ({ nodes }) => nodes.length && box.report(nodes[0]));
+  network.on("click", ({ nodes }) => typeof nodes[0] === "string" && box.report(nodes[0])); // a number is a waypoint
   network.on("hoverNode", () => (canvas.style.cursor = "pointer"));
   network.on("blurNode", () => (canvas.style.cursor = ""));
   network.on("resize", () => requestAnimationFrame(() => fit(box)));
@@ -71,7 +75,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     box.nodes.add(data.nodes);
     box.edges.add(data.edges);
     box.setAttribute("role", "img");
-    box.setAttribute("aria-label", data.nodes.map((node) => node.title).join(". "));
+    box.setAttribute("aria-label", data.nodes.flatMap((node) => node.title ?? []).join(". "));
     // The teacher's zoom is kept for as long as the concepts stay where they are.
     const layout = JSON.stringify(data.nodes.map(({ id, x, y }) => [id, x, y]));
     if (box.layout !== layout) fit(box);

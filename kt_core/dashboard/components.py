@@ -10,7 +10,8 @@ import streamlit as st
 
 from kt_core.dashboard.server import graph_library_path
 from kt_core.paths import ASSETS
-from kt_core.views.network import Edge, concept_network
+from kt_core.views.layout import Edge
+from kt_core.views.network import concept_network
 
 
 def concept_graph(
@@ -28,8 +29,8 @@ def concept_graph(
         return None
     drawing = concept_network(graph, cells, selected, path, proposed)
     clicked = _mount("graph", key, drawing | {"height": height, "library": graph_library_path()}, on_click)
-    if len(drawing["nodes"]) < len(graph):
-        st.caption(f"The nearest {len(drawing['nodes'])} of {len(graph):,} concepts. Click one to move there.")
+    if len(drawing["concepts"]) < len(graph):
+        st.caption(f"The nearest {len(drawing['concepts'])} of {len(graph):,} concepts. Click one to move there.")
     return clicked
 
 

@@ -7,6 +7,7 @@ from kt_core.dashboard import session, toolbar, training, widgets, workspace
 from kt_core.dashboard.view import ClassView, Filter, MasteryView, class_view, mastery_view
 from kt_core.errors import DataError
 from kt_core.models import TITLES
+from kt_core.views.charts import shorten
 
 _PATIENCE = 0.3  # seconds: a model that is ready this soon is shown without a progress bar first
 
@@ -19,6 +20,10 @@ def heading(title: str, lead: str = "") -> DeltaGenerator:
         if lead:
             st.caption(lead)
     return row.container(horizontal=True, width="content", gap="xsmall", key="toolbar")
+
+
+def class_title() -> str:
+    return widgets.escape(shorten(_class_name() or "Class", 44))
 
 
 def require_class() -> str:
@@ -62,12 +67,15 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
     return None if fitted is None else mastery_view(view, fitted)
 
 
+def _class_name() -> str:
+    return next((info.name for info in session.store().classes() if info.id == session.class_id()), "")
+
+
 def _open(buttons: DeltaGenerator, filters: bool, mastery: bool) -> ClassView:
     store, class_id = session.store(), require_class()
     space = workspace.load(store, class_id)
     if space is None:
         widgets.empty("This class has no results yet.", go="add_results")
-    name = next((info.name for info in store.classes() if info.id == class_id), "")
     with buttons:
         chosen = toolbar.filter_menu(space) if filters else Filter()
         thresholds = toolbar.thresholds(class_id)
@@ -75,6 +83,6 @@ def _open(buttons: DeltaGenerator, filters: bool, mastery: bool) -> ClassView:
             toolbar.levels_menu(class_id, thresholds)
             toolbar.model_menu(space)
     try:
-        return class_view(space, name, thresholds, chosen, session.projector())
+        return class_view(space, _class_name(), thresholds, chosen, session.projector())
     except DataError:
         widgets.empty("No answers match the filter. Widen it, at the top of the page.")

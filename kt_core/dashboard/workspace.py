@@ -4,6 +4,7 @@ A workspace lasts exactly as long as the class's data stay the same. When they c
 erased, its jobs are cancelled and it is dropped whole.
 """
 
+import gc
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -64,6 +65,7 @@ class Workspace:
     def close(self) -> list[Job]:
         with self._lock:
             jobs = [job for _, job in self._jobs.values()]
+            self._jobs, self.views = {}, Memo(0)
         for job in jobs:
             job.cancel()
         return jobs
@@ -97,12 +99,18 @@ def load(store: Store, class_id: str) -> Workspace | None:
 
 def sweep(store: Store, classes: list[ClassInfo]) -> None:
     """Forgets whatever is no longer in the store, whichever tab erased it."""
-    present = {info.id for info in classes}
+    present, before = {info.id for info in classes}, _people()
     for class_id in list(_open):
         if class_id in present:
             load(store, class_id)
         else:
             _drop(class_id)
+    if _people() < before:
+        gc.collect()  # cached results refer to one another, so they would linger until the next collection
+
+
+def _people() -> int:
+    return sum(len(space.sections) for space in list(_open.values()))
 
 
 def close_all() -> None:

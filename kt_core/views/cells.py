@@ -5,6 +5,7 @@ import pandas as pd
 
 from kt_core.classroom import Classroom
 from kt_core.teaching.levels import INFERRED, LEVELS, MEASURED, NOT_ASSESSED, SYMBOLS, Thresholds
+from kt_core.teaching.wording import marks
 from kt_core.views.scale import colours, percent
 
 TABLE_COLUMNS = ["concept", "mastery", "low", "high", "level", "basis", "right", "answers"]
@@ -21,7 +22,7 @@ def of_students(
     """A row for each of these students and concepts, given as codes. `mastery` has levels."""
     rows = mastery.iloc[(students[:, None] * len(room.concepts) + concepts).ravel()]
     few = room.of_students(students)
-    return describe(rows, few.tally(few.right)[:, concepts].ravel(), thresholds)
+    return describe(rows, few.tally(few.credit)[:, concepts].ravel(), thresholds)
 
 
 def of_student(room: Classroom, mastery: pd.DataFrame, student: str, thresholds: Thresholds) -> pd.DataFrame:
@@ -37,14 +38,14 @@ def of_class(room: Classroom, mastery: pd.DataFrame, thresholds: Thresholds) -> 
     mean = grid(room, mastery).mean(0, dtype=float)
     rows = pd.DataFrame({"mastery": mean, "low": np.nan, "high": np.nan, "answers": answers}, room.concepts)
     rows["basis"] = np.where(answers > 0, MEASURED, NOT_ASSESSED)
-    return describe(rows, np.bincount(concept, room.right[answer], len(room.concepts)), thresholds)
+    return describe(rows, np.bincount(concept, room.credit[answer], len(room.concepts)), thresholds)
 
 
 def describe(rows: pd.DataFrame, right: np.ndarray, thresholds: Thresholds) -> pd.DataFrame:
-    """Adds right, level, symbol, fill, evidence and tip. What is not assessed loses its numbers."""
-    assessed = (rows.basis != NOT_ASSESSED).to_numpy()
+    """`right` is each row's total credit. Adds it, level, symbol, fill, evidence and tip."""
+    assessed = (rows.basis != NOT_ASSESSED).to_numpy()  # the rest lose their numbers
     cells = rows.assign(**{name: np.where(assessed, rows[name], np.nan) for name in ("mastery", "low", "high")})
-    cells["right"] = right.astype(int)
+    cells["right"] = right.round(2)
     cells["level"] = np.array(LEVELS)[thresholds.codes(cells.mastery.to_numpy())]
     cells["symbol"] = cells.level.map(SYMBOLS)
     cells["fill"] = colours(cells.mastery.to_numpy(), thresholds)
@@ -53,10 +54,10 @@ def describe(rows: pd.DataFrame, right: np.ndarray, thresholds: Thresholds) -> p
     return cells
 
 
-def _evidence(basis: str, right: int, answers: int) -> str:
+def _evidence(basis: str, right: float, answers: int) -> str:
     if basis == NOT_ASSESSED:
         return "Nobody has answered a question on it"
-    return "Inferred: no answers on it yet" if basis == INFERRED else f"{right:,} of {answers:,} right"
+    return "Inferred: no answers on it yet" if basis == INFERRED else marks(right, answers)
 
 
 def _tip(level: str, mastery: float, low: float, high: float, evidence: str) -> str:

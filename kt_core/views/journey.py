@@ -67,7 +67,7 @@ class Journey:
         rows = self.model.mastery(then).set_axis(then.concepts)
         known = np.where(rows.answers > 0, MEASURED, INFERRED)
         rows["basis"] = np.where(self.now.basis == NOT_ASSESSED, NOT_ASSESSED, known)
-        return cells.describe(rows, then.tally(then.right)[0], self.thresholds)
+        return cells.describe(rows, then.tally(then.credit)[0], self.thresholds)
 
     def explanation(self, step: int) -> pd.DataFrame:
         return self.model.explain(self._until(step), self.student).set_index("concept")
@@ -77,9 +77,8 @@ class Journey:
         answer, tagged = self.alone.tagged
         rows = answer[(tagged == self.alone.concepts.get_loc(concept)) & (answer < step)][::-1]
         table = self.alone.answers().iloc[rows]
-        result = np.select([table.credit == 1, table.credit == 0], ["✓ Right", "✕ Wrong"], "Part marks")
-        given = pd.DataFrame({"question": table.question, "result": result, "credit": table.credit})
-        return given.join(table[["quiz", "time"]].dropna(axis=1, how="all"))
+        given = table[["question", "credit"]].join(table[["quiz", "time"]].dropna(axis=1, how="all"))
+        return given.rename(columns={"credit": "marks"})
 
     def timeline(self, selected: str) -> go.Figure:
         """A column an answer, up to the latest MOST_COLUMNS, with a mark on the concepts that it tested."""
@@ -87,18 +86,13 @@ class Journey:
         history = self.model.history(self.alone, self.student).mastery.to_numpy()
         mastery = history.reshape(self.steps + 1, -1)[first + 1 :, rows].T
         names = [plain(name, 34) for name in self.alone.concepts[rows]]
+        assessed = (self.now.basis.to_numpy()[rows] != NOT_ASSESSED)[:, None]
+        measured = np.arange(first, self.steps) >= self._first_answers()[rows, None]
         figure = go.Figure(
-            go.Heatmap(
-                z=np.where((self.now.basis.to_numpy()[rows] == NOT_ASSESSED)[:, None], np.nan, mastery),
-                x0=first + 1,
-                ygap=3,
-                zmin=0,
-                zmax=1,
-                colorscale=colourscale(self.thresholds),
-                showscale=False,
-                hoverongaps=False,
-                hovertemplate="%{y}<br>%{z:.0%} after answer %{x}<extra></extra>",
-            )
+            [
+                self._shades(np.where(measured, mastery, np.nan), first, MEASURED),
+                self._shades(np.where(assessed & ~measured, mastery, np.nan), first, INFERRED),
+            ]
         )
         figure.add_traces([self._marks(rows, first, mastery, right) for right in (True, False)])
         figure.update_yaxes(tickvals=list(range(len(rows))), ticktext=names, range=[len(rows) - 0.5, -0.5])
@@ -112,6 +106,26 @@ class Journey:
         if len(concepts) <= MOST_ROWS:
             return np.arange(len(concepts))
         return np.sort(pd.unique(np.r_[concepts.get_loc(selected), self.alone.tagged[1][::-1]])[:MOST_ROWS])
+
+    def _first_answers(self) -> np.ndarray:
+        """[concepts]: the student's first answer on each, or `steps` if there is none."""
+        first = np.full(len(self.alone.concepts), self.steps)
+        np.minimum.at(first, self.alone.tagged[1], self.alone.tagged[0])
+        return first
+
+    def _shades(self, mastery: np.ndarray, first: int, basis: str) -> go.Heatmap:
+        return go.Heatmap(
+            z=mastery,
+            x0=first + 1,
+            ygap=3,
+            zmin=0,
+            zmax=1,
+            colorscale=colourscale(self.thresholds),
+            opacity=1 if basis == MEASURED else 0.3,
+            showscale=False,
+            hoverongaps=False,
+            hovertemplate=f"%{{y}}<br>%{{z:.0%}} after answer %{{x}} ({basis.lower()})<extra></extra>",
+        )
 
     def _marks(self, rows: np.ndarray, first: int, mastery: np.ndarray, right: bool) -> go.Scatter:
         answer, concept = self.alone.tagged

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from statistics import fmean
 
 import networkx as nx
 import numpy as np
@@ -11,7 +12,11 @@ from kt_core.graph import depths
 WHOLE_UP_TO = 24
 NEIGHBOURS = 16
 ACROSS = 5
-_SWEEPS = 8
+_SWEEPS = 10
+_WAYPOINT_WIDTH = 0.1  # of a concept's
+
+Edge = tuple[str, str]
+Point = str | tuple[str, int]  # a concept, or the waypoint that a concept's edges share in a row
 
 
 def neighbourhood(graph: nx.DiGraph, centre: str | None, path: Sequence[str] = ()) -> list[str]:
@@ -28,16 +33,30 @@ def neighbourhood(graph: nx.DiGraph, centre: str | None, path: Sequence[str] = (
     return sorted(list(dict.fromkeys(wanted))[:NEIGHBOURS], key=order.__getitem__)
 
 
-def positions(graph: nx.DiGraph) -> dict[str, tuple[float, int]]:
-    """Each concept's (column, row). Columns in a row are at least 1 apart, and every edge runs downwards."""
-    rows = _rows(graph)
-    column = {concept: place - (len(row) - 1) / 2 for row in rows for place, concept in enumerate(row)}
+def arrange(graph: nx.DiGraph) -> tuple[dict[Point, tuple[float, int]], dict[Edge, list[Point]]]:
+    """Each point's (column, row), and the points that each edge passes through, one a row, always downwards.
+
+    An edge that skips a row gets a waypoint there, so that it never runs behind a concept and seems to end at it.
+    """
+    rows: list[list[Point]] = [list(row) for row in _rows(graph)]
+    row_of = {concept: number for number, row in enumerate(rows) for concept in row}
+    routes, chains = {}, nx.DiGraph()
+    chains.add_nodes_from(graph)
+    for before, after in graph.edges:
+        routes[before, after] = [before, *((before, row) for row in range(row_of[before] + 1, row_of[after])), after]
+        nx.add_path(chains, routes[before, after])
+    for waypoint in list(chains)[len(graph) :]:
+        rows[waypoint[1]].append(waypoint)
+    column = {point: place - (len(row) - 1) / 2 for row in rows for place, point in enumerate(row)}
+    half = max(ACROSS - 1, *(_widths(row).sum() for row in rows)) / 2
     for sweep in range(_SWEEPS):
-        for row in rows[:: -1 if sweep % 2 == 0 else 1]:
-            wish = {c: np.mean([column[other] for other in nx.all_neighbors(graph, c)] or [column[c]]) for c in row}
+        for row in rows[:: -1 if sweep % 2 else 1]:
+            # The first sweeps look one way only, which untangles; the rest straighten.
+            near = (chains.pred, chains.succ) if sweep > 3 else (chains.succ if sweep % 2 else chains.pred,)
+            wish = {p: fmean([column[other] for side in near for other in side[p]] or [column[p]]) for p in row}
             row.sort(key=wish.__getitem__)
-            column.update(zip(row, _spread(np.array([wish[concept] for concept in row])), strict=True))
-    return {concept: (column[concept], number) for number, row in enumerate(rows) for concept in row}
+            column.update(zip(row, _spread(np.array([wish[point] for point in row]), _widths(row), half), strict=True))
+    return {point: (column[point], number) for number, row in enumerate(rows) for point in row}, routes
 
 
 def _rows(graph: nx.DiGraph) -> list[list[str]]:
@@ -53,10 +72,13 @@ def _rows(graph: nx.DiGraph) -> list[list[str]]:
     return rows
 
 
-def _spread(wishes: np.ndarray) -> list[float]:
-    """Near these ascending wishes, but at least 1 apart and inside the drawing's width."""
-    steps = np.arange(len(wishes))
-    starts = wishes - steps
+def _widths(row: list[Point]) -> np.ndarray:
+    return np.array([1.0 if isinstance(point, str) else _WAYPOINT_WIDTH for point in row])
+
+
+def _spread(wishes: np.ndarray, widths: np.ndarray, half: float) -> list[float]:
+    """Near these ascending wishes, but with no overlap, and within `half` of the middle."""
+    packed = np.cumsum(widths) - widths / 2
+    starts = wishes - packed
     between = (np.maximum.accumulate(starts) + np.minimum.accumulate(starts[::-1])[::-1]) / 2
-    half = (max(ACROSS - 1, len(wishes)) - 1) / 2
-    return (np.clip(between, -half, half - steps[-1]) + steps).tolist()
+    return (np.clip(between, -half, half - widths.sum()) + packed).tolist()

@@ -10,13 +10,13 @@ import pandas as pd
 from kt_core.teaching.levels import INFERRED, MEASURED, NOT_ASSESSED
 from kt_core.views import layout
 from kt_core.views.charts import shorten
+from kt_core.views.layout import Edge
 from kt_core.views.scale import ACCENT, INK, MUTED, PATH, percent
 
-Edge = tuple[str, str]
-
-_COLUMN, _LINE, _GAP = 176, 17, 44  # pixels
-_LETTERS = 22  # on a line of a label
+_COLUMN, _LINE, _GAP = 200, 17, 44  # pixels
+_LETTERS = 24  # on a line of a label
 _PLAIN = "#E4F0ED"
+_WAYPOINT = {"shape": "dot", "size": 0, "borderWidth": 0, "label": " ", "color": "rgba(0,0,0,0)"}
 
 
 def concept_network(
@@ -36,18 +36,19 @@ def concept_network(
     shown = nx.DiGraph()
     shown.add_nodes_from(layout.neighbourhood(whole, selected, path))
     shown.add_edges_from((before, after) for before in list(shown) for after in whole[before] if after in shown)
-    places = layout.positions(shown)
+    places, routes = layout.arrange(shown)
     looks = {concept: _look(concept, cells, concept == selected, path) for concept in shown}
     row_height = _GAP + _LINE * max(look["label"].count("\n") + 1 for look in looks.values())
-    network = Network(directed=True)
-    for concept, (column, row) in places.items():
-        network.add_node(concept, shape="box", x=column * _COLUMN, y=row * row_height, **looks[concept])
+    network, ids = Network(directed=True), {point: point if point in shown else n for n, point in enumerate(places)}
+    for point, (column, row) in places.items():
+        network.add_node(ids[point], x=column * _COLUMN, y=row * row_height, **looks.get(point, _WAYPOINT))
     on_path = set(nx.utils.pairwise(path))
-    for edge in shown.edges:
+    for edge in sorted(routes, key=on_path.__contains__):  # the path is drawn last, on top
         colour = PATH if edge in on_path else MUTED if graph.has_edge(*edge) else ACCENT
-        width = 3.5 if edge in on_path else 1.3
-        network.add_edge(*edge, color=colour, width=width, dashes=not graph.has_edge(*edge), smooth=_bend(edge, places))
-    return {"nodes": network.nodes, "edges": network.edges, "of": len(graph)}
+        style = {"color": colour, "width": 3.5 if edge in on_path else 1.3, "dashes": not graph.has_edge(*edge)}
+        for start, end in nx.utils.pairwise(routes[edge]):
+            network.add_edge(ids[start], ids[end], arrows={"to": {"enabled": end == edge[1]}}, edge=edge, **style)
+    return {"nodes": network.nodes, "edges": network.edges, "concepts": list(shown)}
 
 
 def _look(concept: str, cells: pd.DataFrame | None, selected: bool, path: Sequence[str]) -> dict[str, Any]:
@@ -61,11 +62,13 @@ def _look(concept: str, cells: pd.DataFrame | None, selected: bool, path: Sequen
         elif basis == INFERRED:
             fill, figure = _paler(cell.fill), f"{cell.symbol} {percent(cell.mastery)} · inferred"
         else:
-            fill, figure = cell.fill, f"{cell.symbol} {percent(cell.mastery)} · {cell.right:,} of {cell.answers:,}"
+            fill, figure = cell.fill, f"{cell.symbol} {percent(cell.mastery)} · {cell.evidence}"
         lines.append(figure)
     border = ACCENT if selected else PATH if concept in path else fill if basis == MEASURED else MUTED
     colour = {"background": fill, "border": border}
     return {
+        "shape": "box",
+        "widthConstraint": {"minimum": _COLUMN - 40},
         "label": "\n".join(lines),
         "title": tip,
         "color": colour | {"hover": colour | {"border": ACCENT}},
@@ -77,14 +80,3 @@ def _look(concept: str, cells: pd.DataFrame | None, selected: bool, path: Sequen
 
 def _paler(fill: str) -> str:
     return "#" + bytes((channel + 255) // 2 for channel in bytes.fromhex(fill[1:])).hex()
-
-
-def _bend(edge: Edge, places: dict[str, tuple[float, int]]) -> dict[str, Any] | bool:
-    """Curves an edge that would run behind another concept, and so seem to end there."""
-    (x0, top), (x1, bottom) = places[edge[0]], places[edge[1]]
-    for column, row in places.values():
-        beside = x0 + (x1 - x0) * (row - top) / (bottom - top) - column
-        if top < row < bottom and abs(beside) < 0.45:
-            roundness = min(0.9, 1.3 / max(bottom - top, 2.5 * abs(x1 - x0)))
-            return {"enabled": True, "type": "curvedCW" if beside >= 0 else "curvedCCW", "roundness": roundness}
-    return False

@@ -1,5 +1,8 @@
+import io
+
 import pytest
 
+from kt_core import load_model
 from kt_core.dashboard import samples
 
 
@@ -54,6 +57,14 @@ def open_tab(harness, browser):
     for tab in tabs:
         tab.page.close()
     assert [url for tab in tabs for url in tab.outside_requests] == []
+
+
+@pytest.fixture
+def saved_model(server):
+    """The model that the shared server fitted for a class."""
+    return lambda class_id, name="pdktc-plus": load_model(
+        io.BytesIO(server.store.result(class_id, f"model:{name}").content)
+    )
 
 
 @pytest.fixture

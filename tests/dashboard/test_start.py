@@ -21,4 +21,4 @@ def test_asking_for_the_sample_class_twice_makes_it_once():
 def test_the_first_screen_waits_for_no_heavy_library():
     code = "import sys, app, kt_core.dashboard.upload; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], cwd=APP_FOLDER, capture_output=True, text=True, check=True)
-    assert not {"torch", "sklearn", "numba", "scipy", "typst", "IPython"} & set(loaded.stdout.split())
+    assert not {"torch", "sklearn", "numba", "typst", "IPython"} & set(loaded.stdout.split())

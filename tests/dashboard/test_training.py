@@ -68,7 +68,9 @@ def test_a_fitted_model_is_reused_after_a_restart(store, class_id, fits):
     pd.testing.assert_frame_equal(again.mastery, first.mastery)
 
 
-@pytest.mark.parametrize("change", [change_the_data, lambda _, class_id: training.configure(class_id, NAME, {"seed": 1})])
+@pytest.mark.parametrize(
+    "change", [change_the_data, lambda _, class_id: training.configure(class_id, NAME, {"seed": 1})]
+)
 def test_a_failed_fit_leaves_the_last_good_model_marked_out_of_date(store, class_id, fits, change):
     good = finish(store, class_id).result
     change(store, class_id)
@@ -112,6 +114,6 @@ def test_an_erasure_empties_the_memory_too(store, class_id, whole_class):
     if whole_class:
         store.erase_class(class_id)
     else:
-        store.erase_student(class_id, "Amara Okonjo")
+        store.erase_student(class_id, store.roster(class_id).index[0])
     workspace.sweep(store, store.classes())
     assert [reference() for reference in held] == [None] * 3

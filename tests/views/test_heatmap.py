@@ -29,7 +29,7 @@ def test_cells_tell_measured_inferred_and_not_assessed_apart(table):
     assert (inferred[0], inferred[3]) == (20, "Inferred")
     assert (unassessed[0], unassessed[3]) == ("", "Not assessed")
     assert "%" not in unassessed[4]
-    assert "1 of 2 right" in drawing["rows"][1]["cells"][0][4]
+    assert "1.5 of 2 right" in drawing["rows"][1]["cells"][0][4]
 
 
 def test_averages_leave_out_what_is_not_assessed(table):

@@ -40,11 +40,11 @@ def test_the_count_beside_an_estimate_is_that_of_the_answers_listed(journey):
     for step in journey.moments():
         for concept, cell in journey.cells_at(step).iterrows():
             given = journey.answers_on(concept, step)
-            assert (cell.right, cell.answers) == ((given.credit > 0.5).sum(), len(given))
+            assert (cell.right, cell.answers) == (given.marks.sum(), len(given))
 
 
 def test_the_timeline_marks_each_answer_on_its_concepts(journey):
-    _, right, wrong = journey.timeline(journey.weakest).data
+    *_, right, wrong = journey.timeline(journey.weakest).data
     room = journey.alone
     tagged = room.answers().assign(step=np.arange(journey.steps) + 1).merge(room.qmatrix())
     for marks, rows in (right, tagged[tagged.credit > 0.5]), (wrong, tagged[tagged.credit <= 0.5]):

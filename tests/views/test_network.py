@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import networkx as nx
 from hypothesis import given
@@ -19,26 +19,29 @@ def graphs(draw, most=60):
 
 
 @given(graphs(most=layout.WHOLE_UP_TO))
-def test_every_edge_runs_downwards_and_no_two_concepts_overlap(graph):
-    places = layout.positions(graph)
-    assert all(places[before][1] < places[after][1] for before, after in graph.edges)
-    assert all(a[1] != b[1] or abs(a[0] - b[0]) > 0.999 for a, b in combinations(places.values(), 2))
+def test_every_edge_runs_down_a_row_at_a_time_and_nothing_lies_under_a_concept(graph):
+    places, routes = layout.arrange(graph)
+    assert {(route[0], route[-1]) for route in routes.values()} == set(graph.edges)
+    assert all(places[b][1] - places[a][1] == 1 for route in routes.values() for a, b in pairwise(route))
+    for a, b in combinations(places, 2):
+        if places[a][1] == places[b][1]:
+            assert abs(places[a][0] - places[b][0]) > 0.499 * ((a in graph) + (b in graph))
 
 
 @given(graphs())
 def test_a_drawing_is_small_enough_to_read_and_holds_the_selected_concept_and_its_neighbours(graph):
     drawing = concept_network(graph, selected="c0")
-    shown = {node["id"] for node in drawing["nodes"]}
+    shown = {node["id"] for node in drawing["nodes"] if node["shape"] == "box"}
     assert "c0" in shown
     assert len(shown) <= layout.WHOLE_UP_TO
     assert set(graph["c0"]) <= shown or len(shown) == layout.NEIGHBOURS
-    assert {(edge["from"], edge["to"]) for edge in drawing["edges"]} == set(graph.subgraph(shown).edges)
+    assert {edge["edge"] for edge in drawing["edges"]} == set(graph.subgraph(shown).edges)
 
 
 def test_the_root_gap_path_stands_out_and_proposals_are_dashed():
     graph = nx.DiGraph([("a", "b"), ("b", "c"), ("a", "d")])
     drawing = concept_network(graph, path=("a", "b", "c"), proposed=[("d", "c"), ("c", "a")])
-    edges = {(edge["from"], edge["to"]): edge for edge in drawing["edges"]}
+    edges = {edge["edge"]: edge for edge in drawing["edges"]}
     assert {pair for pair, edge in edges.items() if edge["width"] > 2} == {("a", "b"), ("b", "c")}
     assert {pair for pair, edge in edges.items() if edge["dashes"]} == {("d", "c")}
     assert graph.number_of_edges() == 3
