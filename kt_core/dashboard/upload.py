@@ -29,7 +29,7 @@ def upload_panel(class_id: str | None = None) -> None:
     before = Ledger(_DEFAULT_NAME) if class_id is None else store.ledger(class_id)
     verdicts = st.session_state.setdefault(f"drop-{class_id}-verdicts", {})
     with st.spinner("Reading"):
-        read = [(file, file.reading(store)) for file in files]
+        read = upload_batch.read_all(store, before, files)
         plan = upload_batch.plan(before, read, verdicts)
     name = _store_bar(plan, before, class_id)
     if name is not None:
@@ -98,7 +98,7 @@ def _store_bar(plan: Plan, before: Ledger, class_id: str | None) -> str | None:
     return name if clicked and not (idle or plan.stuck) else None
 
 
-def _again(now: Ledger, read: list, verdicts: upload_batch.Verdicts) -> Plan:
+def _again(now: Ledger, read: upload_batch.Read, verdicts: upload_batch.Verdicts) -> Plan:
     """The same files and choices, for a class that another tab changed a moment ago."""
     plan = upload_batch.plan(now, read, verdicts)
     if plan.stuck:

@@ -28,6 +28,7 @@ class Pending:
     remembered: bool = False  # whether the column mapping comes from an earlier file
     offered: dict[str, Undecided] = field(default_factory=dict)  # what was asked, so that an answer can be changed
     _read: Reading | DataError | None = None
+    _known: frozenset[str] = frozenset()
 
     def correct(self, **options: Any) -> None:
         self.options, self._read = replace(self.options, **options), None
@@ -43,23 +44,26 @@ class Pending:
         self.options, self.offered, self._read = ReadOptions(), {}, None
         self.remembered, self.may_remember = False, False
 
-    def reading(self, store: Store) -> Reading | DataError:
-        if self._read is None:
-            self._read = self._attempt()
+    def reading(self, store: Store, known: frozenset[str]) -> Reading | DataError:
+        if self._read is None or (self.kind == "qmatrix" and known != self._known):
+            self._known, self._read = known, self._attempt(known)
             form = form_of(self._read)
             if self.may_remember and self.options.mapping is None and form and (mapping := store.mapping(form)):
                 self.options, self.remembered = replace(self.options, mapping=mapping), True
-                self._read = self._attempt()
+                self._read = self._attempt(known)
         return self._read
 
-    def _attempt(self) -> Reading | DataError:
+    def _attempt(self, known: frozenset[str]) -> Reading | DataError:
         try:
-            self.kind = self.kind or kind_of(self.upload)
-            return intake.read(self.upload, self.options, self.kind)
+            self.kind = self.kind or kind_of(self.upload, self.options)
+            return intake.read(self.upload, self.options, self.kind, known)
         except DataError as error:
             if isinstance(error, Undecided):
                 self.offered[error.option] = error
             return error.with_traceback(None)
+
+
+Read = Sequence[tuple[Pending, Reading | DataError]]
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,13 @@ class Plan:
         return any(isinstance(step.result, DataError) for step in self.steps)
 
 
-def plan(before: Ledger, read: Sequence[tuple[Pending, Reading | DataError]], verdicts: Verdicts) -> Plan:
+def read_all(store: Store, ledger: Ledger, files: Sequence[Pending]) -> Read:
+    others = [file.reading(store, frozenset()) for file in files if file.kind != "qmatrix"]
+    known = intake.concepts_known(ledger, others)
+    return [(file, file.reading(store, known)) for file in files]
+
+
+def plan(before: Ledger, read: Read, verdicts: Verdicts) -> Plan:
     steps = [Step(file, None, error) for file, error in read if isinstance(error, DataError)]
     files, ledger = {reading: file for file, reading in read if isinstance(reading, Reading)}, before
     for reading in intake.in_order(list(files)):

@@ -81,7 +81,7 @@ def _ledger(archive: zipfile.ZipFile, source: str) -> Ledger:
         raise DataError(f"{source} was exported by a newer Trellis. Upgrade Trellis to restore it.")
     rows: dict[str, Any] = {table: _rows(table, read(table)) for table in TABLES}
     steps = [entry.step for entry in rows["uploads"] if entry.kind == "log"]
-    answers = {step: _answers(read(f"answers-{step}", float_precision="round_trip")) for step in steps}
+    answers = {step: _answers(read(f"answers-{step}", engine="pyarrow")) for step in steps}
     return Ledger(spreadsheet.unguard(about["name"]), int(about["next_id"]), answers, **rows)
 
 

@@ -1,7 +1,8 @@
 """Adds one file to a ledger, and says what that changes. Nothing here writes, so a receipt can show it first."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,24 +25,43 @@ class Reading:
     content: Receipt | pd.DataFrame
 
 
-def read(source: Source, options: ReadOptions | None = None, kind: str | None = None) -> Reading:
-    upload = Upload.of(source)
-    kind = kind or importing.kind_of(upload)
-    return Reading(upload.name, kind, getattr(importing, f"read_{kind}")(upload, options or ReadOptions()))
+def read(upload: Upload, options: ReadOptions, kind: str, known: Collection[str] = ()) -> Reading:
+    """The `known` concepts keep a Q-matrix from splitting a name that has a comma in it."""
+    if kind == "qmatrix":
+        return Reading(upload.name, kind, importing.read_qmatrix(upload, options, known=known))
+    return Reading(upload.name, kind, getattr(importing, f"read_{kind}")(upload, options))
+
+
+def concepts_known(ledger: Ledger, readings: Iterable[object]) -> frozenset[str]:
+    """The class's concepts, and those of the graphs and concept lists among `readings`."""
+    names = set(concepts.names(ledger))
+    for reading in readings:
+        if isinstance(reading, Reading) and reading.kind in ("prerequisites", "concepts"):
+            names.update(pd.DataFrame(reading.content).filter(["prerequisite", "concept"]).stack().dropna())
+    return frozenset(names)
+
+
+def read_all(ledger: Ledger, files: Iterable[Source]) -> list[Reading]:
+    """With nobody to ask. Keeping ZipGrade's key versions apart is right whichever the answer would be."""
+    options = ReadOptions(same_questions=False)
+    uploads = [(upload, importing.kind_of(upload)) for upload in map(Upload.of, files)]
+    others = [read(upload, options, kind) for upload, kind in uploads if kind != "qmatrix"]
+    known = concepts_known(ledger, others)
+    return others + [read(upload, options, kind, known) for upload, kind in uploads if kind == "qmatrix"]
 
 
 def in_order(readings: Sequence[Reading]) -> list[Reading]:
-    """Logs first, so that tags find their questions. Of two exports that start at one moment, the longer is later."""
-    first_with: dict[object, int] = {}
-
-    def rank(position: int) -> tuple[int, int, int]:
-        content = readings[position].content
-        if not isinstance(content, Receipt):
-            return list(KINDS).index(readings[position].kind), position, 0
-        start = content.answers.time.min() if content.stamped and content.date else object()
-        return 0, first_with.setdefault(start, position), len(content.answers)
-
-    return [readings[position] for position in sorted(range(len(readings)), key=rank)]
+    """Logs first, so that tags find their questions. Of two exports that begin alike, the one that runs on is later."""
+    ordered = sorted(readings, key=lambda reading: list(KINDS).index(reading.kind))
+    alike, ends = defaultdict(list), {}
+    for position, reading in enumerate(ordered):
+        if isinstance(log := reading.content, Receipt) and log.stamped and log.date:
+            alike[log.answers.time.min()].append(position)
+            ends[position] = log.answers.time.max()
+    moved = {
+        to: origin for own in alike.values() for to, origin in zip(own, sorted(own, key=ends.__getitem__), strict=True)
+    }
+    return [ordered[moved.get(position, position)] for position in range(len(ordered))]
 
 
 def add_all(ledger: Ledger, readings: Sequence[Reading]) -> Ledger:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,7 @@ from kt_core.store.ledger import Ledger, Listing, once
 
 _WORTH_A_LOOK = 70  # similarity of two whole names, out of 100
 _SAME_WORD = 70  # Whitacre and Whitaker score 75
-_BLOCK_LETTERS = 3
-_ROWS_AT_ONCE = 2_000
+_LARGE_BLOCK = 100
 
 
 class NearMatch(NamedTuple):
@@ -40,10 +40,11 @@ def near_matches(ledger: Ledger) -> list[NearMatch]:
     listed, head = roster.listings(ledger), roster.heads(ledger)
     settled = {frozenset(map(head.get, pair)) for pair in ledger.lookalikes}
     scores: dict[tuple[int, int], float] = {}
-    for one, other in _similar(list(_spellings(listed))):
+    for one, other in chain.from_iterable(map(_similar, _blocks(list(_spellings(listed))))):
         pair = max(one.student, other.student), min(one.student, other.student)
-        rivals = one.key != other.key and _identified_apart(listed[one.student], listed[other.student])
-        if frozenset(pair) not in settled and not rivals and _word_for_word(one.key, other.key):
+        if frozenset(pair) in settled or not _word_for_word(one.key, other.key):
+            continue
+        if one.key == other.key or not _identified_apart(listed[one.student], listed[other.student]):
             scores[pair] = max(scores.get(pair, 0), fuzz.ratio(one.key, other.key))
     names = roster.table(ledger).student.to_dict() if scores else {}
     ranked = sorted(scores, key=lambda pair: (-scores[pair], pair))
@@ -58,29 +59,32 @@ def _spellings(listed: dict[int, list[Listing]]) -> Iterator[_Spelling]:
                 yield _Spelling(student, name_key(name.replace("_", " ")), uploads)
 
 
-def _similar(spellings: list[_Spelling]) -> Iterator[tuple[_Spelling, _Spelling]]:
-    """Compares only names that have words which start alike, and that no upload holds together."""
+def _blocks(spellings: list[_Spelling]) -> Iterator[list[_Spelling]]:
+    """Names with a word that starts alike. Where those are many, another word must have the same initial as well."""
     blocks: dict[str, list[_Spelling]] = defaultdict(list)
     for spelling in spellings:
-        letters = _BLOCK_LETTERS if spelling.key.isascii() else 1  # a Chinese name has only two or three
-        for start in {word[:letters] for word in spelling.key.split()} | {spelling.key[:_BLOCK_LETTERS]}:
+        letters = 2 if spelling.key.isascii() else 1  # a Chinese name has only two or three
+        for start in {word[:length] for word in spelling.key.split() for length in (letters, 2)}:
             blocks[start].append(spelling)
-    for block in blocks.values():
-        by_uploads = defaultdict(list)
+    for start, block in blocks.items():
+        parts = defaultdict(list)
         for spelling in block:
-            by_uploads[spelling.uploads].append(spelling)
-        for uploads, own in by_uploads.items():
-            others = [
-                s
-                for key, rest in by_uploads.items()
-                if uploads.isdisjoint(key) and min(key) < min(uploads)
-                for s in rest
-            ]
-            for first in range(0, len(own) if others else 0, _ROWS_AT_ONCE):
-                rows = own[first : first + _ROWS_AT_ONCE]
-                keys = [s.key for s in rows], [s.key for s in others]
-                scores = process.cdist(*keys, scorer=fuzz.token_set_ratio, score_cutoff=_WORTH_A_LOOK, dtype=np.uint8)
-                yield from ((rows[row], others[column]) for row, column in np.argwhere(scores).tolist())
+            initials = {word[:1] for word in spelling.key.split() if not word.startswith(start)}
+            for initial in (initials if len(block) > _LARGE_BLOCK else None) or {""}:
+                parts[initial].append(spelling)
+        yield from parts.values()
+
+
+def _similar(block: list[_Spelling]) -> Iterator[tuple[_Spelling, _Spelling]]:
+    """The pairs worth a closer look, among those that no upload holds together."""
+    by_uploads = defaultdict(list)
+    for spelling in block:
+        by_uploads[spelling.uploads].append(spelling)
+    for (uploads, own), (elsewhere, others) in combinations(by_uploads.items(), 2):
+        if uploads.isdisjoint(elsewhere):
+            keys = [s.key for s in own], [s.key for s in others]
+            scores = process.cdist(*keys, scorer=fuzz.token_set_ratio, score_cutoff=_WORTH_A_LOOK, dtype=np.uint8)
+            yield from ((own[row], others[column]) for row, column in np.argwhere(scores).tolist())
 
 
 def _word_for_word(one: str, other: str) -> bool:

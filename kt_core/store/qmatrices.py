@@ -5,6 +5,8 @@ import pandas as pd
 from kt_core import frames
 from kt_core.errors import excerpt, listed
 from kt_core.importing import Undecided
+from kt_core.importing.marks import quiz_name
+from kt_core.names import fold
 from kt_core.store import concepts, placing, tags
 from kt_core.store.ledger import Entry, Ledger, Tag
 from kt_core.store.placing import NEW_QUIZ, Choices, Outcome
@@ -12,7 +14,11 @@ from kt_core.store.placing import NEW_QUIZ, Choices, Outcome
 
 def add(ledger: Ledger, entry: Entry, qmatrix: pd.DataFrame, choices: Choices) -> Outcome:
     """The questions that it names get its tags in place of their own. The others keep theirs."""
-    new = waiting_tags(ledger, entry.step, qmatrix)
+    names = {"", *map(fold, ledger.quizzes)}
+    new = [  # a Q-matrix may name a quiz by its file
+        tag if fold(tag.quiz) in names else tag._replace(quiz=quiz_name(tag.quiz))
+        for tag in waiting_tags(ledger, entry.step, qmatrix)
+    ]
     bare = [tag for tag in new if tags.is_bare(tag)]
     quizzes = placing.quizzes_for_numbers(ledger, bare)
     quiz = choices.quiz if choices.quiz in (*quizzes, NEW_QUIZ) else _quiz_of_numbers(ledger, entry, bare, quizzes)

@@ -59,9 +59,9 @@ def _on_one_clock(ledger: Ledger, answers: pd.DataFrame) -> tuple[pd.DataFrame, 
     """Beside dates, a clock with no calendar can only order its own file's rows."""
     clock = answers.time.to_numpy()
     dated = marks.by_id(ledger, {entry.step: entry.dated for entry in ledger.logs}, bool)[answers.step]
+    if not dated.any():
+        return answers, clock
     if (counting := ~dated & ~np.isnan(clock)).any():
-        if not dated.any():
-            return answers, clock
         order = np.lexsort((np.where(counting, clock, 0), answers.step))
         answers, clock = answers.iloc[order], np.where(dated, clock, np.nan)[order]
     return answers, marks.as_dates(clock)

@@ -70,11 +70,12 @@ class Store:
             return tables.create(connection, replace(ledger, name=name))
 
     def create_class(self, name: str, files: Iterable[Source] = ()) -> str:
-        return self.add_class(intake.add_all(Ledger(name), [intake.read(file) for file in files]))
+        empty = Ledger(name)
+        return self.add_class(intake.add_all(empty, intake.read_all(empty, files)))
 
     def add_files(self, class_id: str, files: Iterable[Source]) -> None:
         """Logs, Q-matrices, graphs and concept lists, with the choices that a receipt would preselect."""
-        self.change(class_id, intake.add_all, [intake.read(file) for file in files])
+        self.change(class_id, intake.add_all, intake.read_all(self.ledger(class_id), files))
 
     def rename_class(self, class_id: str, name: str) -> None:
         others = [info.name for info in self.classes() if info.id != class_id]
