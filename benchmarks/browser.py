@@ -8,10 +8,11 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-from playwright.sync_api import Browser, Locator, ViewportSize, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, ViewportSize, sync_playwright
 
 from kt_core.store import Store
 
@@ -78,7 +79,7 @@ class Tab:
 
     def __init__(self, browser: Browser, server: Server, dark: bool = False) -> None:
         self.server, self.outside_requests = server, list[str]()
-        self.page = browser.new_page(viewport=LAPTOP, color_scheme="dark" if dark else "light")
+        self.page = _profile(browser, dark).new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
         self.page.on("request", lambda request: self._note(request.url))
         self.page.on("websocket", lambda socket: self._note(socket.url))
@@ -161,6 +162,12 @@ class Tab:
     def _note(self, url: str) -> None:
         if not url.startswith(("data:", "blob:")) and urlsplit(url).netloc != urlsplit(self.server.url).netloc:
             self.outside_requests.append(url)
+
+
+@cache
+def _profile(browser: Browser, dark: bool) -> BrowserContext:
+    """Tabs share their cookies and cache, as one person's do."""
+    return browser.new_context(viewport=LAPTOP, color_scheme="dark" if dark else "light")
 
 
 @contextmanager

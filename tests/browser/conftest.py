@@ -4,6 +4,7 @@ import pytest
 
 from kt_core import load_model
 from kt_core.dashboard import samples
+from kt_core.models import DEFAULT_MODEL
 
 
 @pytest.fixture(scope="session")
@@ -62,7 +63,7 @@ def open_tab(harness, browser):
 @pytest.fixture
 def saved_model(server):
     """The model that the shared server fitted for a class."""
-    return lambda class_id, name="pdktc-plus": load_model(
+    return lambda class_id, name=DEFAULT_MODEL: load_model(
         io.BytesIO(server.store.result(class_id, f"model:{name}").content)
     )
 
@@ -72,10 +73,19 @@ def blank(open_tab, server):
     return open_tab(server)
 
 
+@pytest.fixture(scope="session")
+def sample_fit():
+    """Holds the sample class's fitted model once there is one, so that later copies need not wait for their own."""
+    return []
+
+
 @pytest.fixture
-def app(open_tab, server):
+def app(open_tab, server, sample_fit):
     """The Class page of a fresh copy of the sample class, whose id is `app.class_id`."""
-    class_id = samples.add_sample(server.store)
+    store, slot = server.store, f"model:{DEFAULT_MODEL}"
+    class_id = samples.add_sample(store)
+    for saved in sample_fit:
+        store.save_result(class_id, slot, saved.key, saved.content, store.revision(class_id))
     tab = open_tab(server, class_id)
-    tab.class_id = class_id
+    tab.class_id, sample_fit[:] = class_id, [store.result(class_id, slot)]
     return tab

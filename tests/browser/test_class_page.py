@@ -1,0 +1,110 @@
+import io
+import re
+
+import pandas as pd
+
+from kt_core import Classroom, create_model
+from kt_core.dashboard import samples
+from kt_core.importing import Upload
+from kt_core.sample import sample_class
+
+SAMPLE = sample_class()
+
+
+def whole_percentages(model, room):
+    return (model.mastery(room).set_index(["student", "concept"]).mastery * 100).round().astype(int)
+
+
+def heatmap(tab):
+    """{(student, concept): the number in the cell}, in the page's order."""
+    cells = tab.page.locator(".heatmap tbody td button").evaluate_all(
+        "cells => cells.map(cell => [cell.choice.student, cell.choice.concept, cell.lastChild.textContent])"
+    )
+    return {(student, concept): int(number) for student, concept, number in cells if number}
+
+
+def rows(tab):
+    return tab.page.locator(".heatmap tbody th").all_inner_texts()
+
+
+def test_ecpe_goes_from_three_files_to_the_numbers_that_the_api_gives(blank, shared):
+    files = [shared / "data/tracing/ecpe" / name for name in samples.FILES]
+    blank.page.locator("input[type=file]").set_input_files(files)
+    blank.page.get_by_text("2,922 students").first.wait_for()
+    blank.settle().button("Create the class").click()
+    room = Classroom.from_files(*files)
+    expected = whole_percentages(create_model().fit(room), room)
+    blank.page.locator(".heatmap").wait_for()
+    shown = heatmap(blank.settle())
+    assert len(shown) == 40 * len(room.concepts)
+    assert shown == expected[list(shown)].to_dict()
+
+    student, (first, *_, last) = rows(blank)[7], room.concepts
+    blank.cell(student, last).click()
+    blank.page.locator(".graph").wait_for()
+    assert blank.settle().page.locator(".estimate b").inner_text() == f"{expected[student, last]}%"
+    blank.click_node(first)
+    assert blank.page.get_by_role("combobox", name="Concept").input_value() == first
+    assert blank.page.locator(".estimate b").inner_text() == f"{expected[student, first]}%"
+
+
+def test_the_first_screen_offers_templates_and_a_sample_class_labelled_simulated(blank):
+    assert blank.download("Prerequisites (optional)").startswith(b"prerequisite,concept\n")
+    blank.button("Try the sample class").click()
+    blank.page.locator(".heatmap").wait_for()
+    assert "simulated" in blank.page.locator("h1").inner_text()
+    assert sorted(rows(blank)) == sorted(SAMPLE.room.students)
+    blank.click("Model: PDKT-C+").page.get_by_text("Trained on").wait_for()
+
+
+def test_the_heatmap_sorts_searches_explains_and_downloads(app):
+    app.page.locator(".heatmap thead").get_by_text("Mixed numbers").click()
+    column = [number for (_, concept), number in heatmap(app.settle()).items() if concept == "Mixed numbers"]
+    assert column == sorted(column)
+
+    app.cell("Wei Luo", "Times tables").hover()
+    answers = SAMPLE.responses.merge(SAMPLE.qmatrix).query("student == 'Wei Luo' and concept == 'Times tables'")
+    assert f"{answers.correct.sum():g} of {len(answers)} right" in app.page.locator(".heatmap .tip").inner_text()
+
+    table = pd.read_csv(io.BytesIO(app.download("Download CSV"))).set_index(["student", "concept"])
+    assert (table.mastery * 100).round().to_dict() == heatmap(app)
+
+    app.page.get_by_placeholder("Find a student").fill("chloe")
+    app.page.keyboard.press("Enter")
+    assert rows(app.settle()) == ["Chloé Marchand"]
+
+
+def test_the_model_switch_and_the_levels_are_kept_for_the_class(app, saved_model):
+    app.click("Levels").page.get_by_role("slider").last.press("ArrowRight")
+    app.page.get_by_text("from 85%").first.wait_for()
+    app.page.keyboard.press("Escape")
+    app.settle().click("Model:").page.get_by_text("Logistic", exact=True).click()
+    app.settle().page.reload()
+    assert "By the Logistic model" in app.settle().text()
+    room = app.server.store.classroom(app.class_id)
+    assert heatmap(app) == whole_percentages(saved_model(app.class_id, "logistic"), room).to_dict()
+    tips = app.page.locator(".heatmap tbody td button").evaluate_all("cells => cells.map(cell => cell.tip[2])")
+    assert {tip.split("\n")[0].split(" · ")[1] for tip in tips if re.match("8[0-4]%", tip)} == {"Developing"}
+
+
+def test_the_filter_by_section_and_date_follows_the_teacher_from_page_to_page(open_tab, server, saved_model):
+    log = SAMPLE.responses.assign(section=lambda log: (log.student.astype(str) < "M").map({True: "7A", False: "7B"}))
+    files = [Upload(f"{n}.csv", frame.to_csv(index=False).encode()) for n, frame in enumerate([log, SAMPLE.qmatrix])]
+    class_id = server.store.create_class("Sections", files)
+    tab = open_tab(server, class_id).click("Filter").select("Sections", "7B")
+    tab.page.locator("h1").click()
+    if not tab.page.locator(".st-key-filter-to").is_visible():
+        tab.click("7B")
+    tab.page.locator(".st-key-filter-to").get_by_role("spinbutton").first.click()
+    tab.page.keyboard.type("20260930")
+    tab.page.locator("h1").click()
+    tab.button("to 30 Sep 2026").wait_for()
+
+    kept = log[(log.section == "7B") & (log.time < "2026-10-01")]
+    expected = whole_percentages(saved_model(class_id), Classroom.from_frames(kept, SAMPLE.qmatrix))
+    tested = set(kept.merge(SAMPLE.qmatrix).concept)
+    assert heatmap(tab.settle()) == {cell: number for cell, number in expected.items() if cell[1] in tested}
+    assert tab.page.locator('.heatmap tbody [data-basis="Not assessed"]').count() > 0
+    assert tab.visit("student").page.get_by_role("combobox", name="Student").input_value() == min(
+        kept.student.astype(str)
+    )

@@ -1,0 +1,117 @@
+import http.client
+import io
+import re
+import zipfile
+
+import pandas as pd
+from pypdf import PdfReader
+
+from kt_core.dashboard.links import PLACES
+from kt_core.importing import Upload
+from kt_core.sample import sample_class
+
+SAMPLE = sample_class()
+NAME_PARTS = {part for name in SAMPLE.room.students for part in name.split()}
+
+# Any address in these is on the test's own server, where a request for "probe" shows that text became markup.
+AWKWARD = [
+    "<img src=/probe.png onerror=document.title='probe'>",
+    "![x](/probe.png) **bold** [a](/probe)",
+    '<a href="/probe">x</a></script>',
+    "=1+2 $x^2$ %{y} `code`",
+    "Robert'); DROP TABLE answers;--",
+    "../../probe :red[x] :streamlit: a->b",
+]
+
+
+def words_in(content):
+    """All the text in a download."""
+    if content.startswith(b"%PDF"):
+        return " ".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return " ".join(name + words_in(archive.read(name)) for name in archive.namelist())
+    return content.decode(errors="ignore")
+
+
+def names_in(text):
+    return NAME_PARTS & set(re.findall(r"[^\W\d_]+", text))
+
+
+def downloads(tab):
+    for button in tab.page.get_by_test_id("stDownloadButton").get_by_role("button").filter(visible=True).all():
+        with tab.page.expect_download() as started:
+            button.click()
+        yield started.value.suggested_filename + " " + words_in(started.value.path().read_bytes())
+
+
+def test_projector_mode_leaves_no_name_on_any_page_in_any_download_or_in_anything_sent_to_the_browser(app):
+    app.cell("Wei Luo", "Times tables").click()
+    app.page.locator(".graph").wait_for()
+    assert names_in(app.settle().page.content()) >= {"Wei", "Luo"}
+    assert not names_in(app.projector().page.content())
+
+    frames = []
+    app.page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+    app.page.reload()
+    files = 0
+    for name in PLACES:
+        seen = [app.settle().visit(name).page.content(), app.page.url, app.page.title()]
+        files += len(saved := list(downloads(app)))
+        assert not names_in(" ".join(seen + saved)), name
+    sent = b" ".join(frames)
+    assert files >= 6
+    assert b"Student 07" in sent
+    assert not [name for name in SAMPLE.room.students if name.encode() in sent]
+    assert "Wei Luo" in app.visit("class").projector().text()
+
+
+def test_names_that_look_like_markup_stay_text_on_every_page(open_tab, server):
+    def awkward(column, kind):
+        return column.map({name: f"{AWKWARD[n % 6]} {kind}{n}" for n, name in enumerate(column.unique())})
+
+    log = SAMPLE.responses.merge(SAMPLE.qmatrix.drop_duplicates("question")).astype(str).query("student < 'H'")
+    log = log.assign(**{name: awkward(log[name], name[:3]) for name in ("student", "question", "concept", "quiz")})
+    concepts = log.concept.unique()
+    tables = [
+        log.drop(columns="concept").assign(section=AWKWARD[1]),
+        log[["question", "concept"]].drop_duplicates(),
+        pd.DataFrame({"prerequisite": concepts[:-1], "concept": concepts[1:]}),
+    ]
+    files = [Upload(f"![x](probe{n}).csv", table.to_csv(index=False).encode()) for n, table in enumerate(tables)]
+    tab, requests = open_tab(server), []
+    tab.page.on("request", lambda request: requests.append(request.url))
+    tab.open_class(server.store.create_class(AWKWARD[1], files))
+
+    assert tab.page.locator("h1").inner_text() == AWKWARD[1]
+    assert set(tab.page.locator(".heatmap tbody th").all_text_contents()) == set(log.student)
+    tab.cell(log.student.iloc[0], concepts[0]).hover()
+    assert concepts[0] in tab.page.locator(".heatmap .tip").inner_text()
+    assert b"\n=" not in tab.download("Download CSV")
+    tab.visit("student").page.mouse.move(*tab.node(concepts[0]))
+    assert tab.page.locator(".vis-tooltip").filter(visible=True).inner_text().startswith(concepts[0])
+    tab.page.locator(".js-plotly-plot .ytick").filter(has_text="$x^2$").first.wait_for()
+
+    made_of_names = 'img[src*="probe"], a[href*="probe"], a[*|href*="probe"], .katex, img[alt*="treamlit"]'
+    for name in PLACES:
+        assert tab.visit(name).page.evaluate("query => document.querySelector(query)?.outerHTML", made_of_names) is None
+        assert not tab.page.locator("strong", has_text=re.compile("^bold$")).count(), name
+        assert "probe" not in tab.page.title()
+    assert not [url for url in requests if "probe" in url]
+
+
+def test_the_running_server_guards_pages_and_downloads_and_prints_the_link_that_opens_them(app):
+    def get(path, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", app.server.port)
+        connection.request("GET", path, headers={"Connection": "close"} | headers)
+        with connection.getresponse() as response:
+            return response.status, response.getheader("set-cookie", "").split(";")[0]
+
+    with app.page.expect_download() as started:
+        app.button("Download CSV").click()
+    download = started.value.url.removeprefix(app.server.url)
+    token = re.search(r"\?token=\S+", app.server.output)[0]
+    _, cookie = get(f"/{token}", Host="school.example")
+    for path in "/", "/student", "/_stcore/health", download:
+        assert get(path)[0] == get(path, Host="school.example", Cookie=cookie)[0] == 200
+        assert get(path, Host="school.example")[0] == get(path, **{"X-Forwarded-For": "192.0.2.7"})[0] == 403
