@@ -12,7 +12,7 @@ from kt_core.classroom import Classroom
 from kt_core.prerequisites import text
 from kt_core.prerequisites.answers import Answers
 from kt_core.prerequisites.order import Order
-from kt_core.prerequisites.wording import Wording
+from kt_core.prerequisites.wording import Signals, Wording
 
 # What one unit of each signal adds to the log odds. Set by hand, in round numbers.
 WEIGHTS = {
@@ -84,8 +84,12 @@ def shortlist(
     model: str | None = None,
     at_least: int = FEWEST_KEPT,
     report: text.Report | None = None,
+    leads: np.ndarray | None = None,
 ) -> Candidates:
-    """`concepts` comes from `concept_table`, and `model` names a text model. Memory is bounded by working in blocks."""
+    """`concepts` comes from `concept_table`, and `model` names a text model. Working in blocks bounds the memory.
+
+    `leads` is from `leads_to`: the pairs that a fixed graph has settled then take no place from open ones.
+    """
     size = len(concepts)
     wording = Wording(concepts, model, report)
     sources = [wording.signals, Order(concepts.level, room).signals, *([Answers(room, size).signals] if room else [])]
@@ -93,13 +97,14 @@ def shortlist(
     for start in range(0, size, step):
         rows = slice(start, start + step)
         signals = {name: values for source in sources for name, values in source(rows).items()}
-        blocks.append(_likeliest(signals, np.arange(size)[rows], kept))
+        settled = False if leads is None else leads[rows] | leads[:, rows].T
+        blocks.append(_likeliest(signals, np.arange(size)[rows], kept, settled))
     table = pd.concat(blocks, ignore_index=True)
     before, after, odds = (table.pop(column).to_numpy() for column in ("before", "after", "odds"))
     return Candidates(concepts, wording, before, after, table, odds)
 
 
-def _likeliest(signals: dict[str, np.ndarray], after: np.ndarray, kept: int) -> pd.DataFrame:
+def _likeliest(signals: Signals, after: np.ndarray, kept: int, settled: np.ndarray | bool) -> pd.DataFrame:
     weights = WEIGHTS if "meaning" in signals else WITHOUT_MODEL
     parts = {name: values * np.float32(weights[name]) for name, values in signals.items()}
     total = np.asarray(sum(parts.values()))
@@ -108,6 +113,7 @@ def _likeliest(signals: dict[str, np.ndarray], after: np.ndarray, kept: int) -> 
     total[own] = 0
     odds = total - logsumexp(total, axis=1, keepdims=True)
     odds[own] = -np.inf
+    odds -= np.float32(1000) * settled
     before = np.sort(np.argpartition(-odds, kept, axis=1)[:, :kept], axis=1)
     columns = {
         name: np.take_along_axis(np.broadcast_to(values, odds.shape), before, axis=1).ravel()

@@ -6,6 +6,7 @@ import numpy as np
 
 from kt_core.errors import excerpt, listed
 from kt_core.prerequisites.candidates import WEIGHTS, Candidates
+from kt_core.prerequisites.wording import Wording
 
 MOST_REASONS = 2  # besides the teaching order
 
@@ -30,7 +31,7 @@ def reasons(found: Candidates, rows: np.ndarray, learned: np.ndarray) -> list[st
     signals = found.signals.iloc[rows].assign(learned=learned).to_dict("records")
     said = []
     for before, after, own in zip(found.before[rows], found.after[rows], signals, strict=True):
-        sentences = list(_evidence(own, _shared_words(found, before, after)))[:MOST_REASONS]
+        sentences = list(_evidence(own, _shared_words(found.wording, before, after)))[:MOST_REASONS]
         sentences += _order(level[after] - level[before], own["asked_first"] > 0)
         ends = {"before": excerpt(names[before]), "after": excerpt(names[after])}
         said.append(" ".join(sentences).format(**ends) or "A guess: little is known about these two.")
@@ -44,11 +45,13 @@ def _evidence(signals: dict[str, float], shared: str) -> Iterator[str]:
     yield from (_SENTENCES[name][1] for name in strong)
 
 
-def _shared_words(found: Candidates, before: int, after: int) -> str:
-    for words, subject in ((found.wording.name_words, "names"), (found.wording.all_words, "descriptions")):
-        if shared := [word for stem, word in words[after].items() if stem in words[before]]:
-            longest = sorted(shared, key=len, reverse=True)[:3]
-            return f"Their {subject} share {listed(map(excerpt, longest))}."
+def _shared_words(wording: Wording, before: int, after: int) -> str:
+    """The rarest few. One that most concepts have explains nothing."""
+    common = max(3, len(wording.all_words) / 2)
+    for words, subject in ((wording.name_words, "names"), (wording.all_words, "descriptions")):
+        shared = sorted((wording.uses[stem], word) for stem, word in words[after].items() if stem in words[before])
+        if telling := [excerpt(word) for uses, word in shared[:3] if uses <= common]:
+            return f"Their {subject} share {listed(telling)}."
     return ""
 
 
@@ -56,5 +59,5 @@ def _order(steps: float, asked_first: bool) -> list[str]:
     if np.isnan(steps):
         return []
     if steps == 0:
-        return ["{before} is asked first, at the same stage." if asked_first else "They are taught at the same stage."]
+        return ["{before} is assessed first." if asked_first else "They are taught at the same stage."]
     return ["{before} is taught " + ("just before." if steps == 1 else "earlier." if steps > 0 else "later, though.")]

@@ -6,7 +6,7 @@ from scipy.special import bdtrc
 
 from kt_core.classroom import RIGHT_ABOVE, Classroom
 
-AGREE, MIXED, CONTRADICT, TOO_FEW = "Agree", "Mixed", "Contradict", "Too few"
+AGREE, MIXED, CONTRADICT, TOO_FEW = "Agree", "Mixed", "⚠ Contradict", "Too few"
 FEWEST_STUDENTS = 5
 USUAL_CONFIDENCE = 0.7  # a true edge falls short of 1, since marks are noisy
 SIGNIFICANCE = 0.05
@@ -14,11 +14,11 @@ _EDGES_A_BLOCK = 500
 
 
 def edge_strength(room: Classroom) -> pd.DataFrame:
-    """prerequisite, concept, students, support, confidence, exceptions, verdict, weight: a row an edge.
+    """prerequisite, concept, weight, students, support, confidence, exceptions, verdict, earned: a row an edge.
 
     A student *has* a concept with a mean credit above a half. Of the `students` with answers on both ends, `support`
     is the share who have both. Of those who have the concept, `confidence` is the share who have its prerequisite, and
-    `exceptions` counts the rest. `weight` is what these scores make of the edge's λ: 1 where they say nothing.
+    `exceptions` counts the rest. `earned` is the weight on the edge's λ that these scores would give; its mean is 1.
     """
     count = room.tally()
     answered = np.ascontiguousarray((count > 0).T)
@@ -37,12 +37,14 @@ def edge_strength(room: Classroom) -> pd.DataFrame:
         exceptions > on_the_way
     )
     few = both + exceptions < FEWEST_STUDENTS
+    # The less support an edge has, the nearer its confidence is kept to the usual one.
     believed = (both + FEWEST_STUDENTS * USUAL_CONFIDENCE) / (both + exceptions + FEWEST_STUDENTS)
+    margin = np.maximum(believed - 0.5, 0)
     return room.prerequisites().assign(
         students=students,
         support=pd.Series(both) / students,
         confidence=confidence,
         exceptions=exceptions,
         verdict=np.select([few, contradicted, confidence >= USUAL_CONFIDENCE], [TOO_FEW, CONTRADICT, AGREE], MIXED),
-        weight=(np.maximum(believed - 0.5, 0) / (USUAL_CONFIDENCE - 0.5)).round(2),
-    )[["prerequisite", "concept", "students", "support", "confidence", "exceptions", "verdict", "weight"]]
+        earned=(margin / margin.mean()).round(2) if margin.any() else margin,
+    )

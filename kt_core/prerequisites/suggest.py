@@ -10,7 +10,7 @@ from scipy.special import expit
 from kt_core.classroom import Classroom
 from kt_core.errors import DataError
 from kt_core.prerequisites import text
-from kt_core.prerequisites.candidates import FEWEST_KEPT, Candidates, shortlist
+from kt_core.prerequisites.candidates import Candidates, shortlist
 from kt_core.prerequisites.concepts import concept_table
 from kt_core.prerequisites.learning import learned_odds
 from kt_core.prerequisites.reasons import reasons
@@ -30,7 +30,9 @@ def suggest_prerequisites(
         raise DataError(f"top must be a whole number from 1 up, not {top!r}.")
     if room is not None and not isinstance(room, Classroom):
         raise DataError("room must be a Classroom. Pass a table of concepts as concepts=.")
-    found = shortlist(concept_table(room, concepts), room, text.default_model(), max(FEWEST_KEPT, 2 * top))
+    table = concept_table(room, concepts)
+    leads = None if room is None else leads_to(len(table), *room.edges[:2])
+    found = shortlist(table, room, text.default_model(), at_least=top, leads=leads)
     queue = Queue.of(found, _NO_PAIRS if room is None else room.prerequisites())
     place = pd.Series(queue.rows).groupby(found.after[queue.rows]).cumcount().to_numpy()
     return queue.describe(queue.rows[place < top])
@@ -72,11 +74,12 @@ class Queue:
     def describe(self, rows: np.ndarray) -> pd.DataFrame:
         found = self.found
         learned = self.odds - found.odds
+        learned -= learned[self.rows[:1000]].mean() if len(self.rows) else 0  # beside other likely edges
         columns = {
             "prerequisite": found.names[found.before[rows]],
             "concept": found.names[found.after[rows]],
             "score": expit(self.odds[rows].astype(float)),
-            "reason": pd.array(reasons(found, rows, learned[rows] - np.median(learned) if len(rows) else rows), "str"),
+            "reason": pd.array(reasons(found, rows, learned[rows]), "str"),
         }
         return pd.DataFrame(columns)
 

@@ -66,17 +66,26 @@ def default_model() -> str | None:
     return wanted
 
 
-def download(model: str) -> None:
-    """Fetches the model from Hugging Face into its usual cache."""
+def download(model: str, report: Report | None = None) -> Path:
+    """Fetches the model from Hugging Face into its usual cache. `report` cancels by raising."""
     if not extra_installed():
         raise DataError(f"Text models need an optional part of Trellis. Install it with: {INSTALL}")
     from huggingface_hub import snapshot_download
+    from tqdm import tqdm
+
+    class Bar(tqdm):
+        def update(self, n: float | None = 1) -> None:
+            super().update(n)
+            if report is not None and getattr(self, "unit", "") == "B" and self.total:
+                report(self.n / self.total)
 
     try:
-        snapshot_download(model, allow_patterns=_FILES)
+        snapshot_download(model, allow_patterns=_FILES, tqdm_class=Bar)
     except Exception as error:  # the client's network errors share no base class
+        if report is not None:
+            report(0.0)  # raises again if it was a cancellation that stopped the download
         raise DataError(f"{model} could not be downloaded. Check the connection to huggingface.co.") from error
-    _require_folder(model)
+    return _require_folder(model)
 
 
 def embed(texts: Sequence[str], model: str, report: Report | None = None) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What names and descriptions say about a pair of concepts."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -25,7 +25,8 @@ class Wording:
     def __init__(self, concepts: pd.DataFrame, model: str | None, report: text.Report | None = None) -> None:
         names, descriptions = concepts.concept.map(without_aside).tolist(), concepts.description.tolist()
         whole = [f"{name}. {more}" if more else name for name, more in zip(names, descriptions, strict=True)]
-        self.name_words, self.all_words = _telling(map(stems, names)), _telling(map(stems, whole))
+        self.name_words, self.all_words = _telling(map(keywords, names)), _telling(map(keywords, whole))
+        self.uses = Counter(stem for own in self.all_words for stem in own)
         self._letters = tfidf(map(_fragments, self.all_words))
         self._described = concepts.description.ne("").to_numpy(np.float32)
         both = tfidf([*self.all_words, *self.name_words])
@@ -34,7 +35,7 @@ class Wording:
         self._previous = _previous_in_series(concepts.concept)
         self._vectors = None
         # A model finds likeness even between labels such as "C12" and "C21".
-        if model is not None and (worded := np.array([bool(words) for words in self.all_words])).any():
+        if model is not None and (worded := np.array([bool(own) for own in self.all_words])).any():
             found = text.embed([whole[row] for row in np.flatnonzero(worded)], model, report)
             self._vectors = np.zeros((len(names), found.shape[1]), np.float32)
             self._vectors[worded] = centred(found)
@@ -59,12 +60,20 @@ def without_aside(name: str) -> str:
     return re.sub(r"(?<=\S)\s+\([^()]*\)$", "", name)
 
 
-def stems(passage: str) -> dict[str, str]:
-    """Each word under a rough stem, which is short enough to serve most European languages."""
+def words(passage: str) -> list[str]:
+    return re.findall(r"[^\W\d_]{2,}", fold(passage))
+
+
+def stem(word: str) -> str:
+    """Rough enough to serve most European languages."""
+    return re.sub(r"(?<=...)(ing|es|s|[aeio])$", "", word)[:7]
+
+
+def keywords(passage: str) -> dict[str, str]:
+    """The words that carry meaning, each under its stem."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    words = [word for word in re.findall(r"[^\W\d_]{2,}", fold(passage)) if word not in ENGLISH_STOP_WORDS]
-    return {re.sub(r"(?<=...)(ing|es|s|e)$", "", word)[:6]: word for word in words}
+    return {stem(word): word for word in words(passage) if word not in ENGLISH_STOP_WORDS}
 
 
 def tfidf(documents: Iterable[Iterable[str]]) -> sparse.csr_array:
@@ -86,12 +95,12 @@ def centred(vectors: np.ndarray) -> np.ndarray:
 def _telling(documents: Iterable[dict[str, str]]) -> list[dict[str, str]]:
     """Empties labels such as "Skill 1" and "Skill 2", whose words are the same throughout."""
     found = list(documents)
-    return found if len({frozenset(words) for words in found}) > 1 else [{} for _ in found]
+    return found if len({frozenset(own) for own in found}) > 1 else [{} for _ in found]
 
 
-def _fragments(words: dict[str, str]) -> list[str]:
+def _fragments(document: dict[str, str]) -> list[str]:
     """Runs of four characters, which link "graph" with "paragraphs" and need no spaces between words."""
-    return [f" {word} "[at : at + 4] for word in words.values() for at in range(len(word) - 1)]
+    return [f" {word} "[at : at + 4] for word in document.values() for at in range(len(word) - 1)]
 
 
 def _likeness(vectors: sparse.csr_array, rows: slice) -> np.ndarray:
@@ -103,9 +112,9 @@ def _previous_in_series(names: pd.Series) -> np.ndarray:
     """For "Fractions 2", the row of "Fractions 1"; -1 for a name that follows none."""
     series: defaultdict[str, list[tuple[list[float], int]]] = defaultdict(list)
     for row, name in enumerate(names):
-        if stems(name):
+        if words(name):
             numbers = [float(digits) for digits in re.findall(r"\d+", name.replace(",", ""))]
-            series[" ".join(re.findall(r"[^\W\d_]+", fold(name)))].append((numbers, row))
+            series[re.sub(r"[\W\d_]+", " ", fold(name))].append((numbers, row))
     previous = np.full(len(names), -1)
     for members in series.values():
         if len(members) <= _LONGEST_SERIES:

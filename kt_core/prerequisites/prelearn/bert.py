@@ -28,7 +28,7 @@ class FineTuning:
 
 
 class Bert(PairClassifier):
-    """One linear layer on the [CLS] vector of the two concepts, each with its description. Uses CUDA if there is one."""
+    """One linear layer on the [CLS] vector of the two concepts, each with its description. Runs on CUDA if it can."""
 
     def __init__(self, concepts: pd.DataFrame, seed: int = 0, settings: FineTuning | None = None) -> None:
         super().__init__(concepts, seed)

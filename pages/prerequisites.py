@@ -1,0 +1,221 @@
+"""Build the prerequisite graph: by hand, from suggestions or from a file, and see what the answers say of it."""
+
+import networkx as nx
+import pandas as pd
+import streamlit as st
+
+from kt_core.dashboard import components, edits, graph_edits, page, session, suggestions, widgets
+from kt_core.dashboard.widgets import escape
+from kt_core.errors import DataError
+from kt_core.importing import Upload, read_concepts, read_prerequisites
+from kt_core.importing.receipt import counted
+from kt_core.limits import QUESTION_LENGTH
+from kt_core.prerequisites import concept_table, edge_strength
+from kt_core.prerequisites.strength import AGREE, CONTRADICT, MIXED
+from kt_core.spreadsheet import csv_bytes
+from kt_core.views import cells
+
+TITLE, LEAD = "Prerequisites", "Say what must be learnt before what. Trellis follows these links to find root gaps."
+GRAPH_HEIGHT, TABLE_HEIGHT = 420, 450
+FOCUS = "graph-focus"
+
+store, class_id = session.store(), session.class_id()
+view = page.with_class(TITLE, LEAD, filters=False) if class_id and store.classroom(class_id) else None
+if view is None:
+    page.heading(TITLE, LEAD)
+class_id = page.require_class()
+edits.announce()
+room = view.workspace.room if view else None
+given, edges = store.concepts(class_id), store.edges(class_id)
+names = sorted(given.concept, key=str.casefold)
+scored = view.cached("edge strength", lambda: edge_strength(view.workspace.room)) if view else edges.assign(verdict="")
+doubtful = scored[scored.verdict == CONTRADICT]
+
+
+def editor() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        before = concept_box("Learn this first", "graph-before")
+        st.markdown("→", width="content")
+        after = concept_box("Then this", "graph-after")
+        present = (before, after) in graph_edits.pairs_of(edges)
+        st.button(
+            "Linked" if present else "Add link",
+            "graph-add",
+            on_click=graph_edits.add,
+            args=((before, after),),
+            icon=":material/check:" if present else ":material/add:",
+            disabled=not (before and after) or present,
+        )
+        last = graph_edits.last_change()
+        st.caption(escape(last or ""), width="stretch", text_alignment="right")
+        st.button("Undo", on_click=graph_edits.undo, icon=":material/undo:", disabled=last is None)
+    with st.container(key="graph-refusal"):
+        if refusal := graph_edits.refusal():
+            widgets.problem(refusal)
+
+
+def concept_box(label: str, key: str, width: int = 220) -> str | None:
+    return st.selectbox(label, names, None, key=key, placeholder=label, label_visibility="collapsed", width=width)
+
+
+def link_buttons(chosen: pd.DataFrame, key: str) -> None:
+    pairs = graph_edits.pairs_of(chosen)
+    st.button("Reverse", f"reverse-{key}", on_click=graph_edits.reverse, args=(chosen,), size="small")
+    st.button("Remove", f"remove-{key}", on_click=graph_edits.remove, args=(pairs,), size="small")
+
+
+def link_rows(rows: pd.DataFrame, most: int = 12) -> None:
+    for place, link in enumerate(rows.head(most).itertuples()):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            said = escape(graph_edits.arrow((link.prerequisite, link.concept)))
+            if link.verdict == CONTRADICT:
+                said += (
+                    f"  \n:orange-badge[Contradicted] {link.exceptions:,} students manage the second without the first."
+                )
+            elif link.verdict in (AGREE, MIXED):
+                said += f" :gray[· confidence {link.confidence:.0%}, support {link.support:.0%}]"
+            st.markdown(said, width="stretch")
+            link_buttons(rows.iloc[[place]], f"{link.prerequisite, link.concept}")
+    if len(rows) > most:
+        st.caption("The rest are under Links.")
+
+
+def graph_tab() -> None:
+    if len(names) < 2:
+        widgets.empty("Links need two concepts or more. Tag your questions, or import a graph.", go="tags")
+    left, right = st.columns([3, 2])
+    with left.container(horizontal=True, vertical_alignment="center"):
+        focus = concept_box("All concepts", FOCUS, 260)
+        st.caption("Click a concept to work on its links. Dashed ones are suggestions.")
+    with right.container(gap="xsmall"):
+        proposed = suggestions.panel(class_id, room, focus)
+    with left:
+        drawing = st.container()
+        with st.container(gap="xxsmall"):
+            link_rows(scored[(scored.prerequisite == focus) | (scored.concept == focus)] if focus else doubtful)
+        mastery = page.mastery_so_far(view) if view else None
+        colours = mastery and mastery.cached(
+            "class cells", lambda: cells.of_class(mastery.room, mastery.mastery, mastery.thresholds)
+        )
+        graph = room.graph if room else nx.DiGraph({name: [] for name in names})
+        if room is None:
+            graph.add_edges_from(graph_edits.pairs_of(edges))
+        with drawing:
+            components.concept_graph(
+                graph,
+                "prerequisite-graph",
+                colours,
+                selected=focus or (proposed[0][1] if proposed else None),
+                proposed=proposed,
+                height=GRAPH_HEIGHT,
+                on_click=lambda name: st.session_state.update({FOCUS: None if name == focus else name}),
+            )
+
+
+def links_tab() -> None:
+    if edges.empty:
+        widgets.empty("There are no links yet. Accept a suggestion, add one above, or import a file.")
+    columns = {
+        "prerequisite": st.column_config.TextColumn("Learn first"),
+        "concept": st.column_config.TextColumn("Then"),
+        "verdict": st.column_config.TextColumn("The answers"),
+        "weight": st.column_config.NumberColumn("Weight", format="%g"),
+    }
+    table = scored.sort_values("verdict", key=lambda verdict: verdict != CONTRADICT, kind="stable")
+    shown = [name for name in (*list(columns)[:3], "confidence", "support", "students", "weight") if name in table]
+    chosen = edits.ticked(
+        table, shown, "links", percent=["confidence", "support"], column_config=columns, height=TABLE_HEIGHT - 80
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if chosen.empty:
+            st.markdown("**Tick some links** to reverse or remove them, or to set their weight.")
+        else:
+            link_buttons(chosen, "ticked")
+            weight_buttons(chosen)
+    st.caption(
+        "**Confidence:** of the students with over half marks on the later concept, the share with over half on the "
+        "first too. **Support:** of those who answered on both, the share with over half on both. "
+        "**Weight:** how hard the link pulls on the model."
+    )
+
+
+def weight_buttons(chosen: pd.DataFrame) -> None:
+    weights = {"Weight 1": 1.0} | ({"Weight from the answers": chosen.earned} if "earned" in chosen else {})
+    for label, weight in weights.items():
+        st.button(label, on_click=graph_edits.weigh, args=(chosen.assign(weight=weight),), size="small")
+
+
+def concepts_tab() -> None:
+    if given.empty:
+        widgets.empty("There are no concepts yet. Tag your questions, or import a list.", go="tags")
+    st.caption(
+        "A sentence on each concept makes the suggestions much better. The level is when you teach it: a week, a year "
+        "or any rising number. Until you set it, it follows the order in which the concepts were first assessed. "
+        "Changes are saved as you go."
+    )
+    table = concept_table(room, given).set_index("concept").loc[names].reset_index()
+    columns = {
+        "concept": st.column_config.TextColumn("Concept", disabled=True, width=260),
+        "description": st.column_config.TextColumn("Description", max_chars=QUESTION_LENGTH, width=640),
+        "level": st.column_config.NumberColumn("Level", format="%g", width=70),
+    }
+    key = f"descriptions-{hash(tuple(names))}"
+    edited = st.data_editor(table, height=TABLE_HEIGHT, hide_index=True, column_config=columns, key=key, placeholder="")
+    if not edited.equals(table):
+        # Levels mean something only beside each other, so changing one fixes them all.
+        store.describe_concepts(class_id, edited.drop(columns="level") if edited.level.equals(table.level) else edited)
+
+
+def rejected_tab() -> None:
+    decisions = store.decisions(class_id)
+    rejected = decisions[~decisions.accepted].iloc[::-1]
+    if rejected.empty:
+        widgets.empty("Suggestions that you reject are listed here, and are not offered again.")
+    chosen = edits.ticked(rejected, ["prerequisite", "concept"], "rejected", height=TABLE_HEIGHT - 80)
+    pairs = graph_edits.pairs_of(chosen)
+    st.button("Offer the ticked ones again", on_click=graph_edits.offer_again, args=(pairs,), disabled=not pairs)
+
+
+def import_graph(upload: Upload) -> None:
+    table = read_prerequisites(upload)
+    st.text(" ".join([f"The file has {counted(len(table.dropna()), 'link')}.", *table.attrs.get("notes", ())]))
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, replaced in (("Add to the graph", []), ("Replace the graph", graph_edits.pairs_of(edges))):
+            st.button(label, on_click=graph_edits.bring_in, args=(table, replaced))
+
+
+def import_concepts(upload: Upload) -> None:
+    table = read_concepts(upload)
+    st.text(" ".join([f"The file has {counted(len(table), 'concept')}.", *table.attrs.get("notes", ())]))
+    if st.button("Use these descriptions and levels"):
+        edits.change("Saved.", graph_edits.with_details, table)
+
+
+def files_tab() -> None:
+    kinds = (
+        ("Links", "prerequisites", edges, import_graph, "**prerequisite**, **concept** and, if you like, **weight**"),
+        ("Concepts", "concepts", given, import_concepts, "**concept**, and **description** or **level** or both"),
+    )
+    for column, (title, stem, table, offer, headings) in zip(st.columns(2), kinds, strict=True):
+        with column.container(border=True):
+            st.subheader(title, anchor=False)
+            widgets.download(f"Download the {title.lower()}", lambda table=table: csv_bytes(table), f"{stem}.csv")
+            if file := st.file_uploader(f"Or import a file with the columns {headings}", key=edits.fresh(stem)):
+                try:
+                    offer(Upload(file.name, file.getvalue()))
+                except DataError as error:
+                    widgets.problem(error)
+
+
+editor()
+TABS = {
+    "Graph": graph_tab,
+    "Links": links_tab,
+    "Descriptions and levels": concepts_tab,
+    "Rejected": rejected_tab,
+    "Import and export": files_tab,
+}
+for tab, draw in zip(st.tabs(list(TABS), key="graph-tab", on_change="rerun"), TABS.values(), strict=True):
+    if tab.open:
+        with tab:
+            draw()

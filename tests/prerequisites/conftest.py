@@ -1,0 +1,20 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def no_text_model(monkeypatch):
+    monkeypatch.setenv("TRELLIS_TEXT_MODEL", "none")
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    pytest.importorskip("sentence_transformers", reason="needs the optional extra `text`")
+    from kt_core import DataError
+    from kt_core.prerequisites import text
+
+    model = next(iter(text.OFFERS))
+    try:
+        text.local_folder(model) or text.download(model)
+    except DataError as error:
+        pytest.skip(str(error))
+    return model

@@ -1,0 +1,64 @@
+import socket
+
+import pandas as pd
+import pytest
+
+from kt_core import DataError, suggest_prerequisites
+from kt_core.prerequisites import text
+
+UNLIKE_WORDS = pd.DataFrame({"concept": ["Photosynthesis", "Castles", "Punctuation", "Plants", "Coins"]})
+
+
+@pytest.fixture
+def connections(monkeypatch):
+    tried = []
+
+    def refuse(*address, **_):
+        tried.append(address)
+        raise OSError("no network in this test")
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    return tried
+
+
+def test_a_downloaded_model_links_concepts_that_share_no_word_and_calls_nobody(small_model, connections, monkeypatch):
+    monkeypatch.delenv("TRELLIS_TEXT_MODEL")
+    best = suggest_prerequisites(concepts=UNLIKE_WORDS, top=1).set_index("concept")
+    assert best.prerequisite["Photosynthesis"] == "Plants"
+    assert connections == []
+
+
+def test_mere_labels_are_not_embedded(small_model, monkeypatch):
+    monkeypatch.setenv("TRELLIS_TEXT_MODEL", small_model)
+    found = suggest_prerequisites(concepts=pd.DataFrame({"concept": [f"Skill {n}" for n in range(12)]}), top=11)
+    assert found.score.nunique() == 1
+
+
+def test_without_the_extra_suggestions_still_come_and_a_download_says_what_to_install(monkeypatch, connections):
+    monkeypatch.delenv("TRELLIS_TEXT_MODEL")
+    monkeypatch.setattr(text, "extra_installed", lambda: False)
+    assert len(suggest_prerequisites(concepts=UNLIKE_WORDS, top=2)) == 10
+    with pytest.raises(DataError, match=r"trellis-kt\[text\]"):
+        text.download(next(iter(text.OFFERS)))
+    assert connections == []
+
+
+def test_a_named_model_that_is_absent_or_incomplete_is_an_error_not_a_download(monkeypatch, connections, tmp_path):
+    (tmp_path / "model.safetensors").touch()
+    for wanted in ("absent/model", str(tmp_path), str(tmp_path / "no such folder")):
+        monkeypatch.setenv("TRELLIS_TEXT_MODEL", wanted)
+        with pytest.raises(DataError, match="not on this machine"):
+            suggest_prerequisites(concepts=UNLIKE_WORDS)
+    assert connections == []
+
+
+def test_a_failed_download_names_the_cause(monkeypatch):
+    hub = pytest.importorskip("huggingface_hub", reason="needs the optional extra `text`")
+
+    def offline(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(hub, "snapshot_download", offline)
+    with pytest.raises(DataError, match="Check the connection"):
+        text.download(next(iter(text.OFFERS)))
