@@ -60,7 +60,7 @@ def roster_tab(open_id: str, ledger: Ledger) -> None:
     left, right = st.columns([5, 2])
     with left:
         shown = [column for column in table if column in ("student", "section") or (table[column] != "").any()]
-        chosen = edits.ticked(table, shown, "roster", height=460)
+        chosen = edits.ticked(table, shown, "roster")
     with right.container(border=True):
         if chosen.empty:
             st.markdown(

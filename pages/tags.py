@@ -9,8 +9,6 @@ from kt_core.importing.receipt import counted
 from kt_core.questions import Question
 from kt_core.store import concepts, intake, marks, summary, tags
 
-TABLE_HEIGHT = 430
-
 page.heading("Concepts and tags", "Tag each question with what it tests. An untagged one counts towards its quiz.")
 edits.announce()
 store, class_id = session.store(), page.require_class()
@@ -19,7 +17,7 @@ known = sorted(concepts.names(ledger), key=str.casefold)
 
 
 def matching(table: pd.DataFrame) -> pd.DataFrame:
-    untagged = ~table.concepts.astype(bool)
+    untagged = table.concepts == ""
     with st.container(horizontal=True, vertical_alignment="center"):
         quizzes = list(filter(None, table.quiz.unique()))
         quiz = st.selectbox("Quiz", quizzes, None, placeholder="All quizzes", label_visibility="collapsed", width=220)
@@ -70,35 +68,35 @@ def questions_tab() -> None:
         st.info("There are no questions yet. Add a quiz's results, or a Q-matrix, under Add results.")
         return
     table = matching(table)
-    left, right = st.columns([5, 2])
+    left, right = st.columns([3, 1])
     columns = {
-        "question": st.column_config.TextColumn("Question", width=230),
-        "concepts": st.column_config.ListColumn("Concepts", width=220),
-        "quiz": st.column_config.TextColumn("Quiz", width=110),
+        "question": st.column_config.TextColumn("Question", width=240),
+        "concepts": st.column_config.TextColumn("Concepts", width=235),
+        "quiz": st.column_config.TextColumn("Quiz", width=135),
         "maximum": st.column_config.NumberColumn("Out of", format="%g", width=55),
         "answers": st.column_config.TextColumn("Answers", width=70, alignment="right"),
     }
     with left:
         shown = table.assign(answers=table.answers.map("{:,}".format).mask(table.left_out, "left out"))
-        chosen = edits.ticked(shown, list(columns), "questions", column_config=columns, height=TABLE_HEIGHT)
+        chosen = edits.ticked(shown, list(columns), "questions", column_config=columns)
     with right.container(border=True):
         if chosen.empty:
             st.markdown("**Tick some questions** to tag them, change their maximum or leave them out.")
             st.caption("The box in the heading ticks all. Shift-click ticks a run.")
             return
         st.markdown(f"**{counted(len(chosen), 'question')} ticked**")
+        if len(chosen) == 1:
+            st.caption(widgets.escape(chosen.question.iloc[0]))
         tag_controls(chosen)
         if chosen.id.any():
             marking_controls(chosen[chosen.id > 0])
 
 
 def concepts_tab() -> None:
-    left, right = st.columns([5, 2])
+    left, right = st.columns([3, 1])
     with left:
         table = summary.concept_table(ledger, store.classroom(class_id))
-        chosen = edits.ticked(
-            table, list(table), "concepts", percent=["mean_credit"], height=TABLE_HEIGHT
-        ).concept.tolist()
+        chosen = edits.ticked(table, list(table), "concepts", percent=["mean_credit"]).concept.tolist()
     with right.container(border=True):
         if not chosen:
             st.markdown("**Tick a concept** to rename or delete it, or several to merge them.")

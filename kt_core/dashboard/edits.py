@@ -13,6 +13,7 @@ from kt_core.store import roster
 from kt_core.store.ledger import Ledger
 from kt_core.store.near_matches import near_matches
 
+_TABLE_HEIGHT = 470
 _DONE, _ROUND = f"{session.KEPT}done", "edit-round"
 
 
@@ -51,9 +52,10 @@ def confirmed(label: str, warning: str, yes: str, key: str, icon: str) -> bool:
 
 def ticked(table: pd.DataFrame, shown: list[str], stem: str, **options: Any) -> pd.DataFrame:
     """Draws the `shown` columns, and returns the rows that are ticked. Ticks go when the rows change."""
-    rows = pd.util.hash_pandas_object(table[shown[:2]]).sum()
+    rows = hash(tuple(table[shown[0]].items()))
     key = fresh(f"{stem}-{rows}")
-    event = widgets.table(table[shown], stem, key, on_select="rerun", selection_mode="multi-row", **options)
+    options |= {"on_select": "rerun", "selection_mode": "multi-row"}
+    event = widgets.table(table[shown], stem, key, height=_TABLE_HEIGHT if len(table) > 12 else "content", **options)
     return table.iloc[event.selection.rows]
 
 

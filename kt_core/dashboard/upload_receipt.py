@@ -24,7 +24,10 @@ _NOUNS = {"log": "answer", "qmatrix": "tagged question", "prerequisites": "edge"
 
 def show(step: Step, alone: bool) -> None:
     with st.container(border=True, gap="xsmall", key=f"receipt-{step.file.key}"):
-        st.markdown(_title(step))
+        with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
+            st.markdown(_title(step), width="content")
+            if isinstance(step.result, Outcome):
+                st.markdown(_effect(str(step.file.kind), step.result), width="content")
         if isinstance(step.result, DataError):
             _problem(step, step.result)
         elif step.reading is not None:
@@ -68,12 +71,13 @@ def _receipt(file: Pending, reading: Reading, outcome: Outcome, alone: bool) -> 
         notes = list(content.attrs.get("notes", ()))  # type: ignore[union-attr]
     else:
         _placing_of_log(file, receipt, outcome)
-        notes = [assumption.text for assumption in receipt.assumptions]
-    st.markdown(_effect(reading.kind, outcome))
+        notes = receipt.remarks()
+    if outcome.older:
+        st.warning("The export already in this class has later attempts. Is this an older one, with older marks?")
     if file.remembered:
         notes.append("The columns are read as you mapped them for an earlier file.")
     if notes:
-        st.caption("\n".join(f"- {widgets.escape(note)}" for note in notes))
+        st.caption("  \n".join(f":material/info: {widgets.escape(note)}" for note in notes))
 
     panels: dict[str, Callable[[], object]] = {}
     if len(outcome.changes):
@@ -126,7 +130,8 @@ def _placing_of_table(file: Pending, outcome: Outcome) -> None:
 
 def _pick_quiz(file: Pending, label: str, quizzes: Any, chosen: str | None, new: str) -> None:
     names = {NEW_QUIZ: new, **{quiz: quiz or "The answers with no quiz" for quiz in reversed(quizzes)}}
-    st.selectbox(label, names, None, names.__getitem__, width=280, **bound(file, file.choose, "quiz", chosen))
+    index = None if chosen is None else 0  # with None, the box could be cleared
+    st.selectbox(label, names, index, names.__getitem__, width=280, **bound(file, file.choose, "quiz", chosen))
 
 
 def _either(file: Pending, label: str, wording: dict[bool, str], outcome: Outcome) -> None:
@@ -137,7 +142,7 @@ def _either(file: Pending, label: str, wording: dict[bool, str], outcome: Outcom
 def _effect(kind: str, outcome: Outcome) -> str:
     noun = _NOUNS[kind]
     if not outcome.added and not len(outcome.changes):
-        return ":blue-badge[:material/done_all: Already in this class] It changes nothing."
+        return ":blue-badge[:material/done_all: Already in this class]"
     badges = [
         ("green", outcome.added, counted(outcome.added, f"new {noun}")),
         ("orange", len(outcome.changes), f"{counted(len(outcome.changes), 'mark' if kind == 'log' else noun)} changed"),
@@ -165,5 +170,5 @@ def _preview(content: Receipt | pd.DataFrame) -> pd.DataFrame:
     questions = answers.question.drop_duplicates().head(_PREVIEW_QUESTIONS).astype("str")
     marks = answers.astype({"student": "str", "question": "str"}).groupby(["student", "question"]).points.last()
     sheet = marks.unstack().reindex(index=students, columns=questions)
-    sheet.columns = [f"{label[:21]}… {at}" if len(label) > 24 else label for at, label in enumerate(questions, 1)]
+    sheet.columns = [f"{at}. {label[:21]}…" if len(label) > 24 else label for at, label in enumerate(questions, 1)]
     return sheet.rename_axis(" Student").reset_index()

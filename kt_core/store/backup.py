@@ -5,6 +5,7 @@ history included, and are the only ones that a restore reads.
 """
 
 import io
+import json
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,11 +17,11 @@ import pandas as pd
 from kt_core import limits, spreadsheet
 from kt_core.errors import DataError
 from kt_core.importing import Upload
-from kt_core.store import concepts, room, roster, tables, tags
+from kt_core.store import concepts, room, roster, tags
 from kt_core.store.database import FORMAT
 from kt_core.store.ledger import ANSWER, TABLES, Ledger, column_types
 
-_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, IndexError, OverflowError, ValueError)
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, MemoryError, OverflowError, ValueError)
 
 
 def export(ledger: Ledger) -> bytes:
@@ -37,9 +38,12 @@ def restore(upload: Upload) -> Ledger:
             size = sum(member.file_size for member in archive.infolist())
             limits.require_within(size, 4 * limits.FILE_BYTES, "unpacked bytes", upload.name, "Export a smaller class")
             ledger = _ledger(archive, upload.name)
-        if not tables.consistent(ledger):
+        if not _consistent(ledger):
             raise ValueError
-        roster.table(ledger), room.classroom(concepts.checked(ledger))
+        # Whatever a page would trip over later is refused now.
+        for setting in (*ledger.settings, *ledger.mappings):
+            json.loads(setting.value)
+        room.classroom(concepts.checked(ledger))
     except DataError:
         raise
     except _FAULTS as error:
@@ -70,7 +74,7 @@ def _records(ledger: Ledger) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def _ledger(archive: zipfile.ZipFile, source: str) -> Ledger:
     # Unpacking a zip and packing it again often puts everything inside one more folder.
-    marker = [name for name in archive.namelist() if f"/{name}".endswith("/records/class.csv")][0]  # noqa: RUF015
+    marker = min((name for name in archive.namelist() if f"/{name}".endswith("/records/class.csv")), key=len)
 
     def read(name: str, **options: Any) -> pd.DataFrame:
         with archive.open(f"{marker.removesuffix('class.csv')}{name}.csv") as file:
@@ -83,6 +87,25 @@ def _ledger(archive: zipfile.ZipFile, source: str) -> Ledger:
     steps = [entry.step for entry in rows["uploads"] if entry.kind == "log"]
     answers = {step: _answers(read(f"answers-{step}", engine="pyarrow")) for step in steps}
     return Ledger(spreadsheet.unguard(about["name"]), int(about["next_id"]), answers, **rows)
+
+
+def _consistent(ledger: Ledger) -> bool:
+    """Whether every row that another row points to is there."""
+    students, questions = {s.id for s in ledger.students}, {asked.id for asked in ledger.questions}
+    listed = {listing.student for listing in ledger.listings}
+    steps = [row.step for rows in (ledger.uploads, ledger.tags, ledger.concepts, ledger.edges) for row in rows]
+    return (
+        ledger.answers.keys() == {entry.step for entry in ledger.logs} == {row.step for row in ledger.listings}
+        and all(0 < number < ledger.next_id for number in (*students, *questions, *steps))
+        and listed | {member.student for member in ledger.members} <= students
+        and {student.merged_into for student in ledger.students} <= {*students, None}
+        and {tag.question for tag in ledger.tags} <= {*questions, None}
+        and all(
+            np.isin(records[column], list(known)).all()
+            for records in ledger.answers.values()
+            for column, known in (("student", listed), ("question", questions))
+        )
+    )
 
 
 def _rows(table: str, cells: pd.DataFrame) -> tuple[Any, ...]:

@@ -122,25 +122,15 @@ def rename(ledger: Ledger, old: Collection[str], name: str) -> Ledger:
     same = {*old, *(other for other in _ever_named(ledger) if fold(other) == fold(name))}
     # The latest row describes a concept, so the rows that say something, and then the survivor's own, go last.
     in_order = sorted(ledger.concepts, key=lambda row: (row.concept in same and _says(row), row.concept == name))
-    return checked(_mapped(ledger.having(concepts=in_order), lambda own: name if own in same else own))
+    return checked(respelt(ledger.having(concepts=in_order), lambda own: name if own in same else own))
 
 
 def remove(ledger: Ledger, gone: Collection[str]) -> Ledger:
     """Takes these concepts off every question, out of the graph and off the list."""
-    return _mapped(ledger, lambda own: "" if own in gone else own)
+    return respelt(ledger, lambda own: "" if own in gone else own)
 
 
-def _ever_named(ledger: Ledger) -> set[str]:
-    """Includes the concepts of rows that are not in force, since an undo may bring those back."""
-    named = {row.concept for rows in (ledger.tags, ledger.edges, ledger.concepts) for row in rows}
-    return named | {edge.prerequisite for edge in ledger.edges}
-
-
-def _says(row: Concept) -> bool:
-    return bool(row.description) or row.level is not None
-
-
-def _mapped(ledger: Ledger, new: Callable[[str], str]) -> Ledger:
+def respelt(ledger: Ledger, new: Callable[[str], str]) -> Ledger:
     """With each concept called `new(name)`; "" removes it."""
 
     def linked(rows: Iterable[Any]) -> list[Any]:
@@ -155,6 +145,16 @@ def _mapped(ledger: Ledger, new: Callable[[str], str]) -> Ledger:
         decisions={row[:2]: row for row in linked(ledger.decisions)}.values(),
     )
     return _keeping(mapped, filter(None, map(new, names(ledger))))
+
+
+def _ever_named(ledger: Ledger) -> set[str]:
+    """Includes the concepts of rows that are not in force, since an undo may bring those back."""
+    named = {row.concept for rows in (ledger.tags, ledger.edges, ledger.concepts) for row in rows}
+    return named | {edge.prerequisite for edge in ledger.edges}
+
+
+def _says(row: Concept) -> bool:
+    return bool(row.description) or row.level is not None
 
 
 def _keeping(ledger: Ledger, before: Iterable[str]) -> Ledger:

@@ -16,7 +16,7 @@ FILE_NAME = "trellis.sqlite"
 _APPLICATION_ID = int.from_bytes(b"Trls")
 _SECONDS_TO_WAIT = 120  # for another tab's write, which may be a district's import
 _SCHEMA = Path(__file__).with_name("schema.sql")
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
 
 class StoreError(DataError):
@@ -65,7 +65,7 @@ class Database:
                 connection.executescript("PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY; PRAGMA foreign_keys=ON")
                 self._require_format(connection)
                 yield connection
-        except (sqlite3.Error, OSError, DamageError) as error:
+        except (sqlite3.Error, OSError, UnicodeDecodeError, DamageError) as error:
             if isinstance(error, sqlite3.ProgrammingError):
                 raise
             raise StoreError(self._explain(error)) from error
@@ -100,7 +100,7 @@ class Database:
 
     def _explain(self, error: Exception) -> str:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if isinstance(error, DamageError) or code in _DAMAGE or (isinstance(error, sqlite3.Error) and not code):
+        if code in _DAMAGE or not (code or isinstance(error, OSError)):
             return (
                 f"{self.path} is damaged, or is not a Trellis database. Trellis has left it as it is. Put a backup in "
                 "its place, or move it to another folder and restore your classes from their exports."

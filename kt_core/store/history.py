@@ -120,6 +120,8 @@ def _blanked(ledger: Ledger, blank: Callable[[str], str]) -> Ledger:
         {"", *ledger.quizzes, *(tag.quiz for tag in ledger.tags)}, key=lambda own: (blank(own) != own, own)
     )
     renamed = dict(zip(quizzes, distinguished(map(blank, quizzes)), strict=True))
+    # An untagged quiz lends its name to a concept, which edges and groups may then mention.
+    ledger = concepts.respelt(ledger, lambda name: renamed.get(name, name))
     return ledger.having(
         uploads=(entry._replace(file=blank(entry.file)) for entry in ledger.uploads),
         questions=(row._replace(quiz=renamed[row.quiz]) for row in ledger.questions),

@@ -52,7 +52,9 @@ def add(before: Ledger, entry: Entry, receipt: Receipt, choices: Choices) -> Out
         settled, replaces=replaces if doubtful else None, takes_tags=takes_tags if waiting else None, section=section
     )
     new_students = len(ledger.students) - len(before.students)
-    return Outcome(ledger, settled, added, unchanged, changes, new_students, waiting, tuple(before.quizzes))
+    older = len(changes) > 0 and entry.stamped and _superseded(before, old, records)
+    offered = placing.quizzes_on_offer(before)
+    return Outcome(ledger, settled, added, unchanged, changes, new_students, waiting, offered, older)
 
 
 def _records(answers: pd.DataFrame, students: list[int]) -> np.ndarray:
@@ -71,7 +73,7 @@ def _quizzes(
         own = {fold(quiz): quiz for quiz in ledger.quizzes}
         return {quiz: own.setdefault(fold(quiz), quiz) for quiz in receipt.answers.quiz.cat.categories}, Choices()
     in_file, quiz = receipt.answers.quiz.iloc[0], choices.quiz
-    if quiz is None or quiz not in (*ledger.quizzes, NEW_QUIZ):
+    if quiz is None or quiz not in (*placing.quizzes_on_offer(ledger), NEW_QUIZ):
         quiz = placing.quiz_of_log(ledger, stored, new, entry, receipt)
     if quiz != NEW_QUIZ:
         return {in_file: quiz}, Choices(quiz)
@@ -125,6 +127,11 @@ def _with_skills(ledger: Ledger, entry: Entry, receipt: Receipt, quizzes: dict[s
 def _added_before(ledger: Ledger, records: np.ndarray) -> bool:
     """Whether an earlier upload had exactly these answers, even if a re-export has since corrected them."""
     return any(len(other) == len(records) and other.tobytes() == records.tobytes() for other in ledger.answers.values())
+
+
+def _superseded(ledger: Ledger, old: pd.DataFrame, records: np.ndarray) -> bool:
+    """Whether an upload that has the same attempts also has later ones."""
+    return any((ledger.answers[step]["time"] > np.nanmax(records["time"])).any() for step in old.step.unique())
 
 
 def _difference(ledger: Ledger, entry: Entry, stored: pd.DataFrame) -> tuple[int, int, pd.DataFrame]:

@@ -107,13 +107,14 @@ def _edited(ledger: Ledger, edit: Callable[[Asked], Asked]) -> Ledger:
 
 def _replacements(ledger: Ledger, answers: pd.DataFrame) -> np.ndarray:
     replaced_by = np.full(len(answers), STANDING)
-    step = answers.step.to_numpy()
+    step, student = answers.step.to_numpy(), answers.student.to_numpy()
     quiz = quiz_codes(ledger)[answers.question.to_numpy()]
     stamped = by_id(ledger, {entry.step: entry.stamped for entry in ledger.logs}, bool)
     for entry in (entry for entry in ledger.logs if entry.replaces):
         first, last = np.searchsorted(step, [entry.step, entry.step + 1])
         later = np.arange(first, last)
         rivals = np.flatnonzero((replaced_by[:first] == STANDING) & np.isin(quiz[:first], quiz[later]))
+        rivals = rivals[np.isin(student[rivals], student[later])]
         timed = stamped[step[rivals]] & entry.stamped
         for by_time in (True, False):
             if len(earlier := rivals[timed == by_time]) and len(later):

@@ -39,12 +39,20 @@ class Outcome:
     new_students: int = 0
     waiting: int = 0  # a log: questions whose numbers have tags waiting; a Q-matrix: questions with no answers yet
     quizzes: tuple[str, ...] = ()  # what `choices.quiz` may be, besides NEW_QUIZ
+    older: bool = False  # whether a log looks like an older export than the one whose marks it changes
 
 
 def free_name(name: str, taken: Sequence[str]) -> str:
     """`name`, with a number after it if it is taken in any case or spacing."""
     unique = distinguished([*map(fold, taken), fold(name)])[-1]
     return name + unique.removeprefix(fold(name))
+
+
+def quizzes_on_offer(ledger: Ledger) -> tuple[str, ...]:
+    """Those that only tags name so far, as after a copy from another class, and then those with answers."""
+    answered = set(map(fold, ledger.quizzes))
+    awaited = {fold(own.quiz): own.quiz for own in tags.waiting(ledger) if own.quiz and fold(own.quiz) not in answered}
+    return (*awaited.values(), *ledger.quizzes)
 
 
 def quiz_of_log(ledger: Ledger, stored: pd.DataFrame, new: pd.DataFrame, entry: Entry, receipt: Receipt) -> str:

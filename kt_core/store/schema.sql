@@ -1,7 +1,7 @@
 -- Format 1, which docs/storage.md describes. ledger.py has the row types.
 CREATE TABLE IF NOT EXISTS classes (
     id TEXT PRIMARY KEY, created INTEGER NOT NULL, name TEXT NOT NULL, next_id INTEGER NOT NULL,
-    revision INTEGER NOT NULL, edition TEXT NOT NULL
+    revision INTEGER NOT NULL, digest TEXT NOT NULL
 );
 CREATE TABLE IF NOT EXISTS answers (
     class TEXT REFERENCES classes ON DELETE CASCADE, step INTEGER, records BLOB NOT NULL, PRIMARY KEY (class, step)

@@ -26,8 +26,9 @@ def remember_mapping(ledger: Ledger, form: ColumnForm, mapping: ColumnMapping) -
     return ledger.having(mappings=_with(ledger.mappings, form.signature, value))
 
 
-def latest_mapping(values: Sequence[str], form: ColumnForm) -> ColumnMapping | None:
+def latest_mapping(ledgers: Sequence[Ledger], form: ColumnForm) -> ColumnMapping | None:
     """The newest of several classes' mappings, spelt as this file spells its headings."""
+    values = [row.value for ledger in ledgers for row in ledger.mappings if row.name == form.signature]
     if not values:
         return None
     columns = max(map(json.loads, values), key=lambda value: value["saved"])["columns"]

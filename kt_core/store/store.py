@@ -39,7 +39,7 @@ class Store:
     def __init__(self, folder: FilePath | None = None) -> None:
         self.folder = data_folder() if folder is None else Path(folder)
         self._database = Database(self.folder)
-        self._ledgers: dict[str, tuple[str, int, Ledger]] = {}
+        self._ledgers: dict[str, tuple[tuple[str, int], Ledger]] = {}
         self._rooms: dict[str, tuple[int, Classroom | None]] = {}
 
     def classes(self) -> list[ClassInfo]:
@@ -60,8 +60,7 @@ class Store:
     ) -> None:
         """Applies `edit` to the class as it is at that moment, so that two tabs lose none of each other's work."""
         with self._database.writing() as connection:
-            ledger = self._load(connection, class_id)[1]
-            tables.save(connection, class_id, ledger, edit(ledger, *args, **kw))
+            self._apply(connection, class_id, lambda ledger: edit(ledger, *args, **kw))
 
     def add_class(self, ledger: Ledger) -> str:
         """Returns its id. A name that is taken gets a number."""
@@ -89,8 +88,7 @@ class Store:
     def erase_student(self, class_id: str, student: int) -> None:
         """`student` is from the roster's index. The class's results go too, since those marks shaped them."""
         with self._database.writing() as connection:
-            ledger = self._load(connection, class_id)[1]
-            tables.save(connection, class_id, ledger, history.erase_student(ledger, student))
+            self._apply(connection, class_id, lambda ledger: history.erase_student(ledger, student))
             self._leave_no_trace(connection, class_id)
 
     def classroom(self, class_id: str) -> Classroom | None:
@@ -116,8 +114,8 @@ class Store:
     def mapping(self, form: ColumnForm) -> ColumnMapping | None:
         """The column mapping that any class remembers for these headings."""
         with self._database.reading() as connection:
-            rows = connection.execute("SELECT value FROM mappings WHERE name = ?", [form.signature]).fetchall()
-        return settings.latest_mapping([value for (value,) in rows], form)
+            rows = connection.execute("SELECT class FROM mappings WHERE name = ?", [form.signature]).fetchall()
+        return settings.latest_mapping([self.ledger(class_id) for (class_id,) in rows], form)
 
     def result(self, class_id: str, slot: str) -> Saved | None:
         """A fitted model or other result, even from earlier data. One that is damaged is as good as absent."""
@@ -178,11 +176,15 @@ class Store:
         self.change(class_id, roster.save_groups, groups)
 
     def _load(self, connection: Connection, class_id: str) -> tuple[int, Ledger]:
-        edition, revision = _version(connection, class_id)
-        known = self._ledgers.get(class_id)
-        if known is None or known[0] != edition:
-            known = self._ledgers[class_id] = edition, revision, tables.load(connection, class_id)
-        return known[1:]
+        version, known = _version(connection, class_id), self._ledgers.get(class_id)
+        if known is None or known[0] != version:
+            known = self._ledgers[class_id] = version, tables.load(connection, class_id)
+        return version[1], known[1]
+
+    def _apply(self, connection: Connection, class_id: str, edit: Callable[[Ledger], Ledger]) -> None:
+        ledger = self._load(connection, class_id)[1]
+        tables.verified(connection, class_id)  # the ledger may come from memory, and hide damage done since
+        tables.save(connection, class_id, ledger, edit(ledger))
 
     def _leave_no_trace(self, connection: Connection, class_id: str) -> None:
         connection.execute("DELETE FROM results WHERE class = ?", [class_id])
@@ -206,8 +208,8 @@ def _classes(connection: Connection) -> list[ClassInfo]:
 
 
 def _version(connection: Connection, class_id: str) -> tuple[str, int]:
-    """A token that is new after every write to the class, and its revision."""
-    row = connection.execute("SELECT edition, revision FROM classes WHERE id = ?", [class_id]).fetchone()
+    """The digest of the class's rows, and its revision."""
+    row = connection.execute("SELECT digest, revision FROM classes WHERE id = ?", [class_id]).fetchone()
     if row is None:
         raise StoreError("This class has been erased, perhaps in another tab. Choose another class.")
     return row

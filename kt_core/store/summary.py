@@ -34,13 +34,13 @@ def students(ledger: Ledger) -> pd.DataFrame:
 
 
 def questions(ledger: Ledger) -> pd.DataFrame:
-    """quiz, question, concepts (a list), maximum, answers, left_out and id, which is 0 for one that is only tagged."""
-    tagged = tags.by_question(ledger)
+    """quiz, question, concepts, maximum, answers, left_out and id, which is 0 for one that is only tagged."""
+    tagged = {key: "; ".join(own) for key, own in tags.by_question(ledger).items()}
     seen = marks.standing(ledger).groupby("question").maximum.agg(["last", "size"])
     maxima, sizes = seen["last"].to_dict(), seen["size"].to_dict()
     asked = [(row.source, row.left_out, row.id) for row in ledger.questions if row.id in sizes]
     rows = [
-        (own.quiz, own.label, tagged.get(own.key, []), maxima.get(number, np.nan), sizes.get(number, 0), out, number)
+        (own.quiz, own.label, tagged.get(own.key, ""), maxima.get(number, np.nan), sizes.get(number, 0), out, number)
         for own, out, number in (*asked, *((own, False, 0) for own in tags.waiting(ledger)))
     ]
     return pd.DataFrame(rows, columns=["quiz", "question", "concepts", "maximum", "answers", "left_out", "id"])

@@ -1,5 +1,7 @@
 """A Ledger to and from the database's tables."""
 
+import hashlib
+import json
 import secrets
 import zlib
 from sqlite3 import Connection
@@ -24,16 +26,23 @@ def create(connection: Connection, ledger: Ledger) -> str:
 
 
 def load(connection: Connection, class_id: str) -> Ledger:
-    name, next_id = connection.execute("SELECT name, next_id FROM classes WHERE id = ?", [class_id]).fetchone()
+    (name, next_id), _, *stored = verified(connection, class_id)
     blobs = connection.execute("SELECT step, records FROM answers WHERE class = ? ORDER BY step", [class_id])
     try:
         answers = {step: np.frombuffer(zlib.decompress(records), ANSWER) for step, records in blobs}
-    except (zlib.error, ValueError, TypeError) as error:
+    except (zlib.error, TypeError) as error:
         raise DamageError from error
-    ledger = Ledger(name, next_id, answers, **{table: _rows(connection, class_id, table) for table in TABLES})
-    if not consistent(ledger):
+    return Ledger(
+        name, next_id, answers, **{table: _typed(table, rows) for table, rows in zip(TABLES, stored, strict=True)}
+    )
+
+
+def verified(connection: Connection, class_id: str) -> list[Any]:
+    """The class's rows, checked against their digest. SQLite checks the shape of its pages, but not what they say."""
+    contents = _contents(connection, class_id)
+    if (_digest(contents),) != connection.execute("SELECT digest FROM classes WHERE id = ?", [class_id]).fetchone():
         raise DamageError
-    return ledger
+    return contents
 
 
 def save(connection: Connection, class_id: str, old: Ledger, new: Ledger) -> None:
@@ -49,37 +58,25 @@ def save(connection: Connection, class_id: str, old: Ledger, new: Ledger) -> Non
                 records = zlib.compress(new.answers[step].tobytes(), 1)
                 connection.execute("INSERT INTO answers VALUES (?, ?, ?)", [class_id, step, records])
     if changed or old.name != new.name:
-        connection.execute(
-            "UPDATE classes SET name = ?, next_id = ?, revision = revision + ?, edition = ? WHERE id = ?",
-            [new.name, new.next_id, bool(changed - _ASIDE), secrets.token_hex(8), class_id],
-        )
+        update = "UPDATE classes SET name = ?, next_id = ?, revision = revision + ? WHERE id = ?"
+        connection.execute(update, [new.name, new.next_id, bool(changed - _ASIDE), class_id])
+        digest = _digest(_contents(connection, class_id))
+        connection.execute("UPDATE classes SET digest = ? WHERE id = ?", [digest, class_id])
 
 
-def consistent(ledger: Ledger) -> bool:
-    """Whether every row that another row points to is there."""
-    students, questions = {s.id for s in ledger.students}, {asked.id for asked in ledger.questions}
-    listed = {listing.student for listing in ledger.listings}
-    steps = [row.step for rows in (ledger.uploads, ledger.tags, ledger.concepts, ledger.edges) for row in rows]
-    return (
-        ledger.answers.keys() == {entry.step for entry in ledger.logs} == {row.step for row in ledger.listings}
-        and all(0 < number < ledger.next_id for number in (*students, *questions, *steps))
-        and listed | {member.student for member in ledger.members} <= students
-        and {student.merged_into for student in ledger.students} <= {*students, None}
-        and {tag.question for tag in ledger.tags} <= {*questions, None}
-        and all(
-            np.isin(records[column], list(known)).all()
-            for records in ledger.answers.values()
-            for column, known in (("student", listed), ("question", questions))
-        )
-    )
+def _contents(connection: Connection, class_id: str) -> list[Any]:
+    queries = [f"SELECT {', '.join(TABLES[t]._fields)} FROM {t} WHERE class = ? ORDER BY position" for t in TABLES]
+    queries.insert(0, "SELECT step, length(records) FROM answers WHERE class = ? ORDER BY step")
+    about = connection.execute("SELECT name, next_id FROM classes WHERE id = ?", [class_id]).fetchone()
+    return [about, *(connection.execute(query, [class_id]).fetchall() for query in queries)]
 
 
-def _rows(connection: Connection, class_id: str, table: str) -> tuple[Any, ...]:
-    columns = column_types(table)
-    query = f"SELECT {', '.join(columns)} FROM {table} WHERE class = ? ORDER BY position"
-    rows = connection.execute(query, [class_id]).fetchall()
-    if any(kind is bool for kind, _ in columns.values()):
-        flags = [kind is bool for kind, _ in columns.values()]
+def _digest(contents: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(contents, default=repr).encode()).hexdigest()
+
+
+def _typed(table: str, rows: list[Any]) -> tuple[Any, ...]:
+    if any(flags := [kind is bool for kind, _ in column_types(table).values()]):
         rows = [[bool(value) if flag else value for value, flag in zip(row, flags, strict=True)] for row in rows]
     return tuple(map(TABLES[table]._make, rows))
 

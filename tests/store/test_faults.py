@@ -179,6 +179,15 @@ def test_one_flipped_bit_in_the_marks_is_noticed(filled):
         Store(path.parent).classroom(class_id)
 
 
+def test_a_changed_letter_is_noticed_even_by_a_store_that_has_the_class_in_memory(store, filled):
+    path, class_id = filled
+    store.ledger(class_id)
+    path.write_bytes(damaged := path.read_bytes().replace(b"Penhale", b"Penhalf", 1))
+    with pytest.raises(StoreError, match="is damaged"):
+        store.set_setting(class_id, "model", "bkt")
+    assert path.read_bytes() == damaged
+
+
 def test_a_database_from_a_newer_trellis_is_left_alone(filled):
     path, class_id = filled
     with closing(sqlite3.connect(path)) as connection:

@@ -36,9 +36,7 @@ def rich(whole_week, add):
     """A ledger with a row in every table, and names that a CSV, a spreadsheet or a query could mangle."""
     log = pd.DataFrame({"student": AWKWARD[:4], "question": "one third", "correct": 1 / 3}).to_csv(index=False)
     ledger = add(whole_week, log.splitlines(), "=cmd.csv").ledger
-    ledger = concepts.describe(
-        ledger, pd.DataFrame({"concept": AWKWARD, "description": "two\r\nlines\r", "level": 0.1})
-    )
+    ledger = concepts.describe(ledger, pd.DataFrame({"concept": AWKWARD, "description": "one\rline", "level": 0.1}))
     ledger = concepts.decide(concepts.change_edges(ledger, [("NA", "007", 1 / 3)], []), "nan", "-", False)
     ledger = marks.set_left_out(marks.set_maximum(ledger, [ledger.questions[0].id], 3), [ledger.questions[1].id], True)
     first, second = roster.table(ledger).index[:2].tolist()

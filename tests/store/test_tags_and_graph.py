@@ -147,3 +147,9 @@ def test_concepts_tags_and_graph_are_copied_as_one_upload(add, whole_week, week)
     assert tagged(add(copied, week.wednesday).ledger) == tagged(whole_week)
     assert concepts.edges(copied) == concepts.edges(whole_week)
     assert classroom(history.undo(copied, copied.uploads[-1].step)).fingerprint == classroom(other).fingerprint
+
+
+def test_copied_tags_of_numbered_questions_go_to_the_file_that_is_given_their_quiz(add):
+    copied = intake.copy_concepts(Ledger("8C"), add(add(EMPTY, SHEET, "Week 1.csv").ledger, QMATRIX).ledger)
+    assert add(copied, SHEET, "8C marks.csv").quizzes == ("Week 1",)
+    assert tagged(add(copied, SHEET, "8C marks.csv", quiz="Week 1").ledger)["Week 1", "Q2"] == "Halving"

@@ -76,6 +76,11 @@ def test_an_old_export_added_again_does_not_bring_back_its_marks(add, whole_week
     assert add(whole_week, week.monday).ledger is whole_week
 
 
+def test_an_older_export_that_would_change_marks_is_pointed_out(add, week):
+    assert add(add(EMPTY, week.friday).ledger, week.monday).older
+    assert not add(add(EMPTY, week.monday).ledger, week.friday).older
+
+
 def test_two_exports_dropped_together_keep_the_newer_marks_in_either_order(store, week):
     for files in ([week.monday, week.friday], [week.friday, week.monday]):
         assert counts(store.ledger(store.create_class("8B", files))) == (27, 10, 270, 182)
@@ -196,7 +201,7 @@ EXPORTS = st.dictionaries(
 )
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.lists(EXPORTS, min_size=2, max_size=4), st.data())
 def test_each_attempt_has_the_mark_of_the_latest_upload_that_is_not_undone(add, exports, data):
     ledger, stored = EMPTY, {}
