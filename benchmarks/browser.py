@@ -39,6 +39,12 @@ class Server:
         self._log = home.with_name(f"{home.name}.log")
         self.start()
 
+    def __enter__(self) -> "Server":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
     @property
     def url(self) -> str:
         return f"http://localhost:{self.port}"

@@ -7,6 +7,7 @@ import streamlit as st
 from kt_core.dashboard import advice, components, links, page, widgets
 from kt_core.teaching.levels import NOT_ASSESSED
 from kt_core.views import cells, heatmap, markup
+from kt_core.views.charts import shorten
 from kt_core.views.journey import Journey, whole_parts
 
 CLASS_AVERAGE = "Class average"
@@ -65,7 +66,8 @@ with left:
             on_click=partial(links.choose, "concept"),
         )
         if len(path) > 1:
-            st.caption(f":violet[**━**] Root gap: {' → '.join(map(widgets.escape, path))}")
+            root, last = (widgets.escape(shorten(name, 40)) for name in (path[0], path[-1]))
+            st.caption(f":violet[**━**] From the root gap, **{root}**, to {last}")
         if not room.graph.number_of_edges():
             links.to("prerequisites", "Link the concepts, to trace a weakness back to its cause")
 
@@ -96,4 +98,4 @@ if everything.open:
 else:
     with timeline:
         widgets.chart(view.cached(("timeline", student, concept), lambda: journey.timeline(concept)), "timeline")
-        st.caption("Mastery after each answer, faint while it is only inferred. ● is a right answer and ✕ a wrong one.")
+        st.caption(journey.timeline_note())

@@ -17,6 +17,7 @@ const OPTIONS = {
   // The wheel is left to scroll the page; the buttons zoom.
   interaction: { hover: true, dragNodes: false, zoomView: false, selectConnectedEdges: false, tooltipDelay: 150 },
 };
+const LEGIBLE = 0.78; // the drawing grows taller rather than shrink below this
 const NODE = { width: 200, height: 70 };
 
 function library(address) {
@@ -59,7 +60,7 @@ function fit(box) {
   };
   const [[left, right], [top, bottom]] = [span("x"), span("y")];
   const [width, height] = [right - left + NODE.width, bottom - top + NODE.height];
-  const scale = Math.min(1, box.clientWidth / width, box.tallest / height);
+  const scale = Math.min(1, box.clientWidth / width, Math.max(box.tallest / height, LEGIBLE));
   if (!(scale > 0)) return;
   box.style.height = `${Math.max(160, Math.ceil(height * scale))}px`;
   box.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom) / 2 }, scale });

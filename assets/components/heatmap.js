@@ -1,7 +1,7 @@
 // Draws kt_core/views/heatmap.py's page of the class as a table, and reports what is clicked.
 
 const LEVEL_HEADINGS_UP_TO = 13; // concepts; with more, the headings stand upright
-const NUMBERS_UP_TO = 22; // with more, a cell has room only for its level's symbol
+const ONE_LINE_NAME = 22; // characters
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
 function add(parent, tag, properties = {}) {
@@ -24,17 +24,17 @@ function addCells(row, cells, concepts, student) {
   });
 }
 
-function draw({ concepts, means, rows, sorted }) {
+function draw({ concepts, labels, dense, means, rows, sorted }) {
   const table = document.createElement("table");
   table.classList.toggle("upright", concepts.length > LEVEL_HEADINGS_UP_TO);
-  table.classList.toggle("dense", concepts.length > NUMBERS_UP_TO);
+  table.classList.toggle("dense", dense);
   table.style.setProperty("--concepts", concepts.length);
   const head = table.createTHead();
   const headings = head.insertRow();
   add(headings, "th", { className: "names" });
   add(headings, "th", { className: "mean", textContent: "Average" });
-  for (const concept of concepts) {
-    const button = addButton(headings, "th", concept, { sort: concept }, [concept, "Click to sort by it"]);
+  for (const [column, concept] of concepts.entries()) {
+    const button = addButton(headings, "th", labels[column], { sort: concept }, [concept, "Click to sort by it"]);
     if (concept === sorted) button.parentElement.ariaSort = "ascending";
   }
   const summary = Object.assign(head.insertRow(), { className: "class" });
@@ -43,7 +43,7 @@ function draw({ concepts, means, rows, sorted }) {
   const body = table.createTBody();
   for (const { student, mean, cells } of rows) {
     const row = body.insertRow();
-    addButton(row, "th", student, { student }, [student]);
+    addButton(row, "th", student, { student }, [student]).classList.toggle("long", student.length > ONE_LINE_NAME);
     add(row, "td", { className: "mean", textContent: `${mean}%` });
     addCells(row, cells, concepts, student);
   }

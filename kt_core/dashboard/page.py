@@ -1,5 +1,7 @@
 """How a page begins: its title, its toolbar, and the class or mastery that it needs."""
 
+import time
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -51,8 +53,9 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
     """The class model's mastery or, while that is unfinished, the last good one. Shows which it is."""
     name = training.chosen(view.id)
     job = training.fit(view, name)
-    if job.partial is None:
-        job.wait(_PATIENCE)
+    deadline = time.monotonic() + _PATIENCE
+    while job.partial is None and time.monotonic() < deadline and not job.wait(0.01):
+        pass
     if job.result is not None:
         st.container(key="training")  # holds the place, so that nothing below is drawn afresh when training ends
         return mastery_view(view, job.result)
@@ -62,7 +65,7 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
             fitted = job.result
         elif fitted is None:
             st.caption("Trellis learns from this class's answers first. You can leave this page meanwhile.")
-        elif fitted.out_of_date:
+        else:
             st.caption(":orange-badge[Out of date] These numbers come from the model as it was last trained.")
     return None if fitted is None else mastery_view(view, fitted)
 

@@ -14,7 +14,7 @@ from kt_core.models import DEFAULT_MODEL, MODELS, create_model, load_model
 from kt_core.store import shared_store
 
 _WARM_UP_DELAY = 0.5  # seconds, in which the browser finishes drawing the first screen
-_loading = threading.Lock()  # two threads that import torch and scipy at once can each meet the other half loaded
+loading = threading.Lock()  # two threads that import torch and scipy at once can each meet the other half loaded
 
 
 def chosen(class_id: str) -> str:
@@ -58,7 +58,7 @@ def _rehearse() -> None:
     from kt_core.simulation import Course, simulate
 
     room = simulate(Course(students=8), seed=0).room
-    with _loading:
+    with loading:
         model = create_model(epochs=1)
     model.fit(room).mastery(room)
 
@@ -67,7 +67,7 @@ def _fit(space: Workspace, name: str, values: dict[str, Any], version: str, job:
     room, slot = space.room, f"model:{name}"
     key = f"{room.fingerprint} {version}"
     job.report(0.0, "Loading the model")
-    with _loading:
+    with loading:
         MODELS[name]
     if (saved := space.store.result(space.id, slot)) is not None:
         try:
@@ -75,14 +75,14 @@ def _fit(space: Workspace, name: str, values: dict[str, Any], version: str, job:
         except DataError:
             pass  # a model is only ever a saving of time: one that cannot be read is fitted again
         else:
-            job.partial = Fitted(model, model.mastery(room), out_of_date=saved.key != key)
-            if saved.key == key:
-                return job.partial
+            last = Fitted(model, model.mastery(room), out_of_date=saved.key != key)
+            if not last.out_of_date:
+                return last
+            job.partial = last
     model = create_model(name, **values).fit(room, lambda step: job.report(0.95 * step.fraction, step.stage))
     job.report(0.95, "Working out mastery")
     fitted, content = Fitted(model, model.mastery(room)), io.BytesIO()
     model.save(content)
     job.report(1.0, "Saving")
     space.store.save_result(space.id, slot, key, content.getvalue(), space.revision)
-    job.partial = fitted  # lets go of the old one
     return fitted

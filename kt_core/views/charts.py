@@ -11,8 +11,10 @@ def shorten(text: str, width: int) -> str:
     """At most `width` characters. The middle goes, since long names often differ only at the end."""
     if len(text) <= width:
         return text
-    tail = width // 3
-    return f"{text[: width - tail - 1].rstrip()}…{text[-tail:].lstrip()}"
+    tail = text[-(width // 3) :].split(" ", 1)[-1]
+    head = text[: width - len(tail) - 2]
+    words = head.rpartition(" ")[0]
+    return f"{words if len(words) > len(head) - 6 > 0 else head}… {tail}"
 
 
 def plain(text: str, width: int | None = None) -> str:

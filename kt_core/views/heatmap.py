@@ -9,10 +9,12 @@ import pandas as pd
 from kt_core.classroom import Classroom
 from kt_core.teaching.levels import NOT_ASSESSED, Thresholds, assessed
 from kt_core.views import cells
+from kt_core.views.charts import shorten
 from kt_core.views.scale import points
 
 STUDENTS_A_PAGE = 40
 CONCEPTS_A_PAGE = 40
+_ROOMY_UP_TO = 22  # concepts; with more, a heading has one line, and a cell only its level's symbol
 BY_NAME, LOWEST_FIRST, HIGHEST_FIRST = ORDERS = ("By name", "Lowest average first", "Highest average first")
 
 Order = str | tuple[str]  # one of ORDERS, or (concept,) for the lowest in it first
@@ -55,6 +57,8 @@ class Heatmap:
         width = len(concepts)
         return {
             "concepts": self.room.concepts[concepts].tolist(),
+            "labels": [shorten(name, 32 if width > _ROOMY_UP_TO else 48) for name in self.room.concepts[concepts]],
+            "dense": width > _ROOMY_UP_TO,
             "sorted": order[0] if isinstance(order, tuple) else None,
             "means": _drawn(self.concept_means.iloc[concepts]),
             "rows": [

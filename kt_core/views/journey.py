@@ -16,7 +16,7 @@ from kt_core.views.scale import INK, colourscale, points
 
 MOST_MOMENTS = 60
 MOST_COLUMNS = 200
-MOST_ROWS = 24
+MOST_ROWS = 40
 REASONS = {
     "start": "Starting point",
     "own": "Answers on this concept",
@@ -98,7 +98,13 @@ class Journey:
         figure.update_yaxes(tickvals=list(range(len(rows))), ticktext=names, range=[len(rows) - 0.5, -0.5])
         figure.update_xaxes(range=[first + 0.5, self.steps + 0.5], **self._time_axis(first))
         figure.update_layout(yaxis_showgrid=False, yaxis_zeroline=False, showlegend=False)
-        return styled(figure, height=70 + 27 * len(rows)).update_layout(margin_t=4)
+        return styled(figure, height=70 + (27 if len(rows) <= 20 else 20) * len(rows)).update_layout(margin_t=4)
+
+    def timeline_note(self) -> str:
+        note = "Mastery after each answer, faint while it is only inferred. ● is a right answer and ✕ a wrong one."
+        if self.steps > MOST_COLUMNS:
+            note += f" These are the latest {MOST_COLUMNS} of {self.steps:,} answers."
+        return note + " Only concepts answered lately are shown." * (len(self.alone.concepts) > MOST_ROWS)
 
     def _timeline_rows(self, selected: str) -> np.ndarray:
         """Every concept or, of many, the selected one and those answered last."""

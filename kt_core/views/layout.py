@@ -10,8 +10,10 @@ import numpy as np
 from kt_core.graph import depths
 
 WHOLE_UP_TO = 24
-NEIGHBOURS = 16
+DEEPEST_WHOLE = 10
+NEIGHBOURS = 14
 ACROSS = 5
+_PATH_SHOWN = 6
 _SWEEPS = 10
 _WAYPOINT_WIDTH = 0.1  # of a concept's
 
@@ -20,8 +22,8 @@ Point = str | tuple[str, int]  # a concept, or the waypoint that a concept's edg
 
 
 def neighbourhood(graph: nx.DiGraph, centre: str | None, path: Sequence[str] = ()) -> list[str]:
-    """A small graph whole. Of a large one, `centre`, the path, and the concepts nearest to them."""
-    if len(graph) <= WHOLE_UP_TO:
+    """A small graph whole. Of a large one, `centre`, its stretch of the path, and the concepts nearest to them."""
+    if len(graph) <= WHOLE_UP_TO and max(depths(graph).values()) < DEEPEST_WHOLE:
         return list(graph)
     centre = centre if centre in graph else max(graph, key=graph.degree)
     layers = islice(nx.bfs_layers(graph.to_undirected(as_view=True), centre), 4)
@@ -29,7 +31,8 @@ def neighbourhood(graph: nx.DiGraph, centre: str | None, path: Sequence[str] = (
     near = [concept for layer in layers for concept in sorted(layer, key=order.__getitem__)]
     if len(near) == 1:  # linked to nothing, so it is shown among those taught around the same time
         near = sorted(graph, key=lambda concept: abs(order[concept] - order[centre]))
-    wanted = [centre, *(path if centre in path else ()), *near]
+    along = path[max(0, path.index(centre) - 3) :][:_PATH_SHOWN] if centre in path else ()
+    wanted = [centre, *along, *near]
     return sorted(list(dict.fromkeys(wanted))[:NEIGHBOURS], key=order.__getitem__)
 
 
