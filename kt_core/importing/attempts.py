@@ -1,6 +1,7 @@
 """When an answer in one file is an answer already seen in another, so that a re-export never doubles a mark.
 
-The frames here have student (any key, once people are matched), question (its label), time and correct.
+The frames here have student (any key, once people are matched), question (its label), time and correct. `stamped`
+says that both sides' times are the students' own.
 """
 
 import numpy as np
@@ -13,46 +14,64 @@ _REMARKED_BELOW = 0.4
 def pair_answers(earlier: pd.DataFrame, later: pd.DataFrame, stamped: bool) -> tuple[np.ndarray, np.ndarray]:
     """Positions in `earlier` and in `later` of the answers that are the same, given that the quiz is.
 
-    They have the same student and question, and are the same repeat of it. If both sides are `stamped`, they also
-    have the same time to the minute, since a spreadsheet drops the seconds when it saves.
+    They have the same student, question and (if `stamped`) time, and are the same repeat of that.
     """
-    keys = [_keys(frame, stamped) for frame in (earlier, later)]
-    if keys[0].time.dtype != keys[1].time.dtype:
+    times = earlier.time.to_numpy(), later.time.to_numpy()
+    if stamped and times[0].dtype.kind != times[1].dtype.kind:
         return np.empty(0, int), np.empty(0, int)
-    pairs = keys[0].merge(keys[1], on=["student", "question", "time", "repeat"])
-    return pairs.position_x.to_numpy(), pairs.position_y.to_numpy()
+    columns = [(earlier[name], later[name]) for name in ("student", "question")]
+    key = np.zeros(len(earlier) + len(later), np.int64)
+    for first, second in [*columns, _stamps(*times)] if stamped else columns:
+        codes = _shared_codes(first, second)
+        key = pd.factorize(key * (codes.max(initial=0) + 1) + codes)[0]
+    old, new = (
+        own * len(key) + _repeats(own, time) for own, time in zip(np.split(key, [len(earlier)]), times, strict=True)
+    )
+    match = pd.Index(new).get_indexer(old)
+    return np.flatnonzero(match >= 0), match[match >= 0]
 
 
 def is_reexport(earlier: pd.DataFrame, later: pd.DataFrame, stamped: bool) -> bool:
     """Whether `later` holds attempts that are in `earlier`, judging by the answers alone.
 
-    A shared time of day settles it. Without one, the days must not differ, and the two must share most of the
-    smaller one's answers, with marks much more alike than those of two different quizzes.
+    A shared time of day settles it. Without one, the days must not differ, and the marks must be much more alike than
+    those of two different quizzes. With no times at all, the two must also share most of the smaller one's answers.
     """
     before, after = pair_answers(earlier, later, stamped)
-    if not len(before):
+    if not len(before) or (not stamped and 2 * len(before) < min(len(earlier), len(later))):
         return False
-    first, second = earlier.iloc[before], later.iloc[after]
-    if first.time.dtype.kind == second.time.dtype.kind == "M":
-        days = first.time.dt.normalize(), second.time.dt.normalize()
-        if stamped and (first.time > days[0]).any():
+    first, second = earlier.time.to_numpy()[before], later.time.to_numpy()[after]
+    if first.dtype.kind == second.dtype.kind == "M":
+        days = first.astype("datetime64[D]"), second.astype("datetime64[D]")
+        if stamped and (first > days[0]).any():
             return True
-        if (abs(days[0].to_numpy() - days[1].to_numpy()) > np.timedelta64(0)).all():
+        if (abs(days[0] - days[1]) > np.timedelta64(0, "D")).all():
             return False
-    elif stamped:
-        return True
-    old, new = first.correct.round(3), second.correct.round(3)
-    changed = (old.to_numpy() != new.to_numpy()).mean()
-    by_chance = 1 - (old.value_counts(normalize=True) * new.value_counts(normalize=True)).sum()
-    return bool(2 * len(before) >= min(len(earlier), len(later)) and changed <= _REMARKED_BELOW * max(by_chance, 0))
+    marks = _shared_codes(earlier.correct.to_numpy()[before].round(3), later.correct.to_numpy()[after].round(3))
+    old, new = np.split(marks, 2)
+    shares = [np.bincount(own, minlength=marks.max() + 1) / len(own) for own in (old, new)]
+    return bool((old != new).mean() <= _REMARKED_BELOW * max(1 - float(shares[0] @ shares[1]), 0))
 
 
-def _keys(frame: pd.DataFrame, stamped: bool) -> pd.DataFrame:
-    time = frame.time.to_numpy() if stamped else np.zeros(len(frame))
-    if time.dtype.kind == "M":
-        time = time.astype("datetime64[m]").astype(np.int64)
-    keys = pd.DataFrame({"student": frame.student.array, "question": frame.question.array, "time": time})
-    # An export may list the newest attempt first, so repeats are counted in the order in which they were sat.
-    in_order = keys.iloc[np.argsort(frame.time.to_numpy(), kind="stable")]
-    repeat = in_order.groupby(list(keys), sort=False, dropna=False).cumcount()
-    return keys.assign(repeat=repeat, position=np.arange(len(keys)))
+def _stamps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """At the precision that both have: a spreadsheet drops the seconds when it saves."""
+    if first.dtype.kind != "M":
+        return first, second
+    to_the_second = all((times > times.astype("datetime64[m]")).any() for times in (first, second))
+    unit = "datetime64[s]" if to_the_second else "datetime64[m]"
+    return first.astype(unit).view(np.int64), second.astype(unit).view(np.int64)
+
+
+def _shared_codes(first: pd.Series | np.ndarray, second: pd.Series | np.ndarray) -> np.ndarray:
+    """Both columns end to end, with equal codes for equal values."""
+    (old, old_values), (new, new_values) = (pd.factorize(own, use_na_sentinel=False) for own in (first, second))
+    codes = pd.factorize(np.concatenate([np.asarray(old_values), np.asarray(new_values)]), use_na_sentinel=False)[0]
+    return np.concatenate([codes[old], codes[len(old_values) + new]])
+
+
+def _repeats(key: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """How many answers with the same key came before each. An export may list the newest attempt first."""
+    order = np.lexsort((time, key))
+    repeats = np.empty(len(key), np.int64)
+    repeats[order] = np.arange(len(key)) - np.searchsorted(key[order], key[order])
+    return repeats

@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kt_core.importing import headings
 from kt_core.importing.people import distinguished, unaccented
 from kt_core.spreadsheet import unguard
 
@@ -30,22 +31,8 @@ _BLOCK_TAGS = "p|div|br|hr|li|ul|ol|h[1-6]|table|thead|tbody|tr|td|th|img|pre|bl
 _TAG = rf"""</?(?:({_INLINE_TAGS})|{_BLOCK_TAGS})(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'|[^\s"'<>]+))*\s*/?>"""
 
 TICKS = frozenset("✓✔☑✅√")
-_RIGHT = TICKS | {
-    "true",
-    "t",
-    "yes",
-    "y",
-    "correct",
-    "right",
-    "wahr",
-    "richtig",
-    "ja",
-    "vrai",
-    "oui",
-    "verdadero",
-    "si",
-}
-_WRONG = {*"✗✘✕✖×❌", "false", "f", "no", "n", "incorrect", "wrong", "falsch", "nein", "faux", "non", "falso"}
+_RIGHT = {*TICKS, *headings.keys("true, yes, y, correct, right, wahr, richtig, ja, vrai, oui, verdadero, sí")}
+_WRONG = {*"✗✘✕✖×❌", *headings.keys("false, no, n, incorrect, wrong, falsch, nein, faux, non, falso")}
 _NO_MARK = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "a", "ab", "abs", "absent", "ex", "excused", "missing"}
 
 
@@ -96,6 +83,12 @@ def mark(text: str) -> Mark:
     return Mark(understood=False)
 
 
+def says_nothing(text: str) -> bool:
+    """Whether it is a blank, a dash, "n/a" or the like."""
+    said = mark(text)
+    return said.understood and math.isnan(said.points)
+
+
 def plain_numbers(cells: pa.ChunkedArray) -> np.ndarray | None:
     """The fast way through a column of nothing but ordinary numbers and blanks. None for any other."""
     numbers = cast(cells, pa.float64())
@@ -126,7 +119,16 @@ class Texts:
         if not chunks:
             return cls(np.empty(0, np.int32), [])
         codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
-        return cls(codes, chunks[-1].dictionary.to_pylist()).renamed(tidy)
+        texts = cls(codes, chunks[-1].dictionary.to_pylist()).renamed(tidy)
+        # One blank makes a data frame write a whole column of ids as 7.0, 8.0...
+        floats = all(re.fullmatch(r"(\d+\.0)?", text) for text in texts.values)
+        return texts.renamed(lambda text: text[:-2]) if floats else texts
+
+    @classmethod
+    def end_to_end(cls, parts: Sequence[Texts]) -> Texts:
+        starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
+        codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=False)])
+        return cls(codes, [value for part in parts for value in part.values]).renamed(str)
 
     @classmethod
     def across(cls, labels: Sequence[str]) -> Texts:
@@ -176,7 +178,8 @@ class Texts:
 
 def combinations(first: Texts, *others: Texts) -> tuple[np.ndarray, list[tuple[str, ...]]]:
     """A code for each item's combination of values, and the combinations."""
-    codes, found = first.codes, [(value,) for value in first.values]
+    codes = first.codes
+    found: list[tuple[str, ...]] = [(value,) for value in first.values]
     for other in others:
         if (count := len(other.values)) == 1:
             found = [(*start, other.values[0]) for start in found]

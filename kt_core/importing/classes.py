@@ -65,6 +65,8 @@ def read_classroom(
     responses, skills = (
         (receipts[0].responses(), receipts[0].skills) if len(receipts) == 1 else _combine(receipts, notes)
     )
+    if responses.time.isna().all():
+        responses = responses.drop(columns="time")
     room = Classroom.from_frames(responses, _tags(tags, skills, responses.quiz.cat.categories), edges)
     return replace(room, notes=(*notes, *room.notes))
 
@@ -152,7 +154,8 @@ def _settle(part: _Part, earlier: list[_Part], notes: list[str]) -> None:
         same_day = part.receipt.date == other.receipt.date
         if (both_named and part.quiz and (stamped or same_day)) or is_reexport(other.answers, part.answers, stamped):
             part.quiz, joined = other.quiz or part.quiz, True
-            _drop_repeats(*sorted((other, part), key=_freshness), stamped, notes)
+            old, new = sorted((other, part), key=_freshness)
+            _drop_repeats(old, new, stamped, notes)
         elif not joined and part.name_in_file == other.name_in_file and _is_another_section(part, other):
             part.quiz, joined = other.quiz, True
     if part.quiz and not joined:

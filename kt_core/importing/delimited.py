@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -21,6 +22,7 @@ LARGE_BYTES = 1_000_000
 # One Latin code page only: a few accented names are too little to tell Windows-1252 from its neighbours.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949")
+_CODE_FENCE = re.compile(r"\A```\w*|```\s*\Z")  # round a table that was copied from a chat
 _SAMPLE_ROWS = 2 * HEAD_ROWS
 _MOST_RAGGED_ROWS = 2_000
 
@@ -43,11 +45,12 @@ def read_delimited(upload: Upload, separator: str | None) -> Grid:
     grid = _read_large(upload, encoding, separator, text) if len(content) > LARGE_BYTES else None
     if grid is None:
         require_area(max(lines, content.count(separator.encode())), 1, name)
-        grid = Grid.of_rows(_rows(content.decode(encoding, "replace").lstrip("\ufeff"), separator, name), name)
+        text = _CODE_FENCE.sub("", content.decode(encoding, "replace").lstrip("\ufeff"))
+        grid = Grid.of_rows(_rows(text, separator, name), name)
     return replace(grid, encoding="" if encoding.lower().startswith(("utf", "ascii")) else encoding)
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> "csv._reader":
+def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from kt_core import frames, limits
-from kt_core.errors import excerpt
+from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, matrices
-from kt_core.importing.cells import number
+from kt_core.importing.cells import number, says_nothing
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.table import Table, candidate_tables, likeliest
 from kt_core.importing.upload import ReadOptions, Source
@@ -21,7 +21,7 @@ _AFTER = (
     *headings.CONCEPT,
     *headings.keys("dependent, dependent concept, target, to, after, child, post, needed for, leads to, unlocks, name"),
 )
-_WEIGHT = headings.keys("weight, strength, lambda, λ")
+_WEIGHT = headings.keys("weight, lambda, λ, gewicht, poids, peso")
 _NAME = (*headings.CONCEPT, *headings.keys("name, title"))
 _DESCRIPTION = headings.keys("description, definition, summary, details, text, beschreibung, descripción, descrizione")
 _LEVEL = headings.keys("level, order, year, grade, week, stage, age, sequence")
@@ -29,7 +29,7 @@ _LEVEL = headings.keys("level, order, year, grade, week, stage, age, sequence")
 
 def read_prerequisites(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
     """prerequisite, concept and weight, a row an edge. A row with one name declares a concept."""
-    tables = candidate_tables(source, options or ReadOptions())
+    tables = candidate_tables(source, options)
     table = next((table for fits in (is_edge_list, is_matrix) for table in tables if fits(table)), None)
     if table is None:
         remedy = (
@@ -45,7 +45,7 @@ def read_prerequisites(source: Source, options: ReadOptions | None = None) -> pd
 
 def read_concepts(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
     """concept, description and level (a number that says when it is taught, or NaN), a row a concept."""
-    tables = candidate_tables(source, options or ReadOptions())
+    tables = candidate_tables(source, options)
     named = [table for table in tables if table.find(*_NAME) is not None]
     if not named:
         raise likeliest(tables).refusal('there is no "concept" column', "Name the columns concept, description, level")
@@ -54,18 +54,25 @@ def read_concepts(source: Source, options: ReadOptions | None = None) -> pd.Data
     column, description, level = (table.find(*names) for names in (_NAME, _DESCRIPTION, _LEVEL))
     assert column is not None
     names, texts, levels = table.texts(column), table.texts(description), table.texts(level)
-    table.reject(names.blank & ~(texts.blank & levels.blank), column, "is blank", "Name the concept or delete the row")
+    table.reject(
+        names.blank & ~(texts.blank & levels.where(says_nothing)),
+        column,
+        "is blank",
+        "Name the concept or delete the row",
+    )
     too_long = names.where(lambda name: len(name) > limits.NAME_LENGTH)
     table.reject(too_long, column, f"is longer than {limits.NAME_LENGTH} characters", "Shorten it")
     numbers = levels.numbers(_level)
-    if level is not None:
-        table.reject(
-            np.isnan(numbers) & ~levels.blank, level, "is not a number", "Give the year or week in which it is taught"
-        )
+    unread = np.isnan(numbers) & ~levels.where(says_nothing)
+    if level is not None and table.keys[level] == "level":
+        table.reject(unread, level, "is not a number", "Give the year or week in which it is taught")
+    elif unread.any():
+        table.assume(f"Concepts marked {excerpt(levels.at(unread).tolist()[0])} or the like were given no level.")
     frame = pd.DataFrame({"concept": names.tolist(), "description": texts.tolist(), "level": numbers}, table.rows)
-    frame = frame[~names.blank].drop_duplicates()
-    again = np.isin(table.rows, frame.index[frame.concept.map(fold).duplicated()])
-    table.reject(again, column, "is listed twice, with different details", "Keep one of the rows")
+    frame = frame[~names.where(lambda name: name.lower() in ("", "total"))].drop_duplicates()
+    if len(again := frame.concept[frame.concept.map(fold).duplicated()]):
+        table.assume(f"Only the first row was read for {listed(map(excerpt, again.iloc[:5]), len(again))}.")
+        frame = frame.drop(again.index)
     limits.require_within(len(frame), limits.CONCEPTS, "concepts", table.name, "Merge related ones")
     return table.finished(frame, "there are no concepts")
 
@@ -79,7 +86,7 @@ def is_matrix(table: Table) -> bool:
 
 
 def is_concept_list(table: Table) -> bool:
-    alone = sum(map(bool, table.header)) == len(table.grid.columns) == 1
+    alone = sum(map(bool, table.header)) == 1
     return table.find(*headings.CONCEPT) is not None and (alone or table.find(*_DESCRIPTION, *_LEVEL) is not None)
 
 
@@ -92,7 +99,7 @@ def _from_list(table: Table) -> pd.DataFrame:
     numbers = weights.numbers()
     if weight is not None:
         table.reject(
-            np.isnan(numbers) & ~weights.blank,
+            np.isnan(numbers) & ~weights.where(says_nothing),
             weight,
             "is not a weight",
             "Give a number from 0 up, or leave it blank for 1",
@@ -143,9 +150,8 @@ def _from_matrix(table: Table) -> pd.DataFrame:
             "Each row was read as needed for the columns that it ticks: "
             f"{excerpt(first.prerequisite)} for {excerpt(first.concept)}."
         )
-    alone = np.flatnonzero(
-        table.kept & names.where(lambda name: name and name not in {*edges.prerequisite, *edges.concept})
-    )
+    linked = {"", *edges.prerequisite, *edges.concept}
+    alone = np.flatnonzero(table.kept & names.where(lambda name: name not in linked))
     return pd.concat([edges, _frame(table, alone, [""] * len(alone), names.at(alone).tolist(), np.ones(len(alone)))])
 
 

@@ -81,6 +81,9 @@ TIME = keys(
 )
 CLOCK = keys("time, time of day, uhrzeit, zeit, heure, hora, ora, tijd")
 QUIZ = keys("quiz, quiz name, quiz title, quiz id, test, test name, assessment, assessment name, assignment, exam")
+SUMMARY = keys(
+    "total, totals, grand total, sum, average, mean, median, class average, class mean, overall average, summe, gesamt"
+)
 
 CONCEPT = keys(
     "concept, concepts, concept name, skill name, skill, skills, kc, kcs, kc name, knowledge component,"

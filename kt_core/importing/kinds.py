@@ -13,7 +13,7 @@ Kind = Literal["log", "qmatrix", "prerequisites", "concepts"]
 
 def kind_of(source: Source, options: ReadOptions | None = None) -> Kind:
     """By its content. Whatever is nothing else is a log, for `read_log` to read, refuse or ask about."""
-    tables = candidate_tables(source, options or ReadOptions())
+    tables = candidate_tables(source, options)
     if recognise(tables, (*PRODUCTS, long_log)):
         return "log"
     if any(map(graphs.is_edge_list, tables)):
@@ -25,6 +25,8 @@ def kind_of(source: Source, options: ReadOptions | None = None) -> Kind:
         return "qmatrix"
     if not about_students and any(map(graphs.is_matrix, tables)):
         return "prerequisites"
+    if not about_students and any(map(tags.is_unlabelled_grid, tables)):
+        return "qmatrix"
     if recognise(tables, GENERAL):
         return "log"
     return "concepts" if not about_students and any(map(graphs.is_concept_list, tables)) else "log"

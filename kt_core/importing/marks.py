@@ -11,7 +11,7 @@ import pandas as pd
 
 from kt_core import limits, questions
 from kt_core.errors import excerpt, listed
-from kt_core.importing import students
+from kt_core.importing import headings, students
 from kt_core.importing.cells import Texts, combinations, number
 from kt_core.importing.people import Person, display_names
 from kt_core.importing.receipt import Receipt, counted
@@ -59,9 +59,16 @@ def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str])
     nameless = np.array([not someone.name for someone in people], bool)[person]
     if marks.points.shape[1] == 1 and marks.typed_in:
         table.reject(nameless & has_mark, marks.who.columns[0], "is blank", "Fill in the student or delete the row")
+    # Teachers add totals and averages to downloads too. In a log, "Average" with a question is somebody's nickname.
+    summary = np.array([headings.key(someone.name) in headings.SUMMARY for someone in people], bool)[person]
+    unasked = _spread(marks.question.blank, marks.points)
+    table.leave_out(summary & (unasked.all(axis=1) | (marks.points.shape[1] > 1)), "a summary row")
     table.leave_out(nameless & has_mark, "no student is named")
     table.leave_out(~nameless & ~has_mark, "no marks")
     keep = ~np.isnan(marks.points) & table.kept[:, None]
+    if (unasked := keep & unasked).any():
+        table.problems.add("a mark has no question", "Fill it in or delete the row", table.rows[unasked.any(axis=1)])
+        keep &= ~unasked
     if not keep.any():
         table.problems.raise_if_any()
         if has_mark.any() and nameless[has_mark].all():
@@ -98,11 +105,14 @@ def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str])
     )
 
 
+def _spread(values: np.ndarray | float, keep: np.ndarray) -> np.ndarray:
+    array = np.asarray(values)
+    return np.broadcast_to(array[:, None] if array.ndim == 1 else array, keep.shape)
+
+
 def _pick(values: np.ndarray | float, keep: np.ndarray) -> np.ndarray:
     """An item for each answer, row by row. A large log that loses no row is not copied."""
-    array = np.asarray(values)
-    spread = np.broadcast_to(array[:, None] if array.ndim == 1 else array, keep.shape)
-    return spread.reshape(-1) if keep.all() else spread[keep]
+    return _spread(values, keep).reshape(-1) if keep.all() else _spread(values, keep)[keep]
 
 
 def _pick_texts(texts: Texts, keep: np.ndarray) -> Texts:
@@ -120,9 +130,6 @@ def _answers(table: Table, marks: Marks, keep: np.ndarray, name: str) -> pd.Data
     for what, texts, longest in (("question", question, limits.QUESTION_LENGTH), ("quiz", quiz, limits.NAME_LENGTH)):
         if (long := texts.where(lambda text: len(text) > longest)).any():  # noqa: B023
             table.problems.add(f"a {what} is longer than {longest:,} characters", "Shorten it", rows[long].unique())
-    if (blank := question.blank).any():
-        table.problems.add("a mark has no question", "Fill it in or delete the row", rows[blank].unique())
-        table.problems.raise_if_any()
     columns = {
         "question": question.categorical(),
         "quiz": quiz.categorical(),
@@ -144,8 +151,6 @@ def _times(table: Table, marks: Marks) -> np.ndarray:
         table.assume(f"The answers are dated {date.astype('datetime64[D]')}.", "date")
     elif marks.one_quiz:
         table.assume("The file has no date.", "date")
-    else:
-        table.assume("The file has no times, so the answers are in the order of its rows.", "date")
     return np.full((1, 1), date)
 
 
@@ -182,9 +187,11 @@ def _guess_maxima(
     """The highest mark seen. Where that is 0 the question is hard, unless the total shows that it is worth nothing."""
     guessed = _highest(seen, codes, len(names))
     spare = marks.total - guessed.sum()
-    if not math.isclose(spare, 0, abs_tol=0.01):
-        guessed[guessed == 0] = spare if spare > 0 and (guessed == 0).sum() == 1 else 1
-    unknown = np.unique(wanted)
+    unknown = np.flatnonzero(np.bincount(wanted))
+    if len(unscored := unknown[guessed[unknown] == 0]) and not math.isclose(spare, 0, abs_tol=0.01):
+        guessed[unscored] = spare if spare > 0 and len(unscored) == 1 else 1
+        shown = listed((excerpt(names[code], 30) for code in unscored[:5]), len(unscored))
+        table.assume(f"Nobody scored on {shown}. A maximum of 0 leaves a question out.", "maxima")
     shown = listed((f"{excerpt(names[code], 30)} {guessed[code]:g}" for code in unknown[:12]), len(unknown))
     text = f"With no maximum in the file, the highest mark seen was used: {shown}."
     if math.isclose(guessed.sum(), marks.total, abs_tol=0.01):

@@ -19,8 +19,9 @@ def tick(text: str) -> float:
 
 
 def holds_ticks(table: Table, columns: Sequence[int]) -> bool:
-    values = np.array([tick(text) for column in columns[:50] for text in table.sample(column)])
-    return bool(len(values) and (values <= 1).mean() > 0.7)
+    """Whether most of the columns that have anything in them hold ticks, allowing for remarks and slips."""
+    filled = [column for column in columns[:50] if table.sample(column)]
+    return 2 * sum(table.mostly(column, lambda text: tick(text) <= 1) for column in filled) > len(filled)
 
 
 def corner(table: Table) -> int | None:
@@ -49,9 +50,9 @@ def ticks(table: Table, label: int, columns: Sequence[int]) -> tuple[np.ndarray,
     unread = np.isnan(values)
     remarks = (unread.sum(axis=0) > 1) & (unread.sum(axis=0) > ((~unread & ~cells.blank).sum(axis=0)))
     if remarks.any():
-        names = [excerpt(table.header[columns[place]]) for place in np.flatnonzero(remarks)]
+        names = [excerpt(table.header[columns[place]]) for place in np.flatnonzero(remarks).tolist()]
         table.assume(f"Not counted as concepts: {listed(names[:5], len(names))}.")
-    for place in np.flatnonzero(unread.any(axis=0) & ~remarks):
+    for place in np.flatnonzero(unread.any(axis=0) & ~remarks).tolist():
         table.reject(unread[:, place], columns[place], "is not a tick", "Type 1 or x, or leave the cell blank")
     rows, places = np.nonzero((values > 0) & ~remarks)
-    return rows, [columns[place] for place in places], values[rows, places]
+    return rows, [columns[place] for place in places.tolist()], values[rows, places]

@@ -76,7 +76,7 @@ def display_names(people: Sequence[Person]) -> list[str]:
     namesakes = Counter(fold(person.name) for person in people)
     return distinguished(
         f"{person.name} ({tag})"
-        if namesakes[fold(person.name)] > 1 and (tag := person.id or person.email)
+        if namesakes[fold(person.name)] > 1 and person.named and (tag := person.id or person.email)
         else person.name
         for person in people
     )

@@ -67,13 +67,13 @@ def with_email(table: Table, who: Who, among: Iterable[int]) -> Who:
 def by_form_questions(table: Table, asked: Mapping[int, bool]) -> Who:
     """The questions of a form that ask who is answering. `asked` says of each response column whether it is scored."""
     wording = {column: re.sub(r"\d+$|^\d+\W+", "", table.header[column]) for column in asked}
-    first, last, full = [], [], []
+    first, last, full = list[int](), list[int](), list[int]()
     for column, text in wording.items():
         words = set(headings.words(text))
         exact = re.sub("^(whatis|whats|enter|pleaseenter)?(your)?", "", headings.key(text))
-        if (
-            asked[column] and exact not in (*headings.FULL_NAME, "firstname", "lastname", "surname")
-        ) or words & _SOMEONE_ELSE:
+        if (asked[column] and exact not in (*headings.FULL_NAME, "firstname", "lastname", "surname")) or (
+            words & _SOMEONE_ELSE and "and" not in words
+        ):
             continue
         is_first, is_last = (bool(words & known) for known in (_FIRST_WORDS, _LAST_WORDS))
         named = bool(words & _NAME_WORDS) or exact in (*headings.FULL_NAME, *headings.STUDENT)
@@ -119,10 +119,10 @@ def identify(table: Table, who: Who, system: str) -> tuple[np.ndarray, list[Pers
             too_long = texts.where(lambda text: len(text) > limits.NAME_LENGTH)
             table.reject(too_long, column, f"is longer than {limits.NAME_LENGTH} characters", "Shorten it")
     codes, spellings = combinations(name, own_id, email, table.texts(who.section))
-    people, places = _merge([Person(*spelling, system=system) for spelling in spellings])
+    people, places = _merge([Person(*(*spelling, system)) for spelling in spellings])
     merged = {(spelling[0], people[place].name) for spelling, place in zip(spellings, places, strict=True)}
-    if others := sorted(f"{excerpt(a)} is {excerpt(b)}" for a, b in merged if a and fold(a) != fold(b)):
-        table.assume(f"Going by their ids and emails, {listed(others[:3], len(others))}.")
+    if others := sorted(f"{excerpt(a)} is {excerpt(b)}" for a, b in merged if a and a != b):
+        table.assume(f"Going by ids, emails and spelling, {listed(others[:3], len(others))}.")
     return np.array(places, np.int32)[codes], people
 
 
@@ -133,7 +133,7 @@ def _merge(spellings: list[Person]) -> tuple[list[Person], list[int]]:
     index: dict[tuple[int, str], list[int]] = defaultdict(list)
     for position in sorted(range(len(spellings)), key=lambda i: (not spellings[i].id, not spellings[i].email)):
         new = spellings[position]
-        clues = [(kind, fold(text)) for kind, text in enumerate((new.id, new.email, new.name)) if text]
+        clues = [(kind, text) for kind, text in enumerate((new.id, fold(new.email), fold(new.name))) if text]
         fits = ([place for place in index.get(clue, ())[-50:] if _fits(new, people[place], clue[0])] for clue in clues)
         place = next((found[0] for found in fits if len(found) == 1), None)
         if place is None:

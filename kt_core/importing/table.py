@@ -19,7 +19,6 @@ from kt_core.importing.upload import ColumnForm, ReadOptions, Source
 
 _SAMPLE_ROWS = 200
 _PREVIEW_ROWS = 8
-_SUMMARY = frozenset(headings.keys("total, totals, sum, average, mean, summe, gesamt"))
 
 
 class Table:
@@ -128,14 +127,14 @@ class Table:
         self.reasons.append(reason)
 
     def leave_out_extras(self, label: int, *needed: int) -> None:
-        """Leaves out the header where it comes again, and a row of totals, which lacks something `needed`."""
+        """Leaves out the header where it comes again, and a row of totals, which lacks any of the `needed` columns."""
         labels = self.texts(label)
         again = labels.where(lambda text: text == self.header[label])
-        summary = labels.where(lambda text: headings.key(text) in _SUMMARY)
+        summary = labels.where(lambda text: headings.key(text) in headings.SUMMARY)
         if again.any() or summary.any():
             others = self.block(needed)
             self.leave_out(again & others.where(lambda text: text in self.header).all(axis=1), "the header again")
-            self.leave_out(summary & others.blank.any(axis=1), "a summary row")
+            self.leave_out(summary & (others.blank.any(axis=1) | (not needed)), "a summary row")
 
     def assume(self, text: str, option: str = "") -> None:
         if (assumption := Assumption(text, option)) not in self.assumptions:
@@ -179,14 +178,21 @@ class Table:
 _ASCII_BRACKETS = str.maketrans("（）［］：／–", "()[]:/-")
 
 
-def candidate_tables(source: Source, options: ReadOptions) -> list[Table]:
+def candidate_tables(source: Source, options: ReadOptions | None, every_sheet: bool = False) -> list[Table]:
     """Each sheet under each row that could be its header, top first."""
+    options = options or ReadOptions()
     name, book = read_grids(source, options)
-    grids = [grid for grid in book if options.sheet in (None, grid.sheet) or not grid.sheet]
-    if not grids:
-        sheets = listed(excerpt(grid.sheet) for grid in book)
-        raise DataError(f"{name}: there is no sheet {excerpt(options.sheet)}. Choose from {sheets}.")
-    return [Table(name, grid, row, options, book) for grid in grids for row in _header_rows(grid)]
+    tables = [Table(name, grid, row, options, book) for grid in book for row in _header_rows(grid)]
+    return tables if every_sheet else on_chosen_sheet(tables)
+
+
+def on_chosen_sheet(tables: list[Table]) -> list[Table]:
+    name, sheet, book = tables[0].name, tables[0].options.sheet, tables[0].book
+    if chosen := [table for table in tables if sheet in (None, table.grid.sheet) or not table.grid.sheet]:
+        return chosen
+    raise DataError(
+        f"{name}: there is no sheet {excerpt(sheet)}. Choose from {listed(excerpt(g.sheet) for g in book)}."
+    )
 
 
 def _header_rows(grid: Grid) -> Iterator[int]:

@@ -11,6 +11,7 @@ from kt_core.importing import headings, matrices
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.table import Table, candidate_tables, likeliest
 from kt_core.importing.upload import ReadOptions, Source
+from kt_core.names import question_number
 
 _PLURALS = headings.keys("concepts, skills, kcs, knowledge components, topics, tags, standards, objectives")
 _NOT_A_CONCEPT = (
@@ -23,7 +24,7 @@ _NOT_A_CONCEPT = (
 
 def read_qmatrix(source: Source, options: ReadOptions | None = None, known: Collection[str] = ()) -> pd.DataFrame:
     """question, concept and quiz, a row a tag. A `known` concept is never split at a comma in its name."""
-    tables = candidate_tables(source, options or ReadOptions())
+    tables = candidate_tables(source, options)
     table = next((table for fits in (is_list, is_grid) for table in tables if fits(table)), None)
     table = table or next((table for table in tables if matrices.corner(table) is not None), None)
     if table is None:
@@ -45,6 +46,14 @@ def is_list(table: Table) -> bool:
 def is_grid(table: Table) -> bool:
     label = table.find(*headings.QUESTION)
     return label is not None and matrices.holds_ticks(table, _grid_columns(table, label))
+
+
+def is_unlabelled_grid(table: Table) -> bool:
+    """With no "question" heading, numbers down the side and none along the top tell a Q-matrix from a gradebook."""
+    if (label := matrices.corner(table)) is None:
+        return False
+    numbered = table.mostly(label, question_number) and not any(map(question_number, table.header))
+    return numbered or (table.keys[label] in headings.CONCEPT and any(map(question_number, table.header)))
 
 
 def _concept_columns(table: Table) -> list[int]:
@@ -83,7 +92,9 @@ def _from_list(table: Table, known: Collection[str]) -> pd.DataFrame:
         if text.count(",") > "".join(own).count(",")
     ]:
         table.assume(f"Read as lists of concepts: {listed(cut[:3], len(cut))}.")
-    tags = [(row, name) for row in np.flatnonzero(table.kept) for code in cells.codes[row] for name in lists[code]]
+    tags = [
+        (row, name) for row in np.flatnonzero(table.kept).tolist() for code in cells.codes[row] for name in lists[code]
+    ]
     return _frame(table, question, [row for row, _ in tags], [name for _, name in tags])
 
 

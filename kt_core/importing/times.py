@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 
 from kt_core.errors import excerpt
 from kt_core.importing import dates
-from kt_core.importing.cells import Texts, cast, mark, number, plain_numbers
+from kt_core.importing.cells import Texts, cast, number, plain_numbers, says_nothing
 from kt_core.importing.table import Table
 from kt_core.importing.upload import Undecided
 
 _PARTS = r"(?s)^(?P<day>.*?)(?:(?P<clock>\d{1,2}:\d\d(?::\d\d)?)(?:[.,](?P<fraction>\d{1,9}))?(?P<after>.*))?$"
+_BATCH = 500_000  # rows whose parts are in memory at once
 _NOT_WHEN_SAT = re.compile(r"export|print|generated|download|updated|birth", re.IGNORECASE)
 _THOUSANDS = re.compile(r"-?\d{1,3}(?:[,. '\u202f]\d{3})+")
 # A number means a date where all of them lie from 2000 to 2050 on one of these clocks: (name, 1970, microseconds).
@@ -28,7 +29,7 @@ def read_times(table: Table, column: int | None, clock: int | None = None, stric
     `clock` is a separate column with the time of day. A cell that cannot be read is a problem if `strict`, and
     otherwise a remark: a quiz's marks are worth having even where its month names are in an unknown language.
     """
-    if column is None:
+    if column is None or not len(table):
         return None
     cells = table.cells(column)
     if clock is not None:
@@ -72,7 +73,7 @@ def _numeric(table: Table, column: int, cells: pa.ChunkedArray) -> np.ndarray | 
         texts = Texts.of(cells)
         grouped = all(_THOUSANDS.fullmatch(text) or not re.search("[,.]", text) for text in texts.values)
         numbers = texts.numbers(lambda text: number(re.sub(r"[,. '\u202f]", "", text) if grouped else text))
-        unread = np.isnan(numbers) & ~texts.where(_says_nothing)
+        unread = np.isnan(numbers) & ~texts.where(says_nothing)
         table.reject(unread, column, "is not a number like the other times", "Correct it or leave it blank")
     if numbers is None or np.isnan(numbers).all():
         return numbers
@@ -94,24 +95,29 @@ def _iso(cells: pa.ChunkedArray) -> np.ndarray | None:
 
 def _spelt_out(table: Table, cells: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     """The times, and the rows that could not be read. A million times have few distinct days and times of day."""
-    day, clock, after, fraction = _parts(cells)
-    seconds = clock.numbers(dates.seconds)
-    half = np.sign(after.numbers(dates.half_of_day) + day.numbers(dates.half_of_day))
-    seconds = np.where((half != 0) & (seconds < 13 * 3600), seconds % 43200 + 43200 * (half > 0), seconds)
-    seconds += fraction - after.numbers(dates.zone_seconds)
-    dayless = day.where(_says_nothing)
-    given = ~(dayless & clock.blank)
+    days, clocks, halves = zip(
+        *(_split(cells[start : start + _BATCH]) for start in range(0, len(cells), _BATCH)), strict=True
+    )
+    day, seconds = Texts.end_to_end(days), np.concatenate(clocks)
+    del days, clocks
+    dayless = day.where(says_nothing)
+    given = ~(dayless & (seconds == 0))
     if dayless.all():
-        return np.where(given, seconds, np.nan), given & np.isnan(seconds)
-    times = _days(table, day, bool(half.any()))[day.codes] + np.round(seconds * 1e6).astype("timedelta64[us]")
+        return np.where(given, seconds, np.nan), np.isnan(seconds)
+    times = _days(table, day, any(halves))[day.codes]
+    times += np.rint(np.multiply(seconds, 1e6, out=seconds), out=seconds).astype("timedelta64[us]")
     return times, given & np.isnat(times)
 
 
-def _parts(cells: pa.ChunkedArray) -> tuple[Texts, Texts, Texts, np.ndarray]:
+def _split(cells: pa.ChunkedArray) -> tuple[Texts, np.ndarray, bool]:
+    """The days, the seconds from midnight in UTC, and whether the clock has AM and PM."""
     parts = pc.extract_regex(cells, _PARTS)
     day, clock, after = (Texts.of(pc.struct_field(parts, name)) for name in ("day", "clock", "after"))
-    fraction = pc.binary_join_element_wise("0", pc.struct_field(parts, "fraction"), ".")
-    return day, clock, after, fraction.cast(pa.float64()).to_numpy()
+    fraction = pc.binary_join_element_wise("0", pc.struct_field(parts, "fraction"), ".").cast(pa.float64()).to_numpy()
+    seconds = clock.numbers(dates.seconds)
+    half = np.sign(after.numbers(dates.half_of_day) + day.numbers(dates.half_of_day))
+    seconds = np.where((half != 0) & (seconds < 13 * 3600), seconds % 43200 + 43200 * (half > 0), seconds)
+    return day, seconds + fraction - after.numbers(dates.zone_seconds), bool(half.any())
 
 
 def _days(table: Table, day: Texts, twelve_hour: bool) -> np.ndarray:
@@ -123,9 +129,8 @@ def _days(table: Table, day: Texts, twelve_hour: bool) -> np.ndarray:
         return first if lead > 0 else second
     read = ~(np.isnat(first) | np.isnat(second))
     example = day.values[int((read & (first != second)).argmax())].strip(" T,")
-    if table.options.day_first is None and not np.array_equal(
-        *(np.argsort(days[read], kind="stable") for days in (first, second))
-    ):
+    orders = [np.argsort(days[read], kind="stable") for days in (first, second)]
+    if table.options.day_first is None and (orders[0] != orders[1]).any():
         raise Undecided(
             f"{table.problems.source}: {excerpt(example)} could have the day or the month first, and the order of the "
             "answers depends on which. Say which it is, or write the dates as 2026-10-12.",
@@ -142,8 +147,3 @@ def _settled_order(table: Table, example: str, likely_day_first: bool) -> bool:
     day_first = likely_day_first if table.options.day_first is None else table.options.day_first
     table.assume(f"{excerpt(example)} was read with the {'day' if day_first else 'month'} first.", "day_first")
     return day_first
-
-
-def _says_nothing(text: str) -> bool:
-    said = mark(text)
-    return said.understood and bool(np.isnan(said.points))

@@ -17,7 +17,7 @@ def fits(table: Table) -> bool:
 
 def read(table: Table) -> Marks:
     user, correct = table.need("user_id"), table.need("correct")
-    table.leave_out_extras(table.need("order_id"), user)
+    table.leave_out_extras(table.need("order_id"))
     order, problem = (
         table.marks([table.need("order_id")], remarks=False)[0][:, 0],
         table.texts(table.need("problem_id")),

@@ -49,8 +49,7 @@ def _scores(table: Table) -> dict[int, str]:
         by_word[headings.key(match[2])][column] = match[1]
     # A grid question's responses have brackets too, but never as many columns as its scores and feedback.
     for word, columns in sorted(by_word.items(), key=lambda item: (item[0] != "score", -len(item[1])))[:3]:
-        first = min(columns)
-        if table.response_to(columns[first], first) is not None and (
+        if any(table.response_to(text, column) is not None for column, text in columns.items()) and (
             word == "score" or 2 * sum(table.mostly(column, SCORE.fullmatch) for column in columns) > len(columns)
         ):
             return columns

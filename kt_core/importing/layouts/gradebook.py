@@ -21,9 +21,11 @@ TITLE = "Gradebook"
 
 
 def fits(table: Table) -> bool:
-    filled = sum(map(bool, table.header))
-    # "Name: | Quiz 3" above the table is a title, and a much fuller row follows it.
-    if any(sum(map(bool, row)) > 2 * filled for row in table.grid.head[table.rows.start - 1 :][:6]):
+    # "Name: | Quiz 3" is a title if a much fuller row follows it, and "Name | Part A" is if "Q1 | Q2" does.
+    below = table.grid.head[table.rows.start - 1 :][:6]
+    if any(_filled(row) > 2 * _filled(table.header) for row in below):
+        return False
+    if below and _lettered(below[0]) > max(_lettered(table.header), 1):
         return False
     who = _who(table)
     return bool(who.columns and columns.question_columns(table, who)[0])
@@ -66,6 +68,15 @@ def read_columns(table: Table, who: students.Who, asked: Sequence[int], time: in
     )
 
 
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _lettered(row: list[str]) -> int:
+    """How many cells look like "Q1"; a bare number could as well be a mark, and "8A" a class."""
+    return sum(cell[:1] in "Qq" and columns.is_numbered(cell) for cell in row)
+
+
 def _who(table: Table) -> students.Who:
     who = students.by_headings(table, ids=(*headings.STUDENT_ID, "id"))
     if who.name or not columns.numbers_its_questions(table):
@@ -78,7 +89,12 @@ def _who(table: Table) -> students.Who:
             *headings.CONCEPT,
         )
         wordy = table.mostly(column, lambda text: not mark(text).understood and not re.search(r"\d", text))
-        if wordy and not taken and not columns.is_numbered(table.header[column]) and 2 * len(set(sample)) > len(sample):
+        if (
+            wordy
+            and not taken
+            and (column == 0 or not columns.is_numbered(table.header[column]))
+            and 2 * len(set(sample)) > len(sample)
+        ):
             return replace(who, name=(column,))
     return who
 

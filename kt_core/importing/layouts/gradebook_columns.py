@@ -26,6 +26,7 @@ _SLASHED = re.compile(rf"(.+?) ?/ ?({NUMBER})")
 _NUMBER_THEN_WORDS = re.compile(
     r"(?:(?:q|qu|question|item|problem|task|aufgabe)[ ._]*\d{1,4}[a-z]?(?!\w)|\d{1,2}[a-z]?[.):] ).*", re.IGNORECASE
 )
+_ROWS_COMPARED = 200  # in looking for totals
 _PART = re.compile(r"\(?[a-h]\)?")
 
 # A heading made only of these words, or starting with one of the first few, is about the student or the whole quiz.
@@ -52,6 +53,7 @@ _ABOUT_THE_WHOLE = _ALWAYS_ABOUT_THE_WHOLE | set(
         "punkte, gesamtpunkte, prozent, bemerkung, moyenne, somme, nota, media, promedio, suma, totale, voto, cijfer"
     )
 )
+_ALSO_TOPICS = headings.keys("mean, time, number, percentage, reading, difference, table, set")
 _NOT_THE_MARK = {"answer", "response", "time", "comment", "comments", "feedback", "total", "max", "topic", "key"}
 
 
@@ -79,28 +81,32 @@ def question_columns(table: Table, who: students.Who) -> tuple[list[int], list[i
     others = [c for c in table.columns if c not in (*who.columns, who.section, *dated(table)) and table.header[c]]
     pupils = rows.plain_rows(table, who)
     cells = table.block(others).at(pupils)
-    points = cells.numbers(lambda text: mark(text).points)
+    points = cells.numbers(lambda text: 0 if text in ("x", "X") else mark(text).points)
     marked = (~np.isnan(points)).sum(axis=0)
-    wordy = cells.where(lambda text: not mark(text).understood or text in ("B", "C", "D")).sum(axis=0)
-    stated = ~np.isnan(rows.stated_maxima(table, who, others)[0])
+    wordy = cells.where(lambda text: not mark(text).understood).sum(axis=0)
+    stated = np.fmax(rows.stated_maxima(table, who, others)[0], [_split(table.header[c])[1] for c in others]) < 100
     numbered, worded = [], []
     for place, column in enumerate(others):
         heading = table.header[column]
-        if not marked[place] or _is_about_the_whole(heading):
+        topic = stated[place] and headings.key(_split(heading)[0]) in _ALSO_TOPICS
+        if not marked[place] or (_is_about_the_whole(heading) and not topic):
             continue
         if is_numbered(heading) or (_PART.fullmatch(heading) and table.above):
             numbered += [place] * bool(2 * marked[place] >= wordy[place])
         elif marked[place] > wordy[place] and np.nanmax(points[:, place]) <= 100:
             worded.append(place)
     if numbered and len(numbered) >= len(worded) / 2:
-        worded = [p for p in worded if stated[p] or not math.isnan(_split(table.header[others[p]])[1])]
+        worded = [p for p in worded if stated[p]]
     elif not _could_be_topics(table, who, pupils, len(worded)):
         return [], []
-    asked = sorted(numbered + worded)
+    asked, points = sorted(numbered + worded), points[:_ROWS_COMPARED]
     for place in reversed(worded):
-        if _is_a_total(points[:, place], points[:, [other for other in asked if other != place]]):
+        before, after = asked[: asked.index(place)], asked[asked.index(place) + 1 :]
+        if _is_a_total(points[:, place], points[:, before + after]) or _is_a_subtotal(
+            points[:, place], points[:, before]
+        ):
             asked.remove(place)
-    filled = ~cells.blank.all(axis=0)
+    filled = (~cells.blank).sum(axis=0)
     return [others[place] for place in asked], [
         c for place, c in enumerate(others) if place not in asked and filled[place]
     ]
@@ -156,6 +162,12 @@ def _is_a_total(column: np.ndarray, others: np.ndarray) -> bool:
         return False
     scale = np.median(column / total)
     return bool(scale > 0 and (abs(column - scale * total) <= 0.02 * column).mean() >= 0.85)
+
+
+def _is_a_subtotal(column: np.ndarray, before: np.ndarray) -> bool:
+    """Whether it is the sum of the last few columns before it."""
+    sums = np.nancumsum(before[:, ::-1], axis=1)[column > 0, 1:]
+    return len(np.unique(column[column > 0])) > 2 and bool(np.isclose(sums, column[column > 0, None]).all(axis=0).any())
 
 
 def _is_date(text: str) -> bool:

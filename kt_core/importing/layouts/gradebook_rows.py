@@ -25,6 +25,7 @@ _FILLERS = frozenset(
         "for, no, number, standard, dev, full, national, de, la, classe, clase, générale, der, klasse"
     )
 )
+_OF_MAXIMA = frozenset(("max", "maximum", "possible", "available", "out"))
 _ALSO_NAMES = ("max", "min", "maximo", "massimo", "ave", "sum")
 _A_MAXIMUM = re.compile(rf"[(\[]? ?(?:/|out of|max\.?)? ?({NUMBER}) ?[^\W\d]{{0,7}}\.? ?[)\]]?", re.IGNORECASE)
 
@@ -47,13 +48,10 @@ def stated_maxima(table: Table, who: students.Who, columns: Sequence[int]) -> tu
     if len(labelled):
         return stated[labelled[0]], int(labelled[0])
     # A first row that is nobody's, or is called "Total", holds the maxima if no mark is above it.
-    first = int(given.argmax()) if given.any() else None
-    if (
-        first is not None
-        and kinds[first] != _STUDENT
-        and not (cells.numbers()[kinds == _STUDENT] > stated[first]).any()
-    ):
-        return stated[first], first
+    for first in np.flatnonzero(given)[:1].tolist():
+        total = "total" in "".join(table.block(who.columns).at(first).tolist()).lower() and kinds[first] == _STATISTIC
+        if (total or kinds[first] == _UNNAMED) and not (cells.numbers()[kinds == _STUDENT] > stated[first]).any():
+            return stated[first], first
     return np.full(len(columns), np.nan), None
 
 
@@ -103,10 +101,9 @@ def _spare_pupils_called_max(table: Table, who: students.Who, labels: Texts, kin
     marks = table.block([column for column in table.columns if column not in who.columns]).numbers()
     first, last = np.flatnonzero(plain)[[0, -1]]
     for row in np.flatnonzero(doubtful):
-        extreme = (
-            marks[plain] < marks[row] if headings.key(labels.tolist()[row]) == "min" else marks[plain] > marks[row]
-        )
-        if first < row < last or (extreme.any() and headings.key(labels.tolist()[row]) not in ("sum", "ave")):
+        key = headings.key(labels.values[labels.codes[row]])
+        outdone = marks[plain] < marks[row] if key == "min" else marks[plain] > marks[row]
+        if first < row < last or (outdone.any() and key not in ("sum", "ave")):
             kinds[row] = _STUDENT
     return kinds
 
@@ -117,9 +114,9 @@ def _kind(label: str) -> int:
         return _MAXIMUM
     if key in headings.CONCEPT:
         return _TOPIC
-    if words & _STATISTICS and words <= _STATISTICS | _FILLERS:
-        return _STATISTIC
-    return _MAXIMUM if key.startswith(("maximum", "outof", "marksavailable", "pointspossible")) else _STUDENT
+    if not words <= _STATISTICS | _FILLERS | _OF_MAXIMA:
+        return _STUDENT
+    return _MAXIMUM if words & _OF_MAXIMA else _STATISTIC if words & _STATISTICS else _STUDENT
 
 
 def _maximum(text: str) -> float:

@@ -2,6 +2,7 @@
 
 import re
 
+from kt_core.importing import headings
 from kt_core.importing.cells import Texts, combinations, without_html
 from kt_core.importing.marks import Marks
 from kt_core.importing.people import distinguished
@@ -23,11 +24,11 @@ def read(table: Table) -> Marks:
     table.leave_out(place.where(_NO_RIGHT_ANSWER.search), "the question has no right answer")
     codes, asked = combinations(place, table.texts(table.need("Question")))
     labels = distinguished(without_html(text) or "Q" + number.partition(" ")[0] for number, text in asked)
-    overview = [row for grid in table.book if grid is not table.grid for row in grid.head]
+    overview = (" ".join(row) for grid in table.book for row in grid.head[:6] if "playedon" in map(headings.key, row))
     return Marks(
-        who=Who((table.need("Player"),)),
+        who=Who(id=table.need("Player")),  # a nickname, taken letter for letter
         question=Texts(codes, labels),
         points=table.marks([table.need("Correct / Incorrect")])[0],
         maximum=1,
-        date=date_in(table, (" ".join(row[1:]) for row in overview if row and row[0].lower().startswith("played on"))),
+        date=date_in(table, overview),
     )

@@ -11,7 +11,7 @@ from kt_core.importing.times import finish_column, read_times
 
 TITLE = "Microsoft Forms quiz"
 
-_NAME = 4  # after ID, start, completion and email, in every language
+_DONE = "completiontime"
 
 
 def fits(table: Table) -> bool:
@@ -21,36 +21,32 @@ def fits(table: Table) -> bool:
 def read(table: Table) -> Marks:
     points = _points(table)
     response = {column: table.response_to(text, column) for column, text in points.items()}
-    prefixed = table.matching(r".{1,30}? -( .*)?")
-    details = [column for column in table.columns if column not in prefixed and column not in response.values()]
-    # An unscored question's points are blank or 0, and "ID" numbers the response.
-    scored = {
-        own: any(number(text) > 0 for text in table.sample(column))
-        for column, own in response.items()
-        if own is not None
-    }
-    form = students.by_form_questions(table, scored | {column: False for column in details if column > min(points)})
-    account = students.with_email(
-        table,
-        students.by_headings(table, details[: _NAME + 1] if min(points) > max(details, default=0) else details),
-        details,
-    )
-    if not account.name and account.email == _NAME - 1 and _NAME in details:
-        account = replace(account, name=(_NAME,))
-    signed_in = any(table.sample(column) for column in account.name)
-    email = account.email if account.email is not None and "@" in "".join(table.sample(account.email)) else form.email
-    who = replace(form, name=account.name if signed_in else form.name, email=email)
-    asked = [
-        column for column in points if response[column] not in (*form.columns, form.section) or response[column] is None
-    ]
+    of_questions = {*table.matching(r".{1,30}? -( .*)?"), *response.values()}
+    details = [column for column in table.columns if table.header[column] and column not in of_questions]
+    # A question that is not scored has blank or zero points, or no column for them.
+    scored = {column: False for column in details if column > min(points)}
+    for column, own in response.items():
+        if own is not None:
+            scored[own] = any(number(text) > 0 for text in table.sample(column))
+    typed, account = students.by_form_questions(table, scored), _account(table, details)
+    about_them = {*typed.columns, typed.section} - {None}
+    asked = [column for column in points if response[column] not in about_them]
     return Marks(
-        who=who,
+        who=replace(
+            typed, name=account.name or typed.name, email=typed.email if account.email is None else account.email
+        ),
         question=Texts.questions([points[column] for column in asked]),
         points=table.marks(asked)[0],
-        time=read_times(
-            table, finish_column(table, ["completiontime"], details if table.has("completiontime") else details[:3])
-        ),
+        time=read_times(table, finish_column(table, [_DONE], details if table.has(_DONE) else details[:3])),
     )
+
+
+def _account(table: Table, details: list[int]) -> students.Who:
+    """Who was signed in. "ID" only numbers the response, and an open form has no name and "anonymous" for an email."""
+    fixed = details[:5] if table.find("email") not in details[5:] else details
+    email = next((column for column in fixed if any("@" in text for text in table.sample(column))), None)
+    name = students.by_headings(table, fixed).name or tuple(fixed[4:5])  # the fifth column, in every language
+    return students.Who(tuple(column for column in name if table.sample(column)), email=email)
 
 
 def _points(table: Table) -> dict[int, str]:

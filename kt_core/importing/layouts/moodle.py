@@ -24,7 +24,7 @@ def is_report(table: Table) -> bool:
     if not table.matching(_GRADE):
         return False
     details = _details(table)
-    if table.find(*_STATE) is not None and table.find(*_COMPLETED) is not None:
+    if table.find(*_STATE) is not None and (table.find(*_COMPLETED) is not None or table.matching(r"\w\. 1 /.*")):
         return True
     return len(details) >= 6 and sum(table.mostly(column, _is_moment) for column in details[:20]) >= 2
 
@@ -36,9 +36,14 @@ def fits(table: Table) -> bool:
 def read(table: Table) -> Marks:
     asked, details = table.matching(_QUESTION), _details(table)
     completed = finish_column(table, _COMPLETED, details)
-    ended, grade = table.texts(completed), table.texts(min(table.matching(_GRADE)))
-    table.leave_out(ended.blank & ~grade.blank & table.block(details[1:]).blank.any(axis=1), "an average")
-    table.leave_out(ended.where(_is_dash) | grade.where(_is_dash), "the attempt was not finished")
+    state = table.find(*_STATE)
+    # The words for the states are translated, but only a finished attempt has an end and a grade.
+    ended, grade = table.texts(state if completed is None else completed), table.texts(min(table.matching(_GRADE)))
+    table.leave_out(ended.blank & ~grade.blank & table.texts(state).blank, "an average")
+    table.leave_out(
+        ended.where(_is_dash) | grade.where(_is_dash) | (ended.blank & ~table.texts(state).blank),
+        "the attempt was not finished",
+    )
     points, _ = table.marks(list(asked))
     return Marks(
         who=_who(table, details),

@@ -31,7 +31,11 @@ _GRADESCOPE = "Open one assignment and choose Review Grades > Download Grades"
 _WRONG_DOWNLOADS: tuple[tuple[Callable[[Table], object], str, str], ...] = (
     (moodle.is_report, "a Moodle report with each attempt's total", _MOODLE),
     (lambda table: table.has("lastdownloadedfromthiscourse"), "Moodle's gradebook for the whole course", _MOODLE),
-    (lambda table: table.matching(r".+ - max points"), "Gradescope's totals for the whole course", _GRADESCOPE),
+    (
+        lambda table: any(table.has(key + "maxpoints") for key in table.keys[:40] if key),
+        "Gradescope's totals for the whole course",
+        _GRADESCOPE,
+    ),
     (lambda table: table.has("totalscore", "maxpoints", "submissionid"), "a list of Gradescope's totals", _GRADESCOPE),
     (
         lambda table: table.has("sisloginid") and table.find("currentscore", "finalscore") is not None,

@@ -25,6 +25,7 @@ def read(table: Table) -> Marks:
     stated = bool(table.matching(r"poss ?pt[ _]?\d+"))
     possible = [table.need(f"PossPt{match[1]}") for match in asked.values() if stated]
     who = students.by_headings(table, ids=("studentid", "zipgradeid", "customid", "externalid"))
+    table.leave_out_extras(0, *who.columns)
     unclaimed = students.names(table, who).blank & table.texts(who.id).where(lambda text: not text.strip("0"))
     table.leave_out(unclaimed & ~table.block(list(asked)).blank.all(axis=1), "the paper has no student")
     quiz = _quiz(table)

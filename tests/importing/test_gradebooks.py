@@ -1,0 +1,134 @@
+import datetime as dt
+
+import pytest
+
+from kt_core import DataError
+from kt_core.importing import ColumnMapping, ReadOptions, UnknownLayout, read_log
+
+RIGHT = {"Ann Roe": {"Q1": 0.5, "Q2": 0.75}, "Bo Ek": {"Q1": 0, "Q2": 0.25}}
+SHEETS = {
+    "maxima in brackets": ["Name,Q1 (2),Q2 [4 marks],Total (6)", "Ann Roe,1,3,4", "Bo Ek,0,1,1"],
+    "maxima after slashes": ["Pupil,Q1/2,Q2 /4,Total/6,%", "Ann Roe,1,3,4,67%", "Bo Ek,0,1,1,17%"],
+    "maxima in words": ["Name,Q1 out of 2,Q2 (max 4)", "Ann Roe,1,3", "Bo Ek,0,1"],
+    "maxima in cells": ["Name,Q1,Q2", "Ann Roe,1/2,3 / 4", "Bo Ek,0/2,1/4"],
+    "percentages": ["Name,Q1,Q2 %", "Ann Roe,50%,75", "Bo Ek,0%,25"],
+    "maxima above the header": ["Marks available,2,4", "Name,Q1,Q2", "Ann Roe,1,3", "Bo Ek,0,1"],
+    "maxima at the foot": ["Name,Q1,Q2", "Ann Roe,1,3", "Bo Ek,0,1", "", "Class average,0.5,2", "Max,2,4"],
+    "unlabelled maxima": ["Name,Q1,Q2", ",/2,/4", "Ann Roe,1,3", "Bo Ek,0,1", ",0.5,2"],
+    "maxima called total": ["Name,Q1,Q2", "Total,2,4", "Ann Roe,1,3", "Bo Ek,0,1", "Total,1,4"],
+    "no heading for names": [",Q1,Q2", "Out of,2,4", '"Roe, Ann",1,3', '"Ek, Bo",0,1'],
+    "split names": ["No.,Surname,Forename,Class,Target,Q1,Q2,Grade", ",,Max mark,,,2,4,", "1,Roe,Ann,8A,6,1,3,5",
+                    "2,Ek,Bo,8A,4,0,1,3", "3,Day,Cy,8A,4,absent,,"],
+    "german": ["Name;Vorname;Q1;Q2;Summe;Note", "Max. Punkte;;2;4;6;", "Roe;Ann;1,0;3;4;2", "Ek;Bo;0;1;1;5",
+               "Day;Cy;krank;krank;0;", "Durchschnitt;;0,5;2;2,5;3,5"],
+    "an unknown language": ["Oppilas,Q1 (2),Q2 (4),Yhteensä", "Ann Roe,1,3,4", "Bo Ek,0,1,1"],
+    "the header again": ["Name,Q1 (2),Q2 (4)", "Ann Roe,1,3", "", "8B", "Name,Q1 (2),Q2 (4)", "Bo Ek,0,1"],
+    "names with commas": ["Name;Q1 (2);Q2 (4)", "Roe, Ann;1,0;3,0", "Ek, Bo;0,0;1,0"],
+    "a class for a heading": ["8A,Q1,Q2", "Total possible,2,4", "Ann Roe,1,3", "Bo Ek,0,1"],
+    "merged headings": ["Pupil,Part A,Part B", ",Q1 (2),Q2 (4)", "Ann Roe,1,3", "Bo Ek,0,1"],
+    "a row of targets": ["Name,Q1 (2),Q2 (4)", "Target,1,3", "Ann Roe,1,3", "Bo Ek,0,1"],
+    "answers beside marks": ["Name,Q1 answer,Q1 (2),Q2 answer,Q2 (4)", "Ann Roe,7,1,9,3", "Bo Ek,5,0,2,1"],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("sheet", SHEETS)
+def test_the_ways_teachers_lay_out_a_sheet_give_the_same_marks(read, credits, sheet):
+    assert credits(read(*SHEETS[sheet])) == RIGHT
+
+
+def test_with_no_maxima_the_highest_mark_is_used_and_can_be_corrected(read, credits):
+    lines = "Name,Q1,Q2,Q3", "Ann Roe,1,3,0", "Bo Ek,0,1,0"
+    assert read(*lines).maxima == {"Q1": 1, "Q2": 3, "Q3": 1}
+    assert [a.option for a in read(*lines).assumptions] == ["date", "maxima", "maxima"]
+    corrected = read(*lines, maxima={"Q1": 2, "Q2": 4, "Q3": 0}, date=dt.date(2026, 3, 4))
+    assert (credits(corrected), corrected.date, corrected.stamped) == (RIGHT, dt.date(2026, 3, 4), False)
+
+
+def test_pupils_called_max_min_and_na_are_pupils(read):
+    receipt = read("Name,Q1,Q2", "Max,1,0", "NA,2,2", "Min,2,1", "Mark,0,1", "Max Roe,1,1")
+    assert [person.name for person in receipt.people] == ["Max", "NA", "Min", "Mark", "Max Roe"]
+
+
+def test_totals_and_averages_are_known_by_their_arithmetic_in_any_language(read):
+    receipt = read(
+        "Nimi,Murtoluvut,Kulmat,Pinta-ala,Yhteensä,Osuus",
+        *("Aino,1,2,3,6,60", "Eino,0,2,1,3,30", "Veeti,1,1,0,2,20", "Iida,3,3,3,9,90"),
+        "Keskiarvo,1.25,2,1.75,5,50",
+    )
+    assert (list(receipt.maxima), len(receipt.people)) == (["Murtoluvut", "Kulmat", "Pinta-ala"], 4)
+
+
+def test_a_column_of_words_with_a_maximum_is_a_question_unless_it_is_a_subtotal(read):
+    receipt = read("Name,Q1,Q2,Part A (4),Q3,Mean (3),Effort", "Ann,1,2,3,1,0,4", "Bo,1,0,1,0,3,2", "Cy,2,2,4,1,1,1")
+    assert list(receipt.maxima) == ["Q1", "Q2", "Q3", "Mean"]
+
+
+def test_arithmetic_in_a_heading_is_not_a_maximum(read):
+    assert read("Name,Work out 1/3 + 1/4,Find 20 / 5", "Ann,1,2").maxima == {"Work out 1/3 + 1/4": 1, "Find 20 / 5": 2}
+
+
+def test_a_row_above_tells_repeated_headings_apart(read):
+    assert list(read(",Q1,,Q2,", "Name,a,b,a,b", "Ann,1,0,1,1").maxima) == ["Q1a", "Q1b", "Q2a", "Q2b"]
+    assert list(read(",Mon,,Tue", "Name,Q1,Q2,Q1", "Ann,1,0,1").maxima) == ["Mon: Q1", "Q2", "Tue: Q1"]
+
+
+def test_a_row_of_topics_becomes_the_q_matrix(read):
+    skills = read("Name,Q1,Q2", "Topic,Ratio,Ratio; Scale", "Ann,1,0").skills
+    assert skills.to_numpy().tolist() == [["Q1", "Ratio", "quiz"], ["Q2", "Ratio", "quiz"], ["Q2", "Scale", "quiz"]]
+
+
+def test_a_cross_is_wrong_beside_ticks_and_a_question_otherwise(read, credits):
+    assert credits(read("Name,Q1,Q2", "Ann,✓,x")) == {"Ann": {"Q1": 1, "Q2": 0}}
+    with pytest.raises(DataError, match=r'row 2, column "Q2": "x" could mean'):
+        read("Name,Q1,Q2", "Ann,1,x", "Bo,1,1")
+
+
+def test_every_slip_is_reported_at_once_with_its_place(read):
+    with pytest.raises(DataError) as error:
+        read("Name,Q1,Q2", "Out of,2,4", "Ann Roe,22,3", "Bo Ek,1,2?", "Cy Day,1,#REF!", "Di Fay,1,1")
+    assert 'quiz.csv, row 3, column "Q1": "22" is not a mark from 0 to 2' in str(error.value)
+    assert 'rows 4 and 5, column "Q2": "2?" is not a mark' in str(error.value)
+
+
+def test_a_second_table_under_the_first_is_not_read_as_more_students(read):
+    with pytest.raises(DataError, match="row 4: another table"):
+        read("Name,1,2,3", "Ann,1,0,1", "", "Name,4,5,6", "Ann,1,1,1")
+
+
+def test_other_sheets_with_marks_are_named_and_can_be_chosen(workbook):
+    book = workbook(One=[["Name", "Q1"], ["Ann", 1]], Notes=[["Hello"]], Two=[["Name", "Q1"], ["Bo", 1]])
+    first, second = read_log(book), read_log(book, ReadOptions(sheet="Two"))
+    assert 'also marks on "Two"' in first.describe()
+    assert (first.quiz, first.sheets, second.quiz, second.sheets) == (
+        "book (One)",
+        ("One", "Two"),
+        "book (Two)",
+        ("Two", "One"),
+    )
+    assert second.people[0].name == "Bo"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Name,Score,Accuracy,Time taken", "Ann,8,80,95", "Bo,5,50,70"],
+        ["Name,Q1,Q2", "Ann,A,C", "Bo,B,C"],
+        ["Ann,1,0,2", "Bo,0,1,2"],
+        ["Name,Quiz,Score", "Ann,One,8", "Ann,Two,5"],
+    ],
+)
+def test_totals_and_bare_responses_are_never_taken_for_marks(read, lines):
+    with pytest.raises(UnknownLayout):
+        read(*lines)
+
+
+def test_an_unknown_layout_is_read_by_a_mapping_that_fits_the_next_such_file(read, credits):
+    with pytest.raises(UnknownLayout) as unknown:
+        read("Export", "kuka,mikä,saatu,enintään", "Ann,T1,1,4", "Ann,T2,2,2")
+    form = unknown.value.form
+    assert (form.columns, form.preview[0]) == (("kuka", "mikä", "saatu", "enintään"), ("Ann", "T1", "1", "4"))
+    mapping = ColumnMapping(student=("kuka",), marks=("saatu",), question="mikä", maximum="enintään")
+    receipt = read("SAATU,Kuka,Mikä,Enintään", "1,Bo,T1,4", mapping=mapping)
+    assert (credits(receipt), receipt.form.signature) == ({"Bo": {"T1": 0.25}}, form.signature)
+    wide = read("x,y,a,b", "Roe,Ann,1,2", mapping=ColumnMapping(student=("y", "x"), marks=("a", "b")))
+    assert credits(wide) == {"Ann Roe": {"a": 1, "b": 1}}
