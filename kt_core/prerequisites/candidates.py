@@ -16,24 +16,24 @@ from kt_core.prerequisites.wording import Signals, Wording
 
 # What one unit of each signal adds to the log odds. Set by hand, in round numbers.
 WEIGHTS = {
-    "meaning": 4.5,  # the cosine of the two embeddings
+    "meaning": 4.2,  # the cosine of the two embeddings
     "names": 0.2,  # shared words and parts of words, 0 to 1, between bare names
     "descriptions": 2.5,  # the same between described concepts, whose longer texts share less
     "mention": 0.7,  # 1 if the concept's text holds the prerequisite's name, -1 the other way round
-    "basic": 0.9,  # the prerequisite's name has a word such as "introduction"
+    "basic": 1.1,  # the prerequisite's name has "vocabulary" (1), or a word such as "introduction" (0.5)
     "series": 2.0,  # "Fractions 1" for "Fractions 2"
     "later": -5.0,  # the prerequisite is taught after the concept
     "unordered": -0.5,  # at the same level, or at an unknown one
     "asked_first": 0.7,  # within one level: 1 if the prerequisite's first question comes first, -1 if not
-    "between": -3.0,  # the share of the course that is taught between the two
-    "crowd": -0.7,  # the log of the number of concepts that share the prerequisite's level
+    "between": -5.0,  # the share of the course that is taught between the two, if it has four levels
+    "crowd": -0.6,  # the log of the number of concepts that share the prerequisite's level
     "questions": 2.0,  # the root of the share of the concept's questions that test the prerequisite too
     "together": 2.2,  # students who choose one choose the other
     "wider": 1.5,  # more students did the prerequisite, -1 to 1
     "went_on": 8.0,  # how far above its usual mark on the prerequisite those who did the concept were
     "marks": 12.0,  # the covariance of the marks, beyond each student's general level
 }
-WITHOUT_MODEL = WEIGHTS | {"names": 3.0, "descriptions": 7.0}  # words stand in for meaning
+WITHOUT_MODEL = WEIGHTS | {"names": 3.0, "descriptions": 6.0}  # words stand in for meaning
 
 FEWEST_KEPT = 40  # for each concept
 PAIRS_KEPT = 200_000  # so a list of up to 447 concepts keeps every pair

@@ -13,6 +13,8 @@ class Order:
         self._last = level.rank(method="max").to_numpy(np.float32)
         crowd = pd.Series(self._last - self._first + 1)
         self._crowd = np.log(crowd.fillna(crowd.mean()).fillna(len(level)).to_numpy(np.float32))
+        # To skip a level is rarer in a course of three broad stages than in one of many weeks.
+        self._span = len(level) * min(max(level.nunique(), 1), 8) / 4
         self._asked = np.full(len(level), np.nan, np.float32)
         if room is not None:
             np.fmin.at(self._asked, room.tag_concept, owners(room.tag_start))
@@ -24,6 +26,6 @@ class Order:
             "later": later,
             "unordered": ~(earlier | later),
             "asked_first": (self._first == own) * np.nan_to_num(np.sign(self._asked[rows, None] - self._asked)),
-            "between": np.where(earlier, own - self._last - 1, 0) / len(self._first),
+            "between": np.where(earlier, own - self._last - 1, 0) / self._span,
             "crowd": self._crowd,
         }

@@ -28,9 +28,10 @@ _SENTENCES = {
 def reasons(found: Candidates, rows: np.ndarray, learned: np.ndarray) -> list[str]:
     """`learned` is what the teacher's decisions add to the log odds of each of these rows."""
     names, level = found.concepts.concept.tolist(), found.concepts.level.rank(method="dense").to_numpy()
-    signals = found.signals.iloc[rows].assign(learned=learned).to_dict("records")
+    signals = found.signals.iloc[rows].assign(learned=learned)
+    signals["meaning"] = signals.get("meaning", 0) / found.wording.emphasis
     said = []
-    for before, after, own in zip(found.before[rows], found.after[rows], signals, strict=True):
+    for before, after, own in zip(found.before[rows], found.after[rows], signals.to_dict("records"), strict=True):
         sentences = list(_evidence(own, _shared_words(found.wording, before, after)))[:MOST_REASONS]
         sentences += _order(level[after] - level[before], own["asked_first"] > 0)
         ends = {"before": excerpt(names[before]), "after": excerpt(names[after])}

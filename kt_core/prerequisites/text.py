@@ -21,8 +21,10 @@ class Offer(NamedTuple):
     megabytes: int
 
 
-OFFERS = {
-    "sentence-transformers/all-MiniLM-L6-v2": Offer("English", 92),
+SMALLEST = "sentence-transformers/all-MiniLM-L6-v2"
+OFFERS = {  # the best first
+    "sentence-transformers/all-mpnet-base-v2": Offer("English", 439),
+    SMALLEST: Offer("English, small and quick", 92),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Offer("Other languages", 485),
 }
 INSTALL = 'pip install "trellis-kt[text]"'

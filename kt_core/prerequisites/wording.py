@@ -15,9 +15,7 @@ from kt_core.prerequisites import text
 # For a slice of the concepts: each signal as [those concepts, every possible prerequisite], or a row that fits all.
 Signals = dict[str, np.ndarray]
 
-_BASIC = re.compile(
-    r"\b(intro|basic|what (is|are)\b|simple\b|vocab|understanding|fundamental|foundation|meaning of|recogni|identify)"
-)
+_GLOSSARY, _BASIC = re.compile(r"\bvocab"), re.compile(r"\b(intro|basic|simple\b|what (is|are)\b)")
 _LONGEST_SERIES = 9  # a longer run of numbers, such as "Skill 1" to "Skill 80", is a set of labels
 
 
@@ -31,7 +29,9 @@ class Wording:
         self._described = concepts.description.ne("").to_numpy(np.float32)
         both = tfidf([*self.all_words, *self.name_words])
         self._whole, self._titles = both[: len(names)], both[len(names) :].power(2)
-        self._basic = np.array([bool(_BASIC.search(fold(name))) for name in names], np.float32)
+        self._basic = np.array([_introductory(fold(name)) for name in names], np.float32)
+        # Likeness counts for more in a long list, where there are more rivals to stand out from.
+        self.emphasis = float(np.clip(np.log(len(names)) / 3.5, 0.7, 1.7))
         self._previous = _previous_in_series(concepts.concept)
         self._vectors = None
         # A model finds likeness even between labels such as "C12" and "C21".
@@ -43,7 +43,7 @@ class Wording:
     def signals(self, rows: slice) -> Signals:
         mentions = (self._whole[rows].sign() @ self._titles.T).toarray()
         mentioned = (self._titles[rows] @ self._whole.sign().T).toarray()
-        alike = (_likeness(self._whole, rows) + _likeness(self._letters, rows)) / 2
+        alike = self.emphasis * (_likeness(self._whole, rows) + _likeness(self._letters, rows)) / 2
         described = (self._described[rows, None] + self._described) / 2
         found = {
             "names": alike * (1 - described),
@@ -52,7 +52,9 @@ class Wording:
             "basic": self._basic,
             "series": self._previous[rows, None] == np.arange(len(self._previous)),
         }
-        return found if self._vectors is None else found | {"meaning": self._vectors[rows] @ self._vectors.T}
+        if self._vectors is not None:
+            found["meaning"] = self.emphasis * self._vectors[rows] @ self._vectors.T
+        return found
 
 
 def without_aside(name: str) -> str:
@@ -90,6 +92,10 @@ def centred(vectors: np.ndarray) -> np.ndarray:
     """Unit vectors with most of what they all share taken out, so that "both are mathematics" counts for little."""
     own = vectors - 0.7 * vectors.mean(0)
     return own / np.linalg.norm(own, axis=1, keepdims=True)
+
+
+def _introductory(name: str) -> float:
+    return 1.0 if _GLOSSARY.search(name) else 0.5 if _BASIC.search(name) else 0.0
 
 
 def _telling(documents: Iterable[dict[str, str]]) -> list[dict[str, str]]:

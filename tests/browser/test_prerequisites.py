@@ -99,7 +99,7 @@ def test_a_graph_is_imported_described_and_exported_before_there_are_answers(edi
 @pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the optional extra `text`")
 def test_a_text_model_is_downloaded_only_on_request_and_failing_leaves_the_suggestions(editor, server):
     tab = editor([Upload("concepts.csv", b"concept,description\nAngles,Turns\nTriangles,Three angles\n")])
-    tab.click("Text model: off").page.get_by_text("English").click()
+    tab.click("Text model: off").page.get_by_text("English, small").click()
     tab.page.get_by_text("92 MB from huggingface.co").wait_for()
     assert not (server.home.parent / "models").exists()
     tab.click("Download 92 MB").page.get_by_text("could not be downloaded").wait_for()

@@ -12,7 +12,7 @@ def small_model():
     from kt_core import DataError
     from kt_core.prerequisites import text
 
-    model = next(iter(text.OFFERS))
+    model = text.SMALLEST
     try:
         text.local_folder(model) or text.download(model)
     except DataError as error:

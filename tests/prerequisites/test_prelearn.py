@@ -25,7 +25,7 @@ VECTORS = pd.DataFrame({"depth": range(len(NAMES))}, NAMES)
 def classifier(request):
     if request.param == "bert":
         model = request.getfixturevalue("small_model")
-        settings = FineTuning(model, epochs=8, warmup_steps=2, learning_rate=3e-4, max_tokens=5, frozen_layers=2)
+        settings = FineTuning(model, epochs=4, warmup_steps=2, learning_rate=3e-4, max_tokens=5, frozen_layers=2)
         return Bert(CONCEPTS, settings=settings)
     if request.param == "combined":
         return Combined(CONCEPTS)
@@ -33,10 +33,11 @@ def classifier(request):
 
 
 def test_every_classifier_learns_and_cuts_at_the_training_share(classifier):
-    probability = classifier.fit(TRAIN).probability(TEST)
+    train, test = (part.assign(label=part.prerequisite.isin(NAMES[:4])) for part in (TRAIN, TEST))
+    probability = classifier.fit(train).probability(test)
     assert ((probability >= 0) & (probability <= 1)).all()
-    np.testing.assert_array_equal(classifier.predict(TEST), probability > TRAIN.label.mean())
-    assert (classifier.predict(TEST) == TEST.label).mean() >= 0.75
+    np.testing.assert_array_equal(classifier.predict(test), probability > train.label.mean())
+    assert (classifier.predict(test) == test.label).mean() >= 0.9
 
 
 def test_complexity_is_the_papers_arithmetic():

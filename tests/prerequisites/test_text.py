@@ -24,6 +24,7 @@ def connections(monkeypatch):
 
 def test_a_downloaded_model_links_concepts_that_share_no_word_and_calls_nobody(small_model, connections, monkeypatch):
     monkeypatch.delenv("TRELLIS_TEXT_MODEL")
+    monkeypatch.setattr(text, "OFFERS", dict.fromkeys(["absent/model", small_model]))
     best = suggest_prerequisites(concepts=UNLIKE_WORDS, top=1).set_index("concept")
     assert best.prerequisite["Photosynthesis"] == "Plants"
     assert connections == []
@@ -40,7 +41,7 @@ def test_without_the_extra_suggestions_still_come_and_a_download_says_what_to_in
     monkeypatch.setattr(text, "extra_installed", lambda: False)
     assert len(suggest_prerequisites(concepts=UNLIKE_WORDS, top=2)) == 10
     with pytest.raises(DataError, match=r"trellis-kt\[text\]"):
-        text.download(next(iter(text.OFFERS)))
+        text.download(text.SMALLEST)
     assert connections == []
 
 
@@ -61,4 +62,4 @@ def test_a_failed_download_names_the_cause(monkeypatch):
 
     monkeypatch.setattr(hub, "snapshot_download", offline)
     with pytest.raises(DataError, match="Check the connection"):
-        text.download(next(iter(text.OFFERS)))
+        text.download(text.SMALLEST)
