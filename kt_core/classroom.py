@@ -143,8 +143,12 @@ class Classroom:
     @cached_property
     def tagged(self) -> tuple[np.ndarray, np.ndarray]:
         """(answer, concept): an entry for each concept of each answer, in the answers' order."""
-        count = np.diff(self.tag_start)[self.question]
-        tags = ranges(self.tag_start[self.question], count)
+        return self.tags_of(self.question)
+
+    def tags_of(self, questions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(position in `questions`, concept): an entry for each concept of each."""
+        count = np.diff(self.tag_start)[questions]
+        tags = ranges(self.tag_start[questions], count)
         return np.repeat(np.arange(len(count), dtype=np.int32), count), self.tag_concept[tags]
 
     @cached_property

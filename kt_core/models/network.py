@@ -107,7 +107,7 @@ def right_or_wrong(
     return [(answer[share > 0], row[share > 0], share[share > 0]) for row, share in sides]
 
 
-def tag_shares(room: Classroom) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """(answer, concept, weight), where each answer's concepts share a weight of 1."""
-    answer, concept = room.tagged
-    return answer, concept, 1 / np.diff(room.tag_start)[room.question[answer]]
+def tag_shares(room: Classroom, questions: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(answer, concept, weight), where each answer's concepts share a weight of 1. `questions` stand in for the answers'."""
+    answer, concept = room.tagged if questions is None else room.tags_of(questions)
+    return answer, concept, 1 / np.bincount(answer)[answer]

@@ -10,9 +10,9 @@ CELLS_A_BLOCK = 4_000_000
 CELLS_AN_ANSWER = 40
 
 
-def blocks(room: Classroom) -> Iterator[Classroom]:
+def blocks(room: Classroom, cells_an_answer: int = CELLS_AN_ANSWER) -> Iterator[Classroom]:
     """The class in runs of students, small enough for a table of their answers or of their questions."""
-    cells = CELLS_AN_ANSWER * room.start + max(len(room.questions), len(room.concepts)) * np.arange(len(room.start))
+    cells = cells_an_answer * room.start + max(len(room.questions), len(room.concepts)) * np.arange(len(room.start))
     cuts = np.flatnonzero(np.diff(cells[:-1] // CELLS_A_BLOCK)) + 1
     if not len(cuts):
         yield room
@@ -21,10 +21,15 @@ def blocks(room: Classroom) -> Iterator[Classroom]:
         yield room.of_students(codes)
 
 
-def in_blocks(room: Classroom, table: Callable[[Classroom], np.ndarray], *layers: int) -> np.ndarray:
+def in_blocks(
+    room: Classroom,
+    table: Callable[[Classroom], np.ndarray],
+    layers: tuple[int, ...] = (),
+    cells_an_answer: int = CELLS_AN_ANSWER,
+) -> np.ndarray:
     """[*layers, students, concepts], from `table` of each block in turn."""
     result, first = np.empty((*layers, len(room.students), len(room.concepts)), np.float32), 0
-    for part in blocks(room):
+    for part in blocks(room, cells_an_answer):
         result[..., first : first + len(part.students), :] = table(part)
         first += len(part.students)
     return result

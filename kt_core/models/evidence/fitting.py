@@ -1,0 +1,138 @@
+"""Fits the filter, by turns: the questions' difficulty given the beliefs, then the learner's numbers given that.
+
+Each training answer meets a difficulty that was estimated without its own student. Otherwise the learner's numbers,
+and the network on top, would be fitted to forecasts that had seen their answers.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from kt_core.classroom import Classroom
+from kt_core.models.evidence.belief import SOFTEN, Difficulty, Filter, Forecast, Learner, bounds, chance, softness
+from kt_core.models.evidence.items import Items, find_items
+from kt_core.models.evidence.levels import Evidence, Levels, Spreads
+
+FOLDS = 8
+ROUNDS = 5
+SLOPE_VARIANCE = 0.12
+VARIANCES = ("general", "graph", "own", "own_drift", "general_drift", "form", "pause_drift")
+SAMPLE_ANSWERS, SAMPLE_LENGTH = 60_000, 400  # enough to fit the learner's few numbers
+
+
+class Fit(NamedTuple):
+    learner: Learner
+    spreads: Spreads
+    items: Items
+    levels: Levels
+    unknowns: np.ndarray  # of `levels`
+    evidence: Evidence
+    slope: np.ndarray  # [questions]
+    held_out: Difficulty  # for the training answers
+
+
+def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object]) -> Fit:
+    items = find_items(room)
+    levels, everyone, sampled = Levels(room, items, walk), Filter(room), _sample(room)
+    sample = Filter(room.where(sampled))
+    fold = (room.student % FOLDS).astype(np.int8)
+    learner, spreads = Learner(), Spreads()
+    difficulty = _first_guess(room, items)
+    for turn in range(ROUNDS + 1):
+        on_round(turn / (ROUNDS + 1))
+        if turn:
+            learner, difficulty = _improve_learner(sample, sampled, learner, difficulty)
+        of_ease, of_slope = _evidence(room.credit, everyone.forecast(learner, difficulty), difficulty, learner)
+        by_item = _by_fold(of_ease, fold, items.of_answer, len(items.key))
+        by_question = _by_fold(of_slope, fold, room.question, len(room.questions))
+        evidence = Evidence(*by_item.sum(0))
+        if turn in (1, ROUNDS - 1):
+            spreads = levels.likeliest_spreads(evidence, spreads)
+        others = [Evidence(*part) for part in by_item.sum(0) - by_item]
+        ease = np.array([levels.to_ease @ levels.solve(part, spreads) for part in others], np.float32)
+        doubt = np.array([levels.doubts(part, spreads)[0] for part in others], np.float32)
+        slope = np.array([_slopes(Evidence(*part)) for part in by_question.sum(0) - by_question], np.float32)
+        difficulty = Difficulty(ease[fold, items.of_answer], doubt[fold, items.of_answer], slope[fold, room.question])
+    slope = _slopes(Evidence(*by_question.sum(0)))
+    return Fit(learner, spreads, items, levels, levels.solve(evidence, spreads), evidence, slope, difficulty)
+
+
+def _first_guess(room: Classroom, items: Items) -> Difficulty:
+    """From each item's share of right answers, drawn towards the class's."""
+    right, count = np.bincount(items.of_answer, room.credit), np.bincount(items.of_answer)
+    share = (right + 2 * room.credit.mean() + 0.1) / (count + 2.2)
+    ease = (softness(Learner().general + 1) * np.log(share / (1 - share))).astype(np.float32)[items.of_answer]
+    return Difficulty(ease, np.zeros_like(ease), np.ones_like(ease))
+
+
+def _sample(room: Classroom) -> np.ndarray:
+    """[answers]: the first answers of evenly spaced students."""
+    stride = -(-np.minimum(np.diff(room.start), SAMPLE_LENGTH).sum() // SAMPLE_ANSWERS)
+    return (room.student % stride == 0) & (np.arange(len(room.credit)) - room.start[room.student] < SAMPLE_LENGTH)
+
+
+def _score(credit: np.ndarray, logit: np.ndarray, learner: Learner) -> tuple[np.ndarray, np.ndarray]:
+    """The slope of each answer's log likelihood in its logit, and the Fisher information."""
+    logit = logit.clip(-12, 12)
+    p, rise = chance(logit, learner), bounds(learner)[1] * expit(logit) * expit(-logit)
+    return rise * (credit - p).astype(np.float32) / (p * (1 - p)), rise**2 / (p * (1 - p))
+
+
+def _evidence(credit: np.ndarray, forecast: Forecast, difficulty: Difficulty, learner: Learner) -> list[Evidence]:
+    """What each answer says of its question's ease, and of its slope."""
+    gradient, information = _score(credit, forecast.logit, learner)
+    scale = forecast.scale
+    # The forecast allows for the doubt about the ease. Dividing that out again leaves the answer's own evidence.
+    own = 1 / (1 - difficulty.doubt * scale**2 * information)
+    lever = scale * (forecast.mean - forecast.logit * scale * SOFTEN * difficulty.slope * forecast.variance)
+    result = []
+    for effect, weight, value in ((scale, own, difficulty.ease), (lever, 1, difficulty.slope)):
+        precision = weight * effect**2 * information
+        result.append(Evidence(precision, precision * value + weight * effect * gradient))
+    return result
+
+
+def _by_fold(evidence: Evidence, fold: np.ndarray, code: np.ndarray, size: int) -> np.ndarray:
+    """[folds, 2, codes]."""
+    cell = fold.astype(np.int64) * size + code
+    return np.stack([np.bincount(cell, part, FOLDS * size).reshape(FOLDS, size) for part in evidence], 1)
+
+
+def _slopes(evidence: Evidence) -> np.ndarray:
+    """Never near zero, so that a right answer always counts for the student, even under a wrong key."""
+    return ((evidence.shift + 1 / SLOPE_VARIANCE) / (evidence.precision + 1 / SLOPE_VARIANCE)).clip(0.2, 2.5)
+
+
+def _improve_learner(
+    sample: Filter, sampled: np.ndarray, learner: Learner, difficulty: Difficulty
+) -> tuple[Learner, Difficulty]:
+    """One Gauss-Newton step on the logarithms of the learner's numbers.
+
+    The eases may stretch and shift with them: held still, they would resist any change of scale.
+    """
+    part = Difficulty(*(values[sampled] for values in difficulty))
+
+    def moved(point: np.ndarray, of: Difficulty) -> tuple[Learner, Difficulty]:
+        stretch, shift = point[-2:].astype(np.float32)
+        return Learner(*np.exp(point[:-2]).tolist()), of._replace(ease=of.ease * np.exp(stretch) + shift)
+
+    def chances(point: np.ndarray) -> np.ndarray:
+        numbers, eased = moved(point, part)
+        return chance(sample.forecast(numbers, eased).logit.astype(float), numbers)
+
+    point, prior, nudge = np.r_[np.log(learner), 0, 0], np.r_[np.log(Learner()), 0, 0], 0.02
+    p = chances(point)
+    effects = np.array([(chances(point + nudge * axis) - p) / nudge for axis in np.eye(len(point))])
+    weighted, pull = effects / (p * (1 - p)), _prior_precision()
+    gradient = weighted @ (sample.room.credit - p) - pull @ (point - prior)
+    step = np.linalg.solve(weighted @ effects.T + pull, gradient)
+    return moved(point + step / max(1, np.abs(step).max() / 1.5), difficulty)
+
+
+def _prior_precision() -> np.ndarray:
+    """Each logarithm has variance 1, and the variances share a further 1, since a class may be spread more widely in
+    every way at once. The eases' stretch and shift have 0.04."""
+    together = np.r_[np.isin(Learner._fields, VARIANCES), 0, 0]
+    return np.linalg.inv(np.diag(np.r_[np.ones(len(Learner._fields)), 0.04, 0.04]) + np.outer(together, together))

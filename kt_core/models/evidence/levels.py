@@ -1,0 +1,105 @@
+"""The ease of each item, and the class's level on each concept, as one sparse Gaussian model.
+
+An item's ease is its question's own part plus the mean level of its concepts when the class met it. A concept's level
+is the class's mean, a slope on its depth in the graph, a part that is smooth along the graph, and a random walk.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.sparse.linalg import SuperLU, splu
+
+from kt_core.classroom import Classroom
+from kt_core.graph import depths
+from kt_core.models.evidence.belief import REACH, laplacian
+from kt_core.models.evidence.items import PERIODS, Items
+
+MEAN_VARIANCE, DEPTH_VARIANCE = 2.0, 0.1
+SPREAD_PRIOR_WIDTH = 1.0  # of the logarithm of each fitted variance
+
+
+class Spreads(NamedTuple):
+    """Fitted variances, at their prior values."""
+
+    question: float = 0.6
+    concept: float = 0.4  # of the walk's start
+    walk: float = 1.0  # over the whole course
+    smooth: float = 0.5
+
+
+class Evidence(NamedTuple):
+    """What the answers say of each item's ease, as a Gaussian likelihood, [items]."""
+
+    precision: np.ndarray
+    shift: np.ndarray  # the precision times the likeliest ease
+
+
+class Levels:
+    """The unknowns are, in order: questions, nodes (a concept in a period), concepts' smooth parts, mean and slope."""
+
+    def __init__(self, room: Classroom, items: Items, walk: bool) -> None:
+        concepts, count = len(room.concepts), np.diff(room.tag_start)[items.question]
+        self.tag_item, self.tag_concept = (codes.astype(int) for codes in room.tags_of(items.question))
+        asked, self.question = np.unique(items.question, return_inverse=True)
+        met = self.tag_concept * (PERIODS + 1) + items.period[self.tag_item] * walk
+        unmet = np.setdiff1d(np.arange(concepts), self.tag_concept) * (PERIODS + 1)
+        nodes = np.union1d(met, unmet)
+        self.tag_node, (self.node_concept, period) = np.searchsorted(nodes, met), np.divmod(nodes, PERIODS + 1)
+        depth = np.sqrt(list(map(depths(room.graph).get, room.concepts)))
+        depth = (depth - depth.mean()) / (depth.std() or 1)
+
+        sizes = len(asked), len(nodes), concepts, 2
+        question, node, smooth, shared = (_picker(sizes, block) for block in range(4))
+        on_shared = sparse.csr_array(np.c_[np.ones(concepts), depth])
+        self.to_level = node + (smooth + on_shared @ shared)[self.node_concept]  # [nodes, unknowns]
+        self.shares = sparse.csr_array(
+            (1 / count[self.tag_item], (self.tag_item, self.tag_node)), (len(count), len(nodes))
+        )
+        self.to_ease = sparse.csr_array(question[self.question] + self.shares @ self.to_level)  # [items, unknowns]
+
+        first = np.r_[True, np.diff(self.node_concept) > 0]
+        later = np.flatnonzero(~first)
+        steps = sparse.diags_array(np.sqrt(PERIODS / (period[later] - period[later - 1]))) @ (
+            node[later] - node[later - 1]
+        )
+        roughness = sparse.eye_array(concepts) + REACH * laplacian(room)
+        self._priors = [part.T @ part for part in (question, node[first], steps)] + [smooth.T @ roughness @ smooth]
+        self._ranks = np.array([len(asked), concepts, len(later), concepts])
+        self._fixed = shared.T @ sparse.diags_array([1 / MEAN_VARIANCE, 1 / DEPTH_VARIANCE]) @ shared
+
+    def solve(self, evidence: Evidence, spreads: Spreads) -> np.ndarray:
+        """The likeliest unknowns."""
+        return self._factor(self._information(evidence), spreads).solve(self.to_ease.T @ evidence.shift)
+
+    def doubts(self, evidence: Evidence, spreads: Spreads) -> tuple[np.ndarray, np.ndarray]:
+        """The variances of the items' eases and of the concepts' levels, as if each concept stood alone."""
+        keep = 1 / (1 + spreads.question * np.bincount(self.question, evidence.precision))[self.question]
+        node_precision = self.shares.T @ (evidence.precision * keep)
+        level = 1 / (1 / (spreads.concept + spreads.smooth / 2) + np.bincount(self.node_concept, node_precision))
+        return spreads.question * keep + keep**2 * (self.shares @ level[self.node_concept]), level
+
+    def likeliest_spreads(self, evidence: Evidence, guess: Spreads) -> Spreads:
+        """By marginal likelihood, under a log-normal prior."""
+        information, shift, prior = self._information(evidence), self.to_ease.T @ evidence.shift, np.log(Spreads())
+
+        def deviance(logs: np.ndarray) -> float:
+            factor = self._factor(information, Spreads(*np.exp(logs)))
+            fit = np.log(np.abs(factor.U.diagonal())).sum() + self._ranks @ logs - shift @ factor.solve(shift)
+            return fit + (((logs - prior) / SPREAD_PRIOR_WIDTH) ** 2).sum()
+
+        limits, options = np.c_[prior - 5, prior + 4], {"maxiter": 4, "maxfun": 40, "eps": 1e-4}
+        return Spreads(*np.exp(minimize(deviance, np.log(guess), method="L-BFGS-B", bounds=limits, options=options).x))
+
+    def _information(self, evidence: Evidence) -> sparse.csr_array:
+        return self.to_ease.T @ (self.to_ease * evidence.precision[:, None]) + self._fixed
+
+    def _factor(self, information: sparse.csr_array, spreads: Spreads) -> SuperLU:
+        precision = sum((prior / spread for prior, spread in zip(self._priors, spreads, strict=True)), information)
+        return splu(precision.tocsc(), diag_pivot_thresh=0, options={"SymmetricMode": True})
+
+
+def _picker(sizes: tuple[int, ...], block: int) -> sparse.csr_array:
+    """The matrix that picks one block out of the unknowns."""
+    return sparse.eye_array(sizes[block], sum(sizes), k=sum(sizes[:block]), format="csr")
