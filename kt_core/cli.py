@@ -39,9 +39,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _convert(args: argparse.Namespace) -> None:
-    from kt_core.importing import read_log
+    from kt_core.importing import ReadOptions, read_log
 
-    receipt = read_log(args.file)
+    order, versions = {"day": True, "month": False}.get(args.first), {"same": True, "different": False}.get(args.keys)
+    receipt = read_log(args.file, ReadOptions(sheet=args.sheet, day_first=order, same_questions=versions))
     _tell(receipt.describe())
     _write(receipt.table(), args.out)
 
@@ -58,9 +59,13 @@ def _compare(args: argparse.Namespace) -> None:
 
 
 def _suggest(args: argparse.Namespace) -> None:
+    from kt_core.importing import read_concepts
     from kt_core.prerequisites import suggest_prerequisites
 
-    _write(suggest_prerequisites(_room(args), top=args.top), args.out)
+    if not args.logs and not args.concepts:
+        raise DataError("Give a log of answers, a --concepts file, or both.")
+    room, concepts = _room(args) if args.logs else None, read_concepts(args.concepts) if args.concepts else None
+    _write(suggest_prerequisites(room, concepts, args.top), args.out)
 
 
 def _report(args: argparse.Namespace) -> None:
@@ -116,8 +121,11 @@ def _parser() -> argparse.ArgumentParser:
     report = command(_report, "Write a one-page PDF for each student")
 
     convert.add_argument("file", type=Path, metavar="FILE")
+    convert.add_argument("--sheet", help="the sheet to read, where a workbook has several")
+    convert.add_argument("--first", choices=["day", "month"], help="how to read a date such as 01/02/2026")
+    convert.add_argument("--keys", choices=["same", "different"], help="whether ZipGrade key versions share questions")
     for sub in (mastery, compare, suggest, report):
-        sub.add_argument("logs", nargs="+", type=Path, metavar="LOG")
+        sub.add_argument("logs", nargs="*" if sub is suggest else "+", type=Path, metavar="LOG")
         sub.add_argument("--qmatrix", type=Path, metavar="FILE", help="the concepts of each question")
         sub.add_argument("--prerequisites", type=Path, metavar="FILE", help="the prerequisite graph")
     for sub in (convert, mastery, compare, suggest):
@@ -131,6 +139,7 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--model", choices=MODELS, action="append", help="may be repeated; default: all")
     compare.add_argument("--protocol", default="students", help="students (the default) or quizzes")
     compare.add_argument("--repeats", type=int, default=10)
+    suggest.add_argument("--concepts", type=Path, metavar="FILE", help="concept, description, level")
     suggest.add_argument("--top", type=int, default=5, help="suggestions for each concept")
     suggest.add_argument("--model", choices=MODELS, help="accepted for uniformity: suggestions use no mastery model")
     return parser

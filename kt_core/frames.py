@@ -17,7 +17,7 @@ from kt_core.graph import find_cycle, spell_cycle
 from kt_core.names import fold
 
 
-class _Checker:
+class Checker:
     """Reads one frame's columns, whatever their case, and gathers its problems."""
 
     def __init__(self, frame: pd.DataFrame, role: str, required: tuple[str, ...]) -> None:
@@ -96,7 +96,7 @@ class _Checker:
 
 def clean_responses(frame: pd.DataFrame) -> pd.DataFrame:
     """student, question, quiz (categories), correct and time. A row with no mark is no answer."""
-    check = _Checker(frame, "responses", ("student", "question", "correct"))
+    check = Checker(frame, "responses", ("student", "question", "correct"))
     student, question = check.names("student"), check.names("question", limits.QUESTION_LENGTH)
     credit = check.numbers("correct", 1, "is not a credit from 0 to 1", "Divide each mark by its question's maximum")
     marked = ~np.isnan(credit)
@@ -111,7 +111,7 @@ def clean_responses(frame: pd.DataFrame) -> pd.DataFrame:
 def clean_qmatrix(frame: pd.DataFrame | None) -> pd.DataFrame:
     """question, concept and quiz, a row a tag. A question with a blank concept is untagged."""
     frame = pd.DataFrame(columns=["question", "concept"]) if frame is None else frame
-    check = _Checker(frame, "qmatrix", ("question", "concept"))
+    check = Checker(frame, "qmatrix", ("question", "concept"))
     question, concept = check.names("question", limits.QUESTION_LENGTH), check.names("concept")
     check.require(question, "question", concept.notna())
     return check.result({"question": question, "concept": concept, "quiz": check.names("quiz")}, concept.notna())
@@ -120,7 +120,7 @@ def clean_qmatrix(frame: pd.DataFrame | None) -> pd.DataFrame:
 def clean_prerequisites(frame: pd.DataFrame | None) -> pd.DataFrame:
     """prerequisite, concept and weight, with no cycle. A row with one name declares a concept and no edge."""
     frame = pd.DataFrame(columns=["prerequisite", "concept"]) if frame is None else frame
-    check = _Checker(frame, "prerequisites", ("prerequisite", "concept"))
+    check = Checker(frame, "prerequisites", ("prerequisite", "concept"))
     before, after = check.names("prerequisite"), check.names("concept")
     weight = check.numbers("weight", 1e6, "is not a weight", "Give a number from 0 up, or leave it blank for 1")
     usual, graph = usual_spellings([*before.dropna(), *after.dropna()]), nx.DiGraph()

@@ -9,12 +9,20 @@ _NUMBERED = re.compile(
 )
 
 
+_TYPOGRAPHY = str.maketrans("’‘“”–—−", "''\"\"---")  # what a word processor puts in place of the typed mark
+
+
 def fold(name: str) -> str:
-    """The form in which names are compared: one case, single spaces, one Unicode spelling."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    """The form in which names are compared: one case, single spaces, plain quotes and dashes."""
+    return " ".join(unicodedata.normalize("NFC", name).translate(_TYPOGRAPHY).casefold().split())
 
 
 def question_number(label: str) -> str | None:
     """ "5a" for "Q. 5a" or "5 (a)"; None for a label that says more than the question's place in a quiz."""
     match = _NUMBERED.fullmatch(fold(label))
     return None if match is None else (match[1].lstrip("0") or "0") + (match[2] or "")
+
+
+def loosely(label: str) -> str:
+    """The form in which a typed question is matched to a file's: its number if it is only that, else `fold`."""
+    return question_number(label) or fold(label)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.errors import Problems, excerpt, listed
-from kt_core.names import fold, question_number
+from kt_core.names import fold, loosely, question_number
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def tag(answered: list[Question], qmatrix: pd.DataFrame) -> Tagging:
     exact, loose, spoken_for = defaultdict(list), defaultdict(list), set(qmatrix.question)
     for code, question in enumerate(answered):
         exact[question.label].append(code)
-        loose[_loosely(question.label)].append(code)
+        loose[loosely(question.label)].append(code)
     tagging, problems = Tagging(list(answered)), Problems(qmatrix.attrs["source"])
     unanswered: dict[tuple[str, str], int] = {}
     ambiguous: dict[str, tuple[list[object], list[str]]] = {}
@@ -69,7 +69,7 @@ def tag(answered: list[Question], qmatrix: pd.DataFrame) -> Tagging:
     for row, label, concept, quiz in qmatrix[["question", "concept", "quiz"]].itertuples():
         quiz = quiz if isinstance(quiz, str) else ""
         scope = fold(quiz) if in_quizzes and question_number(label) else ""
-        near = [code for code in loose[_loosely(label)] if scope or answered[code].label not in spoken_for]
+        near = [code for code in loose[loosely(label)] if scope or answered[code].label not in spoken_for]
         same, near = (
             [c for c in codes if not scope or fold(answered[c].quiz) == scope] for codes in (exact[label], near)
         )
@@ -90,7 +90,3 @@ def tag(answered: list[Question], qmatrix: pd.DataFrame) -> Tagging:
         problems.add(f"{excerpt(label)} fits a question in {where}", 'Add a "quiz" column', rows, "question")
     problems.raise_if_any()
     return tagging
-
-
-def _loosely(label: str) -> str:
-    return question_number(label) or fold(label)

@@ -28,7 +28,8 @@ def write_csv(table: pd.DataFrame, target: BinaryIO) -> None:
         if column.dtype.kind == "O":
             safe.isetitem(position, column.astype("category").map(_guard_cell, na_action="ignore"))
     safe.columns = [guard(str(name)) for name in table.columns]
-    safe.to_csv(target, index=False, lineterminator="\n", encoding="utf-8", chunksize=_ROWS_A_WRITE)
+    # Only with this line end does the writer quote a lone carriage return, which would otherwise start a new row.
+    safe.to_csv(target, index=False, lineterminator="\r\n", encoding="utf-8", chunksize=_ROWS_A_WRITE)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
