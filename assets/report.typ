@@ -37,7 +37,7 @@
 
 #let bar(topic) = box(width: 100%, height: 3.8mm, fill: faint.lighten(45%), radius: 1.2mm, {
   let fill = colour(topic.level)
-  let look = if topic.thin { (fill: white, stroke: (paint: soft, thickness: 0.6pt, dash: "dashed")) } else {
+  let look = if topic.thin { (fill: fill.lighten(65%), stroke: (paint: soft, thickness: 0.6pt, dash: "dashed")) } else {
     (fill: fill, stroke: 0.5pt + fill.darken(18%))
   }
   place(rect(width: calc.max(topic.mastery, 0.03) * 100%, height: 100%, radius: 1.2mm, ..look))

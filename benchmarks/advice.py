@@ -4,7 +4,8 @@ python -m benchmarks.advice [--model NAME] [--classes N] [--tuning]
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -13,11 +14,10 @@ from scipy.special import expit
 
 from kt_core import Classroom, create_model
 from kt_core.simulation import Course, simulate
-from kt_core.teaching import Standing, question_analysis, root_gaps
+from kt_core.teaching import Standing, question_analysis
 
 REPORTED_SEEDS, TUNING_SEEDS = 1000, 0  # the first of each; the rules were chosen on the tuning seeds alone
 GAP = 4.0  # what a gap takes off the log odds of knowing a concept
-EFFECTS = ("blocks", "weakens")
 
 
 def planted_class(seed: int, questions: int, effect: str) -> tuple[Classroom, pd.Series]:
@@ -42,35 +42,40 @@ def planted_class(seed: int, questions: int, effect: str) -> tuple[Classroom, pd
     right = rng.random((len(students), len(concept))) < guess + (1 - guess - slip) * expit(skill[:, concept] + ease)
     tags = pd.DataFrame({"question": [f"Exercise {n}" for n in range(len(concept))], "concept": concepts[concept]})
     log = pd.DataFrame({"student": students}).merge(tags, how="cross").assign(correct=right.ravel(), quiz="Quiz 1")
-    return Classroom.from_frames(log, tags, drawn.prerequisites), planted
+    return Classroom.from_frames(log, tags, drawn.prerequisites), planted.map(lambda gap: {gap})
 
 
-def gap_hits(standing: Standing, planted: pd.Series) -> Iterator[dict[str, float]]:
-    """For each student with a planted gap, whether each method names it first."""
-    room = standing.room
+def natural_class(seed: int, learner: str) -> tuple[Classroom, pd.Series]:
+    """The simulator's own term, and each student's true root gaps: under 50%, with no prerequisite that is."""
+    drawn = simulate(Course(learner=learner), seed)
+    weak, graph = drawn.truth < 0.5, drawn.room.graph
+    roots = weak & ~pd.DataFrame({concept: weak[list(graph.pred[concept])].any(axis=1) for concept in weak})
+    return drawn.room, pd.Series({name: set(row.index[row]) for name, row in roots.iterrows() if row.any()})
+
+
+def gap_hits(room: Classroom, true_gaps: pd.Series, model: str | None) -> Iterator[dict[str, float]]:
+    """For each student with a true gap, whether each method names one first."""
+    standing = Standing(room, create_model(model).fit(room).mastery(room))
     marks = pd.DataFrame(room.tally(room.credit) / room.tally(), room.students, room.concepts)
-    for student, gap in planted.items():
-        found, lowest = root_gaps(standing, student), marks.columns[marks.loc[student] == marks.loc[student].min()]
-        hit = len(found) > 0 and found.concept[0] == gap
+    first = standing.named(standing.roots).groupby("student").first()
+    for student, gaps in true_gaps.items():
+        lowest, hit = marks.columns[marks.loc[student] == marks.loc[student].min()], first.concept.get(student) in gaps
+        firm = first.firm.get(student, False)
         yield {
             "first suggested gap": hit,
-            "lowest percent correct": (gap in lowest) / len(lowest),  # what a random choice among ties would score
-            "lowest, ties to the earliest": lowest[0] == gap,
-            "right when firm": hit if len(found) and found.firm[0] else np.nan,
+            "lowest percent correct": lowest.isin(gaps).mean(),  # what a random choice among ties would score
+            "lowest, ties to the earliest": lowest[0] in gaps,
+            "firm": firm,
+            "right when firm": hit if firm else np.nan,
         }
-    for student in room.students.difference(planted.index):
-        yield {"firm gap where none was planted": root_gaps(standing, student).firm.any()}
 
 
-def root_gap_rates(model: str | None, seeds: range) -> pd.DataFrame:
-    rows = []
-    for effect in EFFECTS:
-        for questions in (2, 4, 8):
-            for seed in seeds:
-                room, planted = planted_class(seed, questions, effect)
-                standing = Standing(room, create_model(model).fit(room).mastery(room))
-                rows += [{"effect": effect, "questions": questions} | hit for hit in gap_hits(standing, planted)]
-    return pd.DataFrame(rows).set_index(["effect", "questions"]).astype(float).groupby(level=[0, 1]).mean()
+def root_gap_rates(classes: dict[str, Callable[[int], tuple]], seeds: range, model: str | None = None) -> pd.DataFrame:
+    rates = {
+        name: pd.DataFrame([hit for seed in seeds for hit in gap_hits(*draw(seed), model)], dtype=float).mean()
+        for name, draw in classes.items()
+    }
+    return pd.DataFrame(rates).T
 
 
 def flag_rates(seeds: range) -> pd.DataFrame:
@@ -98,12 +103,17 @@ def flag_rates(seeds: range) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="default: the default model")
-    parser.add_argument("--classes", type=int, default=30, help="for each row of root gaps; flags take ten times more")
+    parser.add_argument("--classes", type=int, default=50, help="for each row of root gaps; flags take five times more")
     parser.add_argument("--tuning", action="store_true", help="use the seeds on which the rules were chosen")
     args = parser.parse_args()
     first = TUNING_SEEDS if args.tuning else REPORTED_SEEDS
-    print(flag_rates(range(first, first + 10 * args.classes)).round(3).to_string(), end="\n\n", flush=True)
-    print(root_gap_rates(args.model, range(first, first + args.classes)).round(3).to_string())
+    print(flag_rates(range(first, first + 5 * args.classes)).round(3).to_string(), end="\n\n", flush=True)
+    classes = {
+        f"planted, {effect}, {questions} a concept": partial(planted_class, questions=questions, effect=effect)
+        for effect in ("blocks", "weakens")
+        for questions in (2, 4, 8)
+    } | {f"natural, {learner}": partial(natural_class, learner=learner) for learner in ("on-off", "curves")}
+    print(root_gap_rates(classes, range(first, first + args.classes), args.model).round(3).to_string())
 
 
 if __name__ == "__main__":

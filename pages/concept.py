@@ -37,8 +37,7 @@ left, right = st.columns(2)
 with left.card("What it blocks"):
     blocked, needed = advice(view, teaching.blocked_by, concept), list(view.room.graph.predecessors(concept))
     if not blocked.empty:
-        headings = {"needs_help": "Need help", "held_back": "Need help with both"}
-        evidence.table(blocked[["concept", "needs_help", "held_back"]], "what-it-blocks", 5, column_config=headings)
+        evidence.table(blocked[["concept", "needs_help", "held_back"]], "what-it-blocks", rows=5)
     elif view.room.graph.edges:
         st.caption("No other concept builds on this one.")
     else:

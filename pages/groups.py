@@ -47,7 +47,7 @@ def move(student: str, group: int) -> None:
 with bar:
     st.space("stretch")
     with st.popover("Move a student", icon=":material/swap_horiz:", key="move-menu"):
-        student = st.selectbox("Student", view.room.students, None, key=f"mover-{view.scope}", width=340)
+        student = st.selectbox("Student", members.student.sort_values(), None, key=f"mover-{view.scope}", width=340)
         target = st.selectbox("To", titles, None, format_func=titles.__getitem__, key=f"to-{view.scope}", width=340)
         ready = student is not None and target is not None
         st.button("Move", type="primary", disabled=not ready, on_click=move, args=(student, target))
@@ -73,8 +73,9 @@ formed = list(reasons[reasons.group != NO_GROUP].head(MOST_CARDS).itertuples())
 for first in range(0, len(formed), ACROSS):
     for column, group in zip(st.columns(ACROSS), formed[first : first + ACROSS], strict=False):
         with column.container(border=True, height="stretch", gap="xxsmall", key=f"group-{group.group}"):
-            st.caption(f"{group_title(group.group)} · {counted(group.students, 'student')}")
-            st.markdown(f"**{widgets.escape(group.concept)}**  \n:small[{group.reason}]")
+            st.badge(f"{group_title(group.group)} · {counted(group.students, 'student')}", color="primary")
+            st.markdown(f"**{widgets.escape(group.concept)}**")
+            st.caption(group.reason)
             roll(members[members.group == group.group], ungrouped=False)
 for group in reasons[reasons.group == NO_GROUP].itertuples():
     with st.container(border=True, gap="xxsmall", key="group-0"):
@@ -82,6 +83,5 @@ for group in reasons[reasons.group == NO_GROUP].itertuples():
         roll(members[members.group == NO_GROUP], ungrouped=True)
 
 with st.expander("The evidence for each student", expanded=len(reasons) > MOST_CARDS):
-    headings = {"concept": "Group's concept", "own_gap": "Own first gap", "firm": "Enough evidence"}
     columns = ["student", "group", "concept", "right", "answers", "firm", "own_gap"]
-    evidence.table(members[columns], "groups", rows=10, column_config=headings)
+    evidence.table(members[columns], "groups", rows=10)

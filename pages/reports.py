@@ -5,6 +5,7 @@ import streamlit as st
 from kt_core.dashboard import evidence, links, page, session, widgets
 from kt_core.errors import SHOWN_PROBLEMS, DataError
 from kt_core.teaching.wording import counted
+from kt_core.views.heatmap import by_name
 from kt_core.views.report import NOTE_LENGTH, Reports, file_names
 from kt_core.views.workbook import mastery_workbook
 
@@ -15,7 +16,7 @@ if view.projector:
     controls.info("Names are hidden in these files too. Turn off projector mode to hand them out.")
 
 with controls.card("One student", icon=":material/person:", height="content"):
-    student = links.pick("student", view.room.students)
+    student = links.pick("student", view.room.students[by_name(view.room.students)], width="stretch")
     note = st.text_area(
         "A note on every report",
         max_chars=NOTE_LENGTH,

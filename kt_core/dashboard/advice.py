@@ -10,6 +10,7 @@ from kt_core.dashboard.evidence import advice
 from kt_core.dashboard.statements import Statement, card, cards
 from kt_core.dashboard.view import MasteryView
 from kt_core.teaching.lesson import FELL, NEW, ROSE, Changes
+from kt_core.teaching.levels import NEEDS_HELP
 from kt_core.teaching.standing import CHECK_THIS
 from kt_core.teaching.wording import counted, marks, some
 from kt_core.views.charts import shorten
@@ -17,15 +18,20 @@ from kt_core.views.scale import percent
 
 SHOWN = 3  # statements on a card
 _NAME_WIDTH = 40
+_WHY = ["concept", "mastery", "reason"]
 
 
 def three_questions(view: MasteryView) -> None:
     reteach, needs, changed = cards(3)
     with reteach:
-        nothing = "No concept has two or more students who need help."
-        card("What should I reteach?", "school", "reteach", _reteach(view), nothing)
+        nothing, table = "No concept has two or more students who need help.", advice(view, teaching.reteach)
+        more = _more("Concepts to reteach", table, ["concept", "action", "needs_help", "students", "marks"])
+        card("What should I reteach?", "school", "reteach", _reteach(view), nothing, more)
     with needs:
-        card("Who needs me?", "front_hand", "needs-me", _needs_me(view), "Nobody needs help on the evidence so far.")
+        nothing, table = "Nobody needs help on the evidence so far.", advice(view, teaching.needs_me)
+        table = table.rename(columns={"concept": "start_with"})
+        more = _more("Students who may need help", table, ["student", "weak", "right", "answers", "firm", "start_with"])
+        card("Who needs me?", "front_hand", "needs-me", _needs_me(view), nothing, more)
     with changed:
         nothing = "These results have no dates or quiz names, so there is no last quiz to compare."
         card("What changed since the last quiz?", "trending_up", "changed", _changed(view), nothing)
@@ -34,15 +40,16 @@ def three_questions(view: MasteryView) -> None:
 def next_steps(view: MasteryView, student: str) -> None:
     start, ready, check, practise = cards(4)
     with start:
-        card("Start here", "foundation", "root-gaps", _root_gaps(view, student), "No gap shows in the answers so far.")
+        more = _more("Root gaps", advice(view, teaching.root_gaps, student), _WHY)
+        card("Start here", "foundation", "root-gaps", _root_gaps(view, student), "No gap shows so far.", more)
     with ready:
         nothing = "Nothing new has all its prerequisites secure."
         nothing = nothing if view.room.graph.edges else "Add prerequisites to see what can come next."
-        card("Ready to learn", "rocket_launch", "ready", _ready(view, student), nothing)
+        more = _more("Ready to learn", advice(view, teaching.ready_to_learn, student), _WHY)
+        card("Ready to learn", "rocket_launch", "ready", _ready(view, student), nothing, more)
     with check:
-        card(
-            CHECK_THIS, "help", "to-check", _to_check(view, student), "There is no doubt that a question would settle."
-        )
+        more = _more("Concepts to check", advice(view, teaching.to_check, student), _WHY)
+        card(CHECK_THIS, "help", "to-check", _to_check(view, student), "Nothing is in doubt.", more)
     with practise:
         card(
             "Questions to try", "edit_note", "practice", _practice(view, student), "No question on file fits just now."
@@ -52,6 +59,11 @@ def next_steps(view: MasteryView, student: str) -> None:
 def gap_path(view: MasteryView, student: str) -> tuple[str, ...]:
     """From the student's first root gap through the weak concepts that it holds back."""
     return next(iter(advice(view, teaching.root_gaps, student).path), ())
+
+
+def _more(title: str, table: pd.DataFrame, columns: list[str]) -> Statement | None:
+    show = partial(evidence.table, table[columns], title.lower().replace(" ", "-"), rows=10)
+    return Statement(title, "The most useful come first.", show, f"All {len(table):,}") if len(table) > SHOWN else None
 
 
 def _reteach(view: MasteryView) -> list[Statement]:
@@ -67,9 +79,13 @@ def _reteach(view: MasteryView) -> list[Statement]:
 
 def _concept(view: MasteryView, row: pd.Series) -> Statement:
     count = f"{row.needs_help:,} of {row.students:,} {'need' if row.firm else 'may need'} help"
-    story = f"{count}, among those who have answered on it. They all scored {percent(row.marks)} between them."
+    story = f"Of the {row.students:,} students who have answered on it, {row.needs_help:,} are at {NEEDS_HELP}."
+    story += f" The class has {percent(row.marks)} of the marks."
+    if row.holds_back:
+        count += f" · blocks {row.holds_back:,} more"
+        story += f" Some of them are also weak on {counted(row.holds_back, 'later concept')}, which it may explain."
     if row.root_for:
-        story += f" For {row.root_for:,}, nothing earlier looks weak, so this is the place to start."
+        story += f" It is the root gap for {row.root_for:,}."
     if not row.firm:
         cause = "Some of those answers are to a flagged question" if row.flagged_answers else "There are few answers"
         story += f" {cause}, so ask another question or two before you reteach it."
@@ -87,17 +103,13 @@ def _needs_me(view: MasteryView) -> list[Statement]:
     for row in table.head(SHOWN).itertuples():
         score = marks(row.right, row.answers)
         story = f"{'Needs' if row.firm else 'May need'} help with {counted(row.weak, 'concept')}, with {score}."
-        detail = f"Start with {shorten(row.concept, _NAME_WIDTH)}"
+        start = shorten(row.concept, _NAME_WIDTH)
+        detail = f"Weak on {row.weak:,} · " + (f"start with {start}" if row.firm_start else f"check {start} first")
         if standing.untagged[standing.concept_code(row.concept)]:
             detail = story = score.capitalize()
-        show = partial(_among_others, view, row.student, table)
+        show = partial(evidence.of_student, view, row.student)
         statements.append(Statement(row.student, detail, show, "" if row.firm else CHECK_THIS, story))
     return statements
-
-
-def _among_others(view: MasteryView, student: str, everyone: pd.DataFrame) -> None:
-    evidence.of_student(view, student)
-    evidence.of_needs(everyone)
 
 
 def _changed(view: MasteryView) -> list[Statement]:
@@ -120,14 +132,13 @@ def _changed(view: MasteryView) -> list[Statement]:
 
 
 def _overall(changes: Changes) -> str:
-    before = ", on a first quiz" if pd.isna(changes.marks_before) else f", after {percent(changes.marks_before)}"
-    return f"The class scored {percent(changes.marks)}{before}" + (
-        f" · {len(changes.absent):,} absent" if changes.absent else ""
-    )
+    before = "" if pd.isna(changes.marks_before) else f" (last time {percent(changes.marks_before)})"
+    absent = f" · {len(changes.absent):,} absent" if changes.absent else ""
+    return f"The class scored {percent(changes.marks)}{before}{absent}"
 
 
 def _concept_change(view: MasteryView, row: pd.Series) -> Statement:
-    detail = f"Tested for the first time, at {percent(row.after)}"
+    detail = f"First tested, and scored {percent(row.after)}"
     if row.verdict != NEW:
         detail = f"Marks {row.verdict.lower()} from {percent(row.before)} to {percent(row.after)}"
     tag = {ROSE: "↑ Up", FELL: "↓ Down"}.get(row.verdict, NEW)
@@ -172,9 +183,12 @@ def _to_check(view: MasteryView, student: str) -> list[Statement]:
 
 
 def _practice(view: MasteryView, student: str) -> list[Statement]:
-    """The best question for each of the concepts named on the other cards, and then the second best."""
-    steps = teaching.root_gaps, teaching.to_check, teaching.ready_to_learn
-    concepts = list(dict.fromkeys(name for step in steps for name in advice(view, step, student).concept[:SHOWN]))
+    """The best question for each concept to work on or, with none, to check; and then the second best."""
+    gaps, ready, doubts = (
+        advice(view, step, student).concept.tolist()
+        for step in (teaching.root_gaps, teaching.ready_to_learn, teaching.to_check)
+    )
+    concepts = list(dict.fromkeys(gaps + ready or doubts))
     offers: dict[str, tuple[int, Statement]] = {}
     for concept in concepts[:SHOWN]:
         table = advice(view, teaching.practice, student, concept)

@@ -17,8 +17,17 @@ from kt_core.views.teaching_charts import trend_chart
 
 T = TypeVar("T")
 
-_ROWS_IN_VIEW, _ROW_HEIGHT = 7, 35
-_MARKS = {"marks": "Marks", "before": "Before", "after": "Last quiz"}
+_ROWS_IN_VIEW, _ROW_HEIGHT = 7, 33
+_SHARES = ("mastery", "facility", "chance", "marks", "before", "after")
+_HEADINGS = {
+    "firm": "Enough evidence",
+    "weak": "Weak concepts",
+    "needs_help": "Need help",
+    "held_back": "Need help with both",
+    "tried": "Missed before",
+    "verdict": "Change",
+    "own_gap": "Own first gap",
+}
 
 
 def standing(view: MasteryView) -> teaching.Standing:
@@ -35,7 +44,8 @@ def table(frame: pd.DataFrame, stem: str, rows: int = _ROWS_IN_VIEW, **options: 
     if "level" in frame:
         frame = frame.assign(level=frame.level.cat.rename_categories(lambda level: f"{SYMBOLS[level]} {level}"))
     height = "auto" if len(frame) <= rows else _ROW_HEIGHT * (rows + 1) + _ROW_HEIGHT // 2
-    return widgets.table(frame, stem, percent=["mastery", "facility", "chance", *_MARKS], height=height, **options)
+    options["column_config"] = _HEADINGS | options.get("column_config", {})
+    return widgets.table(frame, stem, percent=_SHARES, height=height, **options)
 
 
 def question_table(questions: pd.DataFrame, stem: str, brief: bool = False, **options: Any) -> Any:
@@ -106,26 +116,19 @@ def of_trend(view: MasteryView, concept: str) -> None:
 
 
 def of_changes(changes: Changes) -> None:
-    headings = {"after": st.column_config.NumberColumn(_MARKS["after"], format="%.0f%%"), "verdict": "Change"}
     left, right = st.columns(2)
     with left:
-        st.markdown("**Marks by concept**")
-        table(changes.concepts[["concept", "before", "after", "verdict"]], "concept-changes", column_config=headings)
+        st.markdown("**Marks by concept, before and in this quiz**")
+        table(changes.concepts[["concept", "before", "after", "verdict"]], "concept-changes")
     with right:
-        st.markdown("**Marks by student**")
-        table(changes.students[["student", "before", "after", "verdict"]], "student-changes", column_config=headings)
+        st.markdown("**Marks by student, before and in this quiz**")
+        table(changes.students[["student", "before", "after", "verdict"]], "student-changes")
     st.caption("Steady means that the change could be chance. A student's change allows for how the whole class did.")
     if changes.absent:
         st.markdown(f"**{counted(len(changes.absent), 'student')} did not sit {escape(changes.quiz)}**")
         table(pd.DataFrame({"student": changes.absent}), "absent", rows=3)
 
 
-def of_needs(needs: pd.DataFrame) -> None:
-    with st.expander(f"Everyone who may need help ({len(needs):,})"):
-        headings = {"weak": "Concepts to help with", "concept": "Start with", "firm": "Enough evidence"}
-        table(needs[["student", "concept", "weak", "right", "answers", "firm"]], "who-needs-me", column_config=headings)
-
-
 def of_practice(questions: pd.DataFrame) -> None:
-    table(questions, "questions-to-try", column_config={"tried": "Missed before"})
+    table(questions, "questions-to-try")
     st.caption("Practice works best when it is a stretch but within reach, so the nearest to 70% comes first.")

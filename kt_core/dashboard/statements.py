@@ -7,7 +7,6 @@ import streamlit as st
 
 from kt_core.dashboard.widgets import escape
 from kt_core.paths import ASSETS
-from kt_core.teaching.standing import CHECK_THIS
 from kt_core.views.charts import shorten
 
 _SUBJECT_WIDTH = 60
@@ -28,19 +27,29 @@ def cards(count: int) -> Sequence[st.delta_generator.DeltaGenerator]:
     return st.columns(count)
 
 
-def card(title: str, icon: str, key: str, statements: Sequence[Statement], otherwise: str) -> None:
-    with st.card(title, icon=f":material/{icon}:", key=key), st.container(gap="xxsmall"):
+def card(
+    title: str, icon: str, key: str, statements: Sequence[Statement], otherwise: str, more: Statement | None = None
+) -> None:
+    """`otherwise` stands in for no statements. `more` is the whole list, under its `tag` in the header."""
+    box = st.card(title, icon=f":material/{icon}:", key=key)
+    if more is not None and box.header_extras.button(more.tag, f"more-{key}", type="tertiary"):
+        _open(more)
+    with box, st.container(gap="xxsmall"):
         for number, statement in enumerate(statements):
             if st.button(_label(statement), f"statement-{key}-{number}", type="tertiary", width="stretch", wrap=True):
-                st.dialog(escape(shorten(statement.subject, 120)), width="large")(_evidence)(statement)
+                _open(statement)
         if not statements:
             st.caption(otherwise)
 
 
 def _label(statement: Statement) -> str:
-    tag = f" :{'violet' if statement.tag == CHECK_THIS else 'gray'}-badge[{statement.tag}]" if statement.tag else ""
-    subject = escape(shorten(statement.subject, _SUBJECT_WIDTH))
-    return f"**{subject}**{tag}  \n:small[{escape(statement.detail)}]"
+    colour = "orange" if statement.tag.startswith("Check") else "primary"
+    tag = f":{colour}-badge[{statement.tag}] " if statement.tag else ""
+    return f"**{escape(shorten(statement.subject, _SUBJECT_WIDTH))}**  \n{tag}:small[{escape(statement.detail)}]"
+
+
+def _open(statement: Statement) -> None:
+    st.dialog(escape(shorten(statement.subject, 2 * _SUBJECT_WIDTH)), width="large")(_evidence)(statement)
 
 
 def _evidence(statement: Statement) -> None:

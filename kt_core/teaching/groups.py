@@ -119,6 +119,7 @@ def _share_out(counts: np.ndarray, number: int) -> np.ndarray:
 
 
 def _by_group(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.sort_values("student")
     return table.iloc[np.lexsort((table.group, table.group == NO_GROUP))].reset_index(drop=True)
 
 
@@ -131,7 +132,5 @@ def _reason(row: pd.Series) -> str:
     who = "this student" if row.students == 1 else "both" if row.students == 2 else f"all {row.students:,}"
     if row.root < row.students:
         who = f"{row.root:,} of {row.students:,}"
-    scored = (
-        f"who scored {row.marks:.0%} on it" if row.root == row.students else f"and the group scored {row.marks:.0%}"
-    )
-    return f"The root gap for {who}, {scored}." if row.firm else f"Check first: a possible gap for {who}, {scored}."
+    gap = "The root gap" if row.firm else "Check first: a possible gap"
+    return f"{gap} for {who}. Marks on it so far: {row.marks:.0%}."

@@ -17,7 +17,9 @@ NOTICEABLE = 0.1  # a smaller change in marks is steady, however many students s
 
 
 def reteach(standing: Standing) -> pd.DataFrame:
-    """The rows of `concept_summary` on which two or more students need help, best first, with firm and action.
+    """The rows of `concept_summary` on which two or more students need help, best first.
+
+    It adds firm, action and holds_back: how many later concepts are also weak for two or more of those students.
 
     Whole-class needs come first. Each student who needs help counts once, and again for every weak concept of theirs
     that builds on this one, so foundations come before what they hold back. The action is "Check this" with few
@@ -30,7 +32,9 @@ def reteach(standing: Standing) -> pd.DataFrame:
     firm &= sound >= np.maximum(1.5 * table.students, ENOUGH)
     whole = firm & (table.needs_help >= MOST_OF_A_GROUP * table.students)
     table = table.assign(firm=firm, action=np.select([whole, firm], [WHOLE_CLASS, SMALL_GROUP], CHECK_THIS))
-    worth = table.needs_help + held_back(standing).sum(axis=1)[table.index]
+    behind = held_back(standing)
+    table["holds_back"] = (behind >= min(2, size)).sum(axis=1)[table.index]
+    worth = table.needs_help + behind.sum(axis=1)[table.index]
     return table.iloc[np.lexsort((-worth, ~whole, ~firm))].reset_index(drop=True)
 
 
@@ -47,18 +51,20 @@ def most_missed(standing: Standing) -> pd.DataFrame:
 
 
 def needs_me(standing: Standing) -> pd.DataFrame:
-    """student, weak, concept, answers, right, firm: those with a weak concept, in most need first.
+    """student, weak, answers, right, firm, concept, firm_start: those with a weak concept, in most need first.
 
-    weak counts their concepts at Needs help, and answers and right are their marks on those. concept is where to
-    start: their first root gap. Several thin concepts together are firm once five marks have been lost on them.
+    weak counts their concepts at Needs help, and answers and right are their marks on those. Several thin concepts
+    together are firm once five marks have been lost on them. concept is their first root gap, and firm_start whether
+    that one has enough evidence by itself.
     """
     cells = standing.cells[standing.cells.weak & (standing.cells.missed > 0)]
     cells = cells.assign(need=standing.thresholds.secure - cells.mastery)
     table = cells.groupby("student")[["weak", "answers", "right", "missed", "firm", "need"]].sum()
     table["firm"] = (table.firm > 0) | (table.missed >= 5)
-    table = table.join(standing.roots.groupby("student").concept.first()).reset_index()
+    first = standing.roots.groupby("student")[["concept", "firm"]].first()
+    table = table.join(first.rename(columns={"firm": "firm_start"})).reset_index()
     table = table.sort_values(["firm", "need"], ascending=False)
-    return standing.named(table[["student", "weak", "concept", "answers", "right", "firm"]])
+    return standing.named(table[["student", "weak", "answers", "right", "firm", "concept", "firm_start"]])
 
 
 class Changes(NamedTuple):
@@ -80,21 +86,25 @@ def changes(standing: Standing) -> Changes:
     sat = np.bincount(room.student[latest], minlength=len(room.students)) > 0
     return Changes(
         labels[-1] if len(labels) else None,
-        standing.named(_concept_changes(standing, latest)),
+        standing.named(_concept_changes(standing)),
         standing.named(_student_changes(standing, latest)),
         room.students[~sat].tolist() if len(labels) else [],
         *(float(ratio(room.credit[chosen].sum(), chosen.sum())) for chosen in (latest, previous)),
     )
 
 
-def _concept_changes(standing: Standing, latest: np.ndarray) -> pd.DataFrame:
-    """Each student's marks in the last quiz, against their own in the last earlier quiz that had the concept."""
+def _concept_changes(standing: Standing) -> pd.DataFrame:
+    """Each student's marks in the last quiz, against their own in the last earlier quiz that had the concept.
+
+    Flagged questions are left out, since a wrong key would look like a slump.
+    """
     room, (answer, concept) = standing.room, standing.room.tagged
-    occasion, now = standing.timeline.occasion[answer], latest[answer]
     cell = room.student[answer].astype(np.int64) * len(room.concepts) + concept
-    log = pd.DataFrame({"cell": cell, "occasion": occasion, "credit": room.credit[answer]})
+    log = pd.DataFrame({"cell": cell, "occasion": standing.timeline.occasion[answer], "credit": room.credit[answer]})
+    log = log[standing.sound[answer] & (log.occasion >= 0)]
+    now = log.occasion == len(standing.timeline.labels) - 1
     pairs = log[now].groupby("cell").credit.mean().to_frame("after")
-    log = log[~now & (occasion >= 0) & log.cell.isin(pairs.index)]
+    log = log[~now & log.cell.isin(pairs.index)]
     pairs["before"] = log[log.occasion == log.groupby("cell").occasion.transform("max")].groupby("cell").credit.mean()
     pairs = pairs.assign(concept=pairs.index % len(room.concepts), change=pairs.after - pairs.before)
     pairs = pairs[pairs.before.notna() | (pairs.groupby("concept").before.transform("count") == 0)]

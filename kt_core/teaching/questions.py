@@ -70,8 +70,8 @@ def _against_the_rest(room: Classroom) -> pd.DataFrame:
 
 
 def _flags(room: Classroom, table: pd.DataFrame) -> np.ndarray:
-    # Two standard errors below zero, on Fisher's scale.
-    backwards = np.arctanh(table.discrimination.clip(-0.99, 0.99)) * np.sqrt((table.students - 3).clip(0)) < -2
+    # Over two standard errors below zero, on Fisher's scale.
+    backwards = np.arctanh(table.discrimination.clip(-0.99, 0.99)) * np.sqrt((table.students - 3).clip(0)) < -2.2
     stumps_everyone = (table.facility <= 0.3) & (table.stronger <= 0.3) & _stands_out(table)
     key = (stumps_everyone & ~_hard_concept(room, table)) | (backwards & (table.facility < 0.5))
     return np.select([key, backwards], [CHECK_KEY, CHECK_WORDING], "")
@@ -85,7 +85,7 @@ def _stands_out(table: pd.DataFrame) -> pd.Series:
     long_enough = own.groupby(table.quiz).transform("count") > FEWEST_PEERS
     below = below.where(long_enough, own.median() - own)
     spread = spread.where(long_enough, (own.median() - own).abs().median())
-    return below > np.maximum(1.5, 3 * spread)
+    return below > np.maximum(1.8, 3 * spread)
 
 
 def _hard_concept(room: Classroom, table: pd.DataFrame) -> np.ndarray:

@@ -4,26 +4,27 @@ One or two answers cannot show that a prerequisite is weak, but a gap also drags
 candidate is weighed by how well it explains the student's answers on it and on everything that depends on it.
 """
 
+from math import log
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import logit
 
 from kt_core.classroom import Classroom
 
-# Log odds of a gap. Chosen on the tuning seeds of benchmarks/advice.py.
-WRONG, RIGHT = 1.3, -1.1  # for each answer
-MOST_FROM_MARKS = 6.0  # old answers pile up while a student learns, so the count alone is never decisive
-FROM_MODEL = 0.5  # the weight of the model's own log odds
-SPREADS = 0.7  # the chance that a gap drags down a concept that builds on it
-PLAUSIBLE = 2.0  # the support that makes a candidate of a concept that is still shown as Developing
+# Chosen on the tuning seeds of benchmarks/advice.py.
+KNOWN, WEAKENED, LACKING = 0.85, 0.55, 0.3  # the chance of a right answer in each state
+BLOCKS, WEAKENS = 0.6, 0.3  # the chance that a gap does each to a concept that builds on it
+MOST_ANSWERS = 5  # old answers pile up while a student learns, so further ones add no weight
+PLAUSIBLE = 1.0  # the support that makes a candidate of a concept with exactly half marks
 
 
 def find_roots(room: Classroom, cells: pd.DataFrame) -> pd.DataFrame:
     """The rows of `Standing.cells` that are root gaps, by student and then by falling support."""
     support = _support(room, cells)
-    doubtful = ~cells.secure & (cells.missed >= cells.sound / 2) & (support > PLAUSIBLE)
-    candidate = ((cells.missed > 0) & (cells.weak | doubtful)).to_numpy()
+    # A model is slow to mark down one concept in a strong student, so poor marks make a candidate too.
+    poor_marks = (cells.missed > cells.sound / 2) | ((cells.missed >= cells.sound / 2) & (support > PLAUSIBLE))
+    candidate = ((cells.missed > 0) & (cells.weak | (cells.unsettled & poor_marks))).to_numpy()
     # A firm gap stands before everything that builds on it; a doubtful one only if it explains more.
     claim = np.where(candidate, np.where(cells.firm, np.inf, support), -np.inf)
     root = candidate & (_best_earlier_claim(room, cells, claim) < support)
@@ -42,9 +43,11 @@ def dependants(room: Classroom) -> np.ndarray:
 
 def _support(room: Classroom, cells: pd.DataFrame) -> np.ndarray:
     """The log odds of "a gap here, and its effects" against "no gap here or after"."""
-    marks = (WRONG * cells.missed + RIGHT * (cells.sound - cells.missed)).clip(-MOST_FROM_MARKS, MOST_FROM_MARKS)
-    own = (marks + FROM_MODEL * logit(cells.risk.clip(0.02, 0.98))).to_numpy(np.float32)
-    effect = np.log(SPREADS * np.exp(own) + 1 - SPREADS)
+    weight = MOST_ANSWERS / np.maximum(cells.sound.to_numpy(np.float32), MOST_ANSWERS)
+    missed = weight * cells.missed.to_numpy(np.float32)
+    right = weight * cells.sound.to_numpy(np.float32) - missed
+    own, weakened = (right * log(p / KNOWN) + missed * log((1 - p) / (1 - KNOWN)) for p in (LACKING, WEAKENED))
+    effect = np.log(BLOCKS * np.exp(own) + WEAKENS * np.exp(weakened) + 1 - BLOCKS - WEAKENS)
     at = cells.student.to_numpy(), cells.concept.to_numpy()
     effects = sparse.csr_array((effect, at), (len(room.students), len(room.concepts)))
     return own + (effects @ dependants(room).T.astype(np.float32, order="C"))[at]

@@ -17,6 +17,7 @@ ENOUGH = 3  # answers on a concept, below which nothing is said firmly about a s
 PLENTY = 8  # answers, past which one or two more would settle nothing
 SURE = 0.75  # the chance of being below Developing that a verdict needs
 CHECK_THIS = "Check this"
+_NUMBERS = ("mastery", "low", "high")
 
 
 class Standing:
@@ -27,8 +28,8 @@ class Standing:
 
     def __init__(self, room: Classroom, mastery: pd.DataFrame, thresholds: Thresholds = USUAL) -> None:
         self.room, self.thresholds = room, thresholds
-        rows = _rows(room, mastery)
-        self.mastery, self.low, self.high = (mastery[name].to_numpy()[rows] for name in ("mastery", "low", "high"))
+        rows, shape = _rows(room, mastery), (len(room.students), len(room.concepts))
+        self.mastery, self.low, self.high = (mastery[name].to_numpy()[rows].reshape(shape) for name in _NUMBERS)
         if np.isnan(self.mastery).any():
             raise DataError("The mastery frame has blanks. Pass the frame from model.mastery(room).")
         self.assessed = assessed(room)
@@ -36,6 +37,11 @@ class Standing:
     @cached_property
     def questions(self) -> pd.DataFrame:
         return question_analysis(self.room)
+
+    @cached_property
+    def sound(self) -> np.ndarray:
+        """[answers]: false for one to a flagged question."""
+        return (self.questions.flag == "").to_numpy()[self.room.question]
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -53,13 +59,13 @@ class Standing:
 
         answers and right count everything; sound and missed leave out flagged questions, on which no verdict rests.
         weak and secure are the level; risk is the chance of truly being below Developing; firm marks a weak cell
-        with enough evidence to say so.
+        with enough evidence to say so, and unsettled a Developing one that could yet prove weak.
         """
         room = self.room
         answer, concept = room.tagged
         cell, keys = pd.factorize(room.student[answer].astype(np.int64) * len(room.concepts) + concept, sort=True)
         at = np.divmod(keys, len(room.concepts))
-        credit, sound = room.credit[answer], (self.questions.flag == "").to_numpy()[room.question[answer]]
+        credit, sound = room.credit[answer], self.sound[answer]
         table = pd.DataFrame({"student": at[0], "concept": at[1], "mastery": self.mastery[at]})
         table["answers"], table["right"] = np.bincount(cell), np.bincount(cell, credit)
         table["sound"], table["missed"] = np.bincount(cell, sound).astype(int), np.bincount(cell, sound * (1 - credit))
@@ -67,6 +73,7 @@ class Standing:
         table["weak"], table["secure"] = level == 0, level == 2
         table["risk"] = self.risk(at, table.answers.to_numpy())
         convincing = (table.sound >= ENOUGH) & (table.risk >= SURE) | (table.sound >= PLENTY)
+        table["unsettled"] = (level == 1) & ((table.sound <= PLENTY) | (table.risk > 1 - SURE))
         return table.assign(firm=table.weak & convincing & (table.missed >= ENOUGH / 2))
 
     @cached_property
@@ -115,13 +122,17 @@ def log_odds(mastery: np.ndarray) -> np.ndarray:
     return logit(np.clip(mastery, 0.001, 0.999))
 
 
-def _rows(room: Classroom, mastery: pd.DataFrame) -> np.ndarray:
-    """[students, concepts]: each cell's position in the frame."""
-    if missing := [name for name in ("student", "concept", "mastery", "low", "high") if name not in mastery]:
+def _rows(room: Classroom, mastery: pd.DataFrame) -> np.ndarray | slice:
+    """Each cell's position in the frame, student by student. A frame that is already in order is not copied."""
+    if missing := [name for name in ("student", "concept", *_NUMBERS) if name not in mastery]:
         raise DataError(f'The mastery frame has no "{missing[0]}" column. Pass the frame from model.mastery(room).')
+    student, concept = _codes(mastery.student, room.students), _codes(mastery.concept, room.concepts)
+    width = len(room.concepts)
+    if np.array_equal(student * width + concept, np.arange(len(room.students) * width, dtype=np.int32)):
+        return slice(None)
     # Names that the class lacks get the code -1, which lands in a spare last row or column.
-    rows = np.full((len(room.students) + 1, len(room.concepts) + 1), -1, np.int32)
-    rows[_codes(mastery.student, room.students), _codes(mastery.concept, room.concepts)] = np.arange(len(mastery))
+    rows = np.full((len(room.students) + 1, width + 1), -1, np.int32)
+    rows[student, concept] = np.arange(len(mastery))
     if rows[:-1, :-1].min() < 0:
         raise DataError("The mastery frame lacks some of this class's students or concepts. Pass model.mastery(room).")
     return rows[:-1, :-1]

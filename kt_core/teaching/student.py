@@ -137,7 +137,7 @@ def _path(graph: nx.DiGraph, concepts: list[str], weak: set[str]) -> tuple[str, 
 
 
 def _gap_reason(gap: pd.Series) -> str:
-    reason = marks(gap.right, gap.answers) + ("." if gap.firm else ", which is not enough to be sure.")
+    reason = marks(gap.right, gap.answers) + ("." if gap.firm else ", which does not settle it.")
     return reason + (f" It {'is' if gap.firm else 'may be'} holding back {some(gap.blocks)}." if gap.blocks else "")
 
 

@@ -100,7 +100,7 @@ def groups_pdf(standing: Standing, groups: pd.DataFrame, heading: str = "") -> b
             "title": group_title(row.group),
             "concept": "" if pd.isna(row.concept) else row.concept,
             "reason": row.reason,
-            "students": sorted(names[row.group], key=str.casefold),
+            "students": names[row.group],
         }
         for row in group_reasons(standing, groups).itertuples()
     ]

@@ -79,7 +79,7 @@ def _steps(standing: Standing, student: str, table: pd.DataFrame) -> list[dict[s
     for gap in root_gaps(standing, student).head(MOST_STEPS).itertuples():
         later = listed(map(_short, gap.blocks[:2]), len(gap.blocks))
         why = f"It will also help with {later}." if later else "This is the place to put in some time."
-        doubt = "There are too few answers to be sure, so a question or two will show how it is going."
+        doubt = "The answers so far do not settle it. A few more will tell."
         steps[gap.concept] = ("Work on", why) if gap.firm else ("Check", doubt)
     for ready in ready_to_learn(standing, student).head(MOST_STEPS).itertuples():
         footing = "is in place" if ready.firm else "looks good so far"
@@ -105,7 +105,7 @@ def _most_telling(tested: pd.DataFrame, named: list[str]) -> pd.DataFrame:
 
 
 def _left_off(hidden: int, untested: pd.Series) -> str:
-    notes = [f"Not shown, for lack of room: {counted(hidden, 'topic')} with fewer answers."] if hidden else []
+    notes = [f"Not shown, for lack of room: {counted(hidden, 'other topic')}."] if hidden else []
     if len(untested):
         notes.append(f"Not tested yet: {listed(map(_short, untested[:3]), len(untested))}.")
     return " ".join(notes)

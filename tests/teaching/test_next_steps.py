@@ -1,10 +1,12 @@
+from functools import partial
+
 import networkx as nx
 import pandas as pd
 import pytest
 from hypothesis import given as for_any
 from hypothesis import strategies as st
 
-from benchmarks.advice import root_gap_rates
+from benchmarks.advice import planted_class, root_gap_rates
 from kt_core import Classroom, DataError
 from kt_core.teaching import Standing, answers_on, practice, profile, ready_to_learn, root_gaps, to_check
 
@@ -99,5 +101,7 @@ def test_every_weak_concept_leads_back_to_a_root_gap_that_has_answers(given, mar
 
 
 def test_planted_gaps_are_found_more_often_than_by_the_lowest_percent_correct():
-    rates = root_gap_rates(None, range(2000, 2002)).loc["blocks"]
+    rates = root_gap_rates(
+        {n: partial(planted_class, questions=n, effect="blocks") for n in (2, 4, 8)}, range(2000, 2002)
+    )
     assert (rates["first suggested gap"] > rates["lowest percent correct"]).all()

@@ -55,7 +55,7 @@ def test_the_longest_of_everything_still_fits_one_page(given):
     concepts = [f"{number} " + "Wide words " * 16 for number in range(40)]
     marks = {"W" * 200: {name.strip(): "0000" if number % 2 else "1111" for number, name in enumerate(concepts)}}
     (text,) = pages(Reports(given(marks), "Class " * 30, "Note " * (NOTE_LENGTH // 5)).one("W" * 200)[0])
-    assert "24 topics with fewer answers" in text and "From the teacher" in text
+    assert "24 other topics" in text and "From the teacher" in text
 
 
 @pytest.mark.parametrize("name", [MARKUP, "Łucja Żółć", "Ольга Ёлкина", "Ελένη", "Nguyễn Thị"])
