@@ -4,7 +4,7 @@ from kt_core.errors import DataError
 
 FILE_BYTES = 1_000_000_000
 UNPACKED_WORKBOOK_BYTES = 300_000_000
-SHEET_CELLS = 20_000_000  # rows × columns of a workbook's sheet, empty cells included
+SHEET_CELLS = 10_000_000  # rows × columns of a workbook's sheet, empty cells included
 ROWS = 20_000_000
 COLUMNS = 20_000
 CONCEPTS = 10_000

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 
 from kt_core.names import fold
 
-_SURE = re.compile(r"\s*(?:;|\||~~|\n)\s*")
-_COMMA = re.compile(r"\s*,\s*(?![^()]*\))")  # not inside brackets
+_SURE = re.compile(r" ?(?:;|\||~~|\n)\s*")
+_COMMA = re.compile(r" ?,\s*(?![^()]{0,200}\))")  # not inside brackets
 _NOTHING = ("", "-", "–", "nan", "n/a", "#n/a")
 
 
@@ -38,7 +38,7 @@ def concept_splitter(
                 if (len(parts) > 1 or cell.startswith("['")) and a_comma_list and fold(piece) not in whole
                 else [piece]
             )
-        return [name for name in names if name.lower() not in _NOTHING]
+        return [name.strip() for name in names if name.strip().lower() not in _NOTHING]
 
     return split
 

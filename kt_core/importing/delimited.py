@@ -78,7 +78,8 @@ def _rows(text: str, separator: str, source: str, first: int = 1) -> list[list[s
     except csv.Error:
         # A stray quote is harmless unless it swallows the rows after it.
         lines = list(io.StringIO(text, newline=""))
-        if max(map(len, lines)) < csv.field_size_limit() and not any(line.count('"') % 2 for line in lines):
+        limits.require_within(max(map(len, lines)), csv.field_size_limit(), "characters in a row", source, "Split it")
+        if not any(line.count('"') % 2 for line in lines):
             return [next(_reader(line, separator)) for line in lines]
         if separator == "\t" and not re.search(r'"\t"', text):  # research tools write tabs and never quote
             return [line.rstrip("\r\n").split("\t") for line in lines]

@@ -6,8 +6,8 @@ from itertools import islice
 import pyarrow as pa
 
 from kt_core.errors import excerpt, listed
+from kt_core.importing.assembly import make_receipt
 from kt_core.importing.layouts import GENERAL, PRODUCTS, Layout, gradebook, mapped, refusals
-from kt_core.importing.marks import make_receipt
 from kt_core.importing.receipt import Receipt
 from kt_core.importing.table import Table, candidate_tables, likeliest, on_chosen_sheet
 from kt_core.importing.upload import ReadOptions, Source, UnknownLayout

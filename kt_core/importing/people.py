@@ -102,11 +102,11 @@ def _same_id_counts(person: Person, aliases: list[Person]) -> bool:
 
 
 def _same_name_counts(person: Person, aliases: list[Person]) -> bool:
-    ids = {fold(alias.id) for alias in aliases if alias.id and alias.system == person.system}
+    # A spreadsheet drops an id's leading zeros when it saves.
+    ids = {fold(alias.id).lstrip("0") for alias in aliases if alias.id and alias.system == person.system}
     emails = {fold(alias.email) for alias in aliases if alias.email}
-    return all(
-        not own or not theirs or fold(own) in theirs for own, theirs in ((person.id, ids), (person.email, emails))
-    )
+    other_id = person.id and ids and fold(person.id).lstrip("0") not in ids
+    return not other_id and not (person.email and emails and fold(person.email) not in emails)
 
 
 def _ids(person: Person) -> list[str]:

@@ -1,7 +1,7 @@
 """Which columns say who a row is, and which rows of one file are the same student."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, replace
 
@@ -32,6 +32,7 @@ class Who:
     id: int | None = None
     email: int | None = None
     section: int | None = None
+    one_row_each: bool = False  # as in a class list
 
     @property
     def columns(self) -> list[int]:
@@ -40,7 +41,7 @@ class Who:
 
 
 def by_headings(table: Table, among: Iterable[int] | None = None, ids: tuple[str, ...] = headings.STUDENT_ID) -> Who:
-    """The identity columns that have a usual heading. Emails are known by their look, in any language."""
+    """The identity columns that have a usual heading."""
     among = list(table.columns if among is None else among)
     first, last, full, student = (
         table.find(*names, among=among)
@@ -66,28 +67,31 @@ def with_email(table: Table, who: Who, among: Iterable[int]) -> Who:
 
 def by_form_questions(table: Table, asked: Mapping[int, bool]) -> Who:
     """The questions of a form that ask who is answering. `asked` says of each response column whether it is scored."""
-    wording = {column: re.sub(r"\d+$|^\d+\W+", "", table.header[column]) for column in asked}
-    first, last, full = list[int](), list[int](), list[int]()
-    for column, text in wording.items():
-        words = set(headings.words(text))
-        exact = re.sub("^(whatis|whats|enter|pleaseenter)?(your)?", "", headings.key(text))
-        if (asked[column] and exact not in (*headings.FULL_NAME, "firstname", "lastname", "surname")) or (
-            words & _SOMEONE_ELSE and "and" not in words
-        ):
-            continue
-        is_first, is_last = (bool(words & known) for known in (_FIRST_WORDS, _LAST_WORDS))
-        named = bool(words & _NAME_WORDS) or exact in (*headings.FULL_NAME, *headings.STUDENT)
-        if is_first != is_last and (named or not words & {"first", "last", "given", "family"} or len(words) == 1):
-            (first if is_first else last).append(column)
-        elif named:
-            full.append(column)
-    full.sort(key=lambda column: len(wording[column]))
-    name = (*(first or full)[:1], *(last or full)[:1]) if first or last else tuple(full[:1])
+    asking: dict[str, list[int]] = defaultdict(list)
+    for column in sorted(asked, key=lambda column: len(table.header[column])):
+        asking[_part_of_name(table.header[column], asked[column])].append(column)
+    name = dict.fromkeys(column for part in ("first", "last") for column in (asking[part] or asking["full"])[:1])
     unscored = [column for column, scored in asked.items() if not scored]
-    if not name and (name := tuple(column for column in unscored if _holds_names(table, column))[:1]):
-        table.assume(f"The students' names were taken from {excerpt(table.header[name[0]])}.", "mapping")
-    who = with_email(table, by_headings(table, unscored), unscored)
-    return replace(who, name=tuple(dict.fromkeys(name)))
+    if not name and (likely := [column for column in unscored if _holds_names(table, column)]):
+        name = {likely[0]: None}
+        table.assume(f"The students' names were taken from {excerpt(table.header[likely[0]])}.", "mapping")
+    return replace(with_email(table, by_headings(table, unscored), unscored), name=tuple(name))
+
+
+def _part_of_name(question: str, scored: bool) -> str:
+    """Which it asks for: "first", "last", "full" or none. A question with points, like "Name a prime", is none."""
+    question = re.sub(r"\d+$|^\d+\W+", "", question)
+    words = set(headings.words(question))
+    exact = re.sub("^(whatis|whats|enter|pleaseenter)?(your)?", "", headings.key(question))
+    if scored and exact not in (*headings.FULL_NAME, "firstname", "lastname", "surname"):
+        return ""
+    if words & _SOMEONE_ELSE and "and" not in words:
+        return ""
+    is_first, is_last = (bool(words & known) for known in (_FIRST_WORDS, _LAST_WORDS))
+    named = bool(words & _NAME_WORDS) or exact in (*headings.FULL_NAME, *headings.STUDENT)
+    if is_first != is_last and (named or len(words) == 1 or not words & {"first", "last", "given", "family"}):
+        return "first" if is_first else "last"
+    return "full" if named else ""
 
 
 def _holds_names(table: Table, column: int) -> bool:
@@ -110,20 +114,35 @@ def _first_last(name: str, turn: bool) -> str:
     return f"{match[2]} {match[1].strip()}" if match else name
 
 
+def told_apart(table: Table, who: Who) -> Texts:
+    """The names. In a class list with no ids, namesakes in different sections become "Name (section)"."""
+    name = names(table, who)
+    if not who.one_row_each or who.section is None or len(who.columns) > len(who.name):
+        return name
+    section = table.texts(who.section)
+    sections = Counter(own for own, label in combinations(name, section)[1] if own and label)
+    return name.joined(section, lambda own, label: f"{own} ({label})" if sections[own] > 1 and label else own)
+
+
 def identify(table: Table, who: Who, system: str) -> tuple[np.ndarray, list[Person]]:
     """Each row's place in the list of people. A row that names nobody gets a person whose name is ""."""
-    name, own_id = names(table, who), table.texts(who.id).renamed(lambda text: text if text.strip("-") else "")
+    name, own_id = told_apart(table, who), table.texts(who.id).renamed(lambda text: text if text.strip("-") else "")
     email = table.texts(who.email).renamed(lambda text: text if "@" in text or who.columns == [who.email] else "")
     for column, texts in ((next(iter(who.name), None), name), (who.id, own_id), (who.email, email)):
         if column is not None:
             too_long = texts.where(lambda text: len(text) > limits.NAME_LENGTH)
             table.reject(too_long, column, f"is longer than {limits.NAME_LENGTH} characters", "Shorten it")
     codes, spellings = combinations(name, own_id, email, table.texts(who.section))
-    people, places = _merge([Person(*(*spelling, system)) for spelling in spellings])
+    people, places = _merge([_person(*spelling, system=system) for spelling in spellings])
     merged = {(spelling[0], people[place].name) for spelling, place in zip(spellings, places, strict=True)}
     if others := sorted(f"{excerpt(a)} is {excerpt(b)}" for a, b in merged if a and a != b):
         table.assume(f"Going by ids, emails and spelling, {listed(others[:3], len(others))}.")
     return np.array(places, np.int32)[codes], people
+
+
+def _person(*cells: str, system: str) -> Person:
+    name, own_id, email, section = cells
+    return Person(name, own_id, email or next(filter(_EMAIL.fullmatch, (own_id, name)), ""), section, system)
 
 
 def _merge(spellings: list[Person]) -> tuple[list[Person], list[int]]:
@@ -154,8 +173,12 @@ def _merge(spellings: list[Person]) -> tuple[list[Person], list[int]]:
 
 def _fits(new: Person, old: Person, clue: int) -> bool:
     """Whether two rows that share an id (clue 0), an email (1) or a name (2) are one student."""
+    words = [set(name_key(person.name).split()) for person in (new, old)]
+    strangers = all(words) and words[0].isdisjoint(words[1])
     if clue == 0:  # two classes may both have a number 7
-        return not (new.name and old.name) or not set(name_key(new.name).split()).isdisjoint(name_key(old.name).split())
+        return not strangers
+    if clue == 1 and strangers and min(map(len, words)) > 1:  # two full names from one shared device
+        return False
     differ = [
         bool(own and theirs and fold(own) != fold(theirs)) for own, theirs in ((new.id, old.id), (new.email, old.email))
     ]

@@ -4,7 +4,7 @@ import datetime as dt
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kt_core.errors import DataError
 from kt_core.importing.grid import Grid, require_area
@@ -29,7 +29,7 @@ def read_workbook(upload: Upload) -> list[Grid]:
                 cells += (last_row + 1) * (last_column + 1)
                 require_area(cells, 1, upload.name)
                 rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                grids.append(Grid.of_rows([[_text(cell) for cell in row] for row in rows], upload.name, about.name))
+                grids.append(Grid.of_rows([_texts(row) for row in rows], upload.name, about.name))
     except (DataError, KeyboardInterrupt):
         raise
     except PasswordError:
@@ -84,6 +84,10 @@ def _ods_extents(blocks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
                 column += repeat
                 if b"value" in attributes or b"formula" in attributes:
                     yield row, column
+
+
+def _texts(row: Sequence[object]) -> list[str]:
+    return [] if row.count("") == len(row) else [_text(cell) for cell in row]
 
 
 def _text(cell: object) -> str:

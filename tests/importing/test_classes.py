@@ -98,6 +98,7 @@ def test_the_problems_of_all_the_files_come_together(file):
         (Person("Ann Roe", "7", system="Canvas"), Person("Ann Roe", "9", system="ZipGrade"), True),
         (Person("Ann Roe", "7", system="Canvas"), Person("Ann Roe", "9", system="Canvas"), False),
         (Person("Ann Roe", "7"), Person("Bo Ek", "7"), False),
+        (Person("Ann Roe", "007"), Person("Ann Roe", "7"), True),
         (Person("Daniel Rosales"), Person("Daniela Rosales"), False),
         (Person("1-2"), Person("2-1"), False),
     ],

@@ -44,6 +44,12 @@ def test_with_no_maxima_the_highest_mark_is_used_and_can_be_corrected(read, cred
     assert (credits(corrected), corrected.date, corrected.stamped) == (RIGHT, dt.date(2026, 3, 4), False)
 
 
+def test_namesakes_in_two_sections_are_two_students_and_row_numbers_are_no_ids(read):
+    receipt = read("Name,Class,Q1", "Sam Lee,8A,1", "Sam Lee,8B,0", "Bo Ek,8B,1")
+    assert [person.name for person in receipt.people] == ["Sam Lee (8A)", "Sam Lee (8B)", "Bo Ek"]
+    assert [person.id for person in read("ID,Name,Q1", "1,Ann,1", "2,Bo,0").people] == ["", ""]
+
+
 def test_pupils_called_max_min_and_na_are_pupils(read):
     receipt = read("Name,Q1,Q2", "Max,1,0", "NA,2,2", "Min,2,1", "Mark,0,1", "Max Roe,1,1")
     assert [person.name for person in receipt.people] == ["Max", "NA", "Min", "Mark", "Max Roe"]

@@ -112,6 +112,12 @@ def test_google_forms_without_emails_goes_by_name_and_ignores_points_given_to_it
     assert credits(receipt) == {"Ann Roe": {"Match [row 1]": [1, 1], "Match [row 1] (2)": 0}}
 
 
+def test_two_pupils_on_one_account_stay_two(read):
+    rows = (f"2026/10/15 1:13:09 PM,pad@x.org,{name},-- / 0,,4,1.00 / 1," for name in ("Ann Roe", "Bo Ek", "Ann R"))
+    receipt = read(f"Timestamp,Username,{triples('Name', '2 + 2')}", *rows)
+    assert receipt.answers.student.tolist() == ["Ann Roe", "Bo Ek", "Ann Roe"]
+
+
 def test_a_form_that_asks_nobody_who_they_are_is_refused(read):
     with pytest.raises(DataError, match="which student"):
         read(f"Timestamp,Total score,{triples('2 + 2')}", "2026/10/15 1:13:09 PM GMT+1,1.00 / 1,4,1.00 / 1,")

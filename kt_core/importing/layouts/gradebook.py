@@ -79,6 +79,7 @@ def _lettered(row: list[str]) -> int:
 
 def _who(table: Table) -> students.Who:
     who = students.by_headings(table, ids=(*headings.STUDENT_ID, "id"))
+    who = replace(who, one_row_each=True, id=None if who.name and _numbers_the_rows(table, who) else who.id)
     if who.name or not columns.numbers_its_questions(table):
         return who
     # Beside numbered questions, the first column of words holds the names, whatever its heading.
@@ -97,6 +98,13 @@ def _who(table: Table) -> students.Who:
         ):
             return replace(who, name=(column,))
     return who
+
+
+def _numbers_the_rows(table: Table, who: students.Who) -> bool:
+    """1, 2, 3... beside different names is no id: it changes as soon as a pupil joins."""
+    ids, names = ([] if who.id is None else table.sample(who.id)), students.names(table, who).tolist()
+    named = list(filter(None, names))
+    return ids == [str(place + 1) for place in range(len(ids))] and len(set(named)) == len(named)
 
 
 def _under_groups(table: Table, asked: Sequence[int], labels: list[str]) -> tuple[list[str], Texts | None]:
@@ -123,7 +131,7 @@ def _reject_crosses(table: Table, asked: Sequence[int]) -> None:
 
 def _remark_on_repeats(table: Table, who: students.Who, points: np.ndarray, quiz: int | None) -> None:
     if who.id is None and who.email is None and quiz is None:
-        names = students.names(table, who).at(table.kept & (~np.isnan(points)).any(axis=1))
+        names = students.told_apart(table, who).at(table.kept & (~np.isnan(points)).any(axis=1))
         counts = np.bincount(names.codes, minlength=len(names.values))
         if twice := [excerpt(name) for name, count in zip(names.values, counts, strict=True) if name and count > 1]:
             table.assume(

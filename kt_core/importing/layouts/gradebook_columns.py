@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kt_core.importing import dates, headings, students
-from kt_core.importing.cells import NUMBER, mark, number
+from kt_core.importing.cells import NUMBER, Texts, mark, number
 from kt_core.importing.layouts import gradebook_rows as rows
 from kt_core.importing.table import Table
 from kt_core.names import question_number
@@ -29,27 +29,19 @@ _NUMBER_THEN_WORDS = re.compile(
 _ROWS_COMPARED = 200  # in looking for totals
 _PART = re.compile(r"\(?[a-h]\)?")
 
-# A heading made only of these words, or starting with one of the first few, is about the student or the whole quiz.
-_ALWAYS_ABOUT_THE_WHOLE = {
-    "total",
-    "totals",
-    "subtotal",
-    "target",
-    "average",
-    "summe",
-    "gesamt",
-    "predicted",
-    "overall",
-}
+# A short heading with one of the first words, or any heading made only of the rest, is not a question.
+_ALWAYS_ABOUT_THE_WHOLE = set(
+    headings.keys("total, totals, subtotal, target, average, summe, gesamt, predicted, overall")
+)
 _ABOUT_THE_WHOLE = _ALWAYS_ABOUT_THE_WHOLE | set(
     headings.keys(
         "%, percent, percentage, pct, sum, tot, mean, avg, score, scores, mark, marks, points, pts, raw, final, grade,"
         "level, band, rank, position, result, max, maximum, possible, out, of, correct, incorrect, wrong, accuracy,"
         "attempt, attempts, time, taken, spent, duration, minutes, seconds, age, year, no, nr, number, id, row, seat,"
         "table, set, group, class, period, room, effort, attendance, behaviour, behavior, comment, comments,"
-        "note, notes,"
-        "remarks, feedback, gender, sex, sen, send, eal, pp, fsm, iep, ell, ks2, cat, baseline, prior, previous, last,"
-        "expected, difference, diff, progress, gap, vs, present, absent, late, pass, passed, test, quiz, reading, the,"
+        "note, notes, remarks, feedback, gender, sex, sen, send, eal, pp, fsm, iep, ell, ks2, cat, baseline, prior,"
+        "previous, last, expected, difference, diff, progress, gap, vs, present, absent, late, pass, passed,"
+        "test, quiz, reading, the,"
         "punkte, gesamtpunkte, prozent, bemerkung, moyenne, somme, nota, media, promedio, suma, totale, voto, cijfer"
     )
 )
@@ -78,38 +70,46 @@ def dated(table: Table) -> list[int]:
 
 def question_columns(table: Table, who: students.Who) -> tuple[list[int], list[int]]:
     """The columns that are questions, and the others that have something in them."""
-    others = [c for c in table.columns if c not in (*who.columns, who.section, *dated(table)) and table.header[c]]
+    taken = {*who.columns, who.section, *dated(table)}
+    others = [column for column in table.columns if column not in taken and table.header[column]]
     pupils = rows.plain_rows(table, who)
     cells = table.block(others).at(pupils)
     points = cells.numbers(lambda text: 0 if text in ("x", "X") else mark(text).points)
-    marked = (~np.isnan(points)).sum(axis=0)
-    wordy = cells.where(lambda text: not mark(text).understood).sum(axis=0)
     stated = np.fmax(rows.stated_maxima(table, who, others)[0], [_split(table.header[c])[1] for c in others]) < 100
-    numbered, worded = [], []
-    for place, column in enumerate(others):
-        heading = table.header[column]
-        topic = stated[place] and headings.key(_split(heading)[0]) in _ALSO_TOPICS
-        if not marked[place] or (_is_about_the_whole(heading) and not topic):
-            continue
-        if is_numbered(heading) or (_PART.fullmatch(heading) and table.above):
-            numbered += [place] * bool(2 * marked[place] >= wordy[place])
-        elif marked[place] > wordy[place] and np.nanmax(points[:, place]) <= 100:
-            worded.append(place)
+    numbered, worded = _holding_marks(table, others, cells, points, stated)
     if numbered and len(numbered) >= len(worded) / 2:
-        worded = [p for p in worded if stated[p]]
+        worded = [place for place in worded if stated[place]]
     elif not _could_be_topics(table, who, pupils, len(worded)):
         return [], []
-    asked, points = sorted(numbered + worded), points[:_ROWS_COMPARED]
+    asked = [others[place] for place in _without_totals(points[:_ROWS_COMPARED], numbered, worded)]
+    filled = {others[place] for place in np.flatnonzero((~cells.blank).any(axis=0)).tolist()}
+    return asked, sorted(filled - set(asked))
+
+
+def _holding_marks(
+    table: Table, columns: list[int], cells: Texts, points: np.ndarray, stated: np.ndarray
+) -> tuple[list[int], list[int]]:
+    """The places among `columns` of those that hold marks: under a question's number, and under words."""
+    marked, wordy = (~np.isnan(points)).sum(axis=0), cells.where(lambda text: not mark(text).understood).sum(axis=0)
+    numbered, worded = [], []
+    for place, heading in enumerate(table.header[column] for column in columns):
+        topic = stated[place] and headings.key(_split(heading)[0]) in _ALSO_TOPICS
+        if not marked[place] or 2 * marked[place] < wordy[place] or (_is_about_the_whole(heading) and not topic):
+            continue
+        if is_numbered(heading) or (_PART.fullmatch(heading) and table.above):
+            numbered.append(place)
+        elif marked[place] > wordy[place] and np.nanmax(points[:, place]) <= 100:
+            worded.append(place)
+    return numbered, worded
+
+
+def _without_totals(points: np.ndarray, numbered: list[int], worded: list[int]) -> list[int]:
+    asked = sorted(numbered + worded)
     for place in reversed(worded):
-        before, after = asked[: asked.index(place)], asked[asked.index(place) + 1 :]
-        if _is_a_total(points[:, place], points[:, before + after]) or _is_a_subtotal(
-            points[:, place], points[:, before]
-        ):
+        column, before, after = points[:, place], asked[: asked.index(place)], asked[asked.index(place) + 1 :]
+        if _is_a_total(column, points[:, before + after]) or _is_a_subtotal(column, points[:, before]):
             asked.remove(place)
-    filled = (~cells.blank).sum(axis=0)
-    return [others[place] for place in asked], [
-        c for place, c in enumerate(others) if place not in asked and filled[place]
-    ]
+    return asked
 
 
 def labels_and_maxima(header: Sequence[str]) -> tuple[list[str], np.ndarray]:
@@ -139,9 +139,7 @@ def _is_about_the_whole(heading: str) -> bool:
     if is_numbered(heading):
         return len(words) < 5 and words[-1] in _NOT_THE_MARK
     short = len(words) < 4 and not _ALWAYS_ABOUT_THE_WHOLE.isdisjoint(words)
-    return short or (
-        all(word in _ABOUT_THE_WHOLE for word in words if not word.isdigit()) and not any(map(str.isdigit, words))
-    )
+    return short or _ABOUT_THE_WHOLE.issuperset(words)
 
 
 def _could_be_topics(table: Table, who: students.Who, pupils: np.ndarray, count: int) -> bool:

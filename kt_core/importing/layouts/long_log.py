@@ -21,7 +21,7 @@ _MARK = (*headings.CREDIT, *headings.POINTS, *headings.PERCENT, "response")
 def fits(table: Table) -> bool:
     if table.find(*_MARK) is None or table.find(*headings.QUESTION, *headings.CONCEPT) is None:
         return False
-    wide = table.find(*headings.QUESTION) is None and any(map(question_number, table.header))
+    wide = sum(question_number(heading) is not None for heading in table.header) > 1
     return not wide and bool(_who(table).columns) and _mark_column(table) is not None
 
 
@@ -29,14 +29,8 @@ def read(table: Table) -> Marks:
     question = table.find(*headings.QUESTION, *headings.CONCEPT)
     column, maximum = _mark_column(table), table.find(*headings.MAXIMUM)
     assert question is not None and column is not None
-    time = table.find(*headings.TIME)
-    clock = table.find(*headings.CLOCK)
-    separate = time != clock and clock is not None and table.mostly(clock, lambda t: ":" in t and not dates.is_day(t))
-    if time != clock and clock is not None and table.mostly(clock, lambda t: ":" in t and dates.is_day(t)):
-        time = clock
-    marks = read_columns(
-        table, _who(table), question, column, maximum, time, table.find(*headings.QUIZ), clock if separate else None
-    )
+    time, clock = _time_columns(table)
+    marks = read_columns(table, _who(table), question, column, maximum, time, table.find(*headings.QUIZ), clock)
     if (concept := table.find(*headings.CONCEPT)) is None:
         return marks
     skills = table.texts(concept)
@@ -88,6 +82,14 @@ def _mark_column(table: Table) -> int | None:
     if column is not None and table.keys[column] == "response" and not {*map(number, table.sample(column))} <= {0, 1}:
         return None
     return column
+
+
+def _time_columns(table: Table) -> tuple[int | None, int | None]:
+    """The time, and the time of day where that has a column of its own. Beside a date, "time" may be a duration."""
+    time, clock = table.find(*headings.TIME), table.find(*headings.CLOCK)
+    if clock is None or clock == time or not table.mostly(clock, lambda text: ":" in text):
+        return time, None
+    return (clock, None) if table.mostly(clock, dates.is_day) else (time, clock)
 
 
 def _is_units_row(table: Table, column: int) -> np.ndarray:

@@ -63,12 +63,8 @@ def _details(table: Table) -> list[int]:
 
 def _who(table: Table, details: list[int]) -> students.Who:
     who = students.with_email(table, students.by_headings(table, details), details)
-    if (
-        len(who.name) < 2
-        and details[1:]
-        and not {who.id, who.email} & set(details[:2])
-        and table.find(*_STATE) not in details[:2]
-    ):
+    unknown = set(details[:2]) - {who.id, who.email, table.find(*_STATE)}
+    if len(who.name) < 2 and len(unknown) == 2:
         table.assume("The first two columns were taken for the last name and the first name.", "mapping")
         return replace(who, name=(details[1], details[0]))
     return who
