@@ -35,12 +35,12 @@ def tag_controls(chosen: pd.DataFrame) -> None:
     hint = "Choose, or type a new one"
     named = st.multiselect("Concepts", known, key=edits.fresh("concepts"), placeholder=hint, accept_new_options=True)
     with st.container(horizontal=True, gap="xsmall"):
-        clicked = [
-            how
-            for how in ("add", "replace", "remove")
-            if st.button(how.capitalize(), type="primary" if how == "add" else "secondary", disabled=not named)
-        ]
-    for how in clicked:
+        clicked = {
+            "add": st.button("Add tags", type="primary", disabled=not named),
+            "replace": st.button("Use only these", disabled=not named),
+            "remove": st.button("Remove", disabled=not named),
+        }
+    for how in filter(clicked.get, clicked):
         edits.change("The tags are saved.", concepts.tag_questions, sources, named, how)
 
 

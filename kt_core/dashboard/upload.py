@@ -41,6 +41,7 @@ def upload_panel(class_id: str | None = None) -> None:
         except DataError as error:
             widgets.problem(error)
         else:
+            del st.session_state[f"drop-{class_id}-files"]
             st.session_state["drop-round"] = st.session_state.get("drop-round", 0) + 1
             links.go("class" if plan.ledger.answers else "add_results")
     if plan.matches:

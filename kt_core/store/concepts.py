@@ -7,6 +7,7 @@ import networkx as nx
 import pandas as pd
 
 from kt_core import frames, limits
+from kt_core.classroom import UNTAGGED
 from kt_core.errors import DataError, excerpt
 from kt_core.graph import find_cycle, spell_cycle
 from kt_core.names import fold
@@ -18,10 +19,16 @@ Pair = tuple[str, str]
 
 
 def names(ledger: Ledger) -> list[str]:
-    """Every concept that is tagged, in the graph or on the list."""
+    """Every concept that is tagged, in the graph or on the list.
+
+    One that only stands in for a quiz's untagged questions is not on the list, even if it has been given a level.
+    """
+    stand_ins = {UNTAGGED, *ledger.quizzes}
     tagged = [tag.concept for _, tag in tags.current(ledger)]
     linked = [name for pair in edges(ledger) for name in pair]
-    return list(dict.fromkeys([*tagged, *linked, *(row.concept for row in ledger.concepts)]))
+    return list(
+        dict.fromkeys([*tagged, *linked, *(row.concept for row in ledger.concepts if row.concept not in stand_ins)])
+    )
 
 
 def spelling(ledger: Ledger, new: Iterable[str]) -> dict[str, str]:
@@ -49,7 +56,11 @@ def described(ledger: Ledger, wanted: Iterable[str]) -> pd.DataFrame:
 
 def checked(ledger: Ledger) -> Ledger:
     """The ledger itself, provided that a Classroom can be made of its concepts and edges."""
-    limits.require_within(len(names(ledger)), limits.CONCEPTS, "concepts", ledger.name, "Merge related ones")
+    tagged = tags.by_question(ledger)
+    stand_ins = {asked.quiz for asked in ledger.questions if asked.source.key not in tagged}
+    limits.require_within(
+        len({*names(ledger), *stand_ins}), limits.CONCEPTS, "concepts", ledger.name, "Merge related ones"
+    )
     if cycle := find_cycle(nx.DiGraph(list(edges(ledger)))):
         raise DataError(f"The prerequisites would form a cycle: {spell_cycle(cycle)}. Remove one of these edges first.")
     return ledger

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from kt_core.errors import DataError, listed
-from kt_core.importing.people import distinguished, unaccented
+from kt_core.importing.people import unaccented
 from kt_core.store import concepts, marks, roster
-from kt_core.store.ledger import Ledger, Listing
+from kt_core.store.ledger import Ledger, Listing, within_limit
 
 ERASED = "(erased)"
 _WORD = re.compile(r"[^\W_]+")
@@ -119,7 +119,7 @@ def _blanked(ledger: Ledger, blank: Callable[[str], str]) -> Ledger:
     quizzes = sorted(
         {"", *ledger.quizzes, *(tag.quiz for tag in ledger.tags)}, key=lambda own: (blank(own) != own, own)
     )
-    renamed = dict(zip(quizzes, distinguished(map(blank, quizzes)), strict=True))
+    renamed = dict(zip(quizzes, within_limit(map(blank, quizzes)), strict=True))
     # An untagged quiz lends its name to a concept, which edges and groups may then mention.
     ledger = concepts.respelt(ledger, lambda name: renamed.get(name, name))
     return ledger.having(

@@ -16,6 +16,7 @@ import pandas as pd
 from kt_core import limits
 from kt_core.errors import DataError, excerpt
 from kt_core.importing import Person
+from kt_core.importing.people import distinguished
 from kt_core.questions import Question
 
 T = TypeVar("T")
@@ -192,6 +193,12 @@ def frame(table: str, rows: Iterable[Any]) -> pd.DataFrame:
     """Rows of `table`, with the right column types even when there are none."""
     kinds = {name: kind for name, (kind, optional) in column_types(table).items() if not (optional and kind is int)}
     return pd.DataFrame(list(rows), columns=TABLES[table]._fields).astype(kinds)
+
+
+def within_limit(names: Iterable[str]) -> list[str]:
+    """Cuts the middle out of any name that a suffix has made too long for a Classroom. No two are alike."""
+    half = limits.NAME_LENGTH // 2 - 10
+    return distinguished(name if len(name) <= limits.NAME_LENGTH else f"{name[:half]}…{name[-half:]}" for name in names)
 
 
 def typed_name(text: str, what: str) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kt_core import limits
 from kt_core.importing import Receipt
-from kt_core.names import fold
+from kt_core.names import fold, loosely
 from kt_core.store import marks, placing, qmatrices, roster, tags
 from kt_core.store.ledger import ANSWER, Asked, Entry, Ledger, typed_name
 from kt_core.store.placing import NEW_QUIZ, Choices, Outcome
@@ -92,13 +92,11 @@ def _questions(ledger: Ledger, answers: pd.DataFrame, quizzes: dict[str, str]) -
     # A later file of the same quiz may spell "Q. 1" as "q1". Two labels within one file are always two questions.
     ids = {(row.quiz, row.label): row.id for row in ledger.questions}
     in_file = set(asked)
-    respelt = {
-        (quiz, placing.loosely(label)): own for (quiz, label), own in ids.items() if (quiz, label) not in in_file
-    }
+    respelt = {(quiz, loosely(label)): own for (quiz, label), own in ids.items() if (quiz, label) not in in_file}
     new: list[Asked] = []
     for quiz, label in asked:
         if (quiz, label) not in ids:
-            ids[quiz, label] = respelt.pop((quiz, placing.loosely(label)), ledger.next_id + len(new))
+            ids[quiz, label] = respelt.pop((quiz, loosely(label)), ledger.next_id + len(new))
             if ids[quiz, label] >= ledger.next_id:
                 new.append(Asked(ids[quiz, label], quiz, label))
     return ledger.with_ids(len(new))[0].plus(questions=new), np.array([ids[pair] for pair in asked])[codes]

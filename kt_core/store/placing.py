@@ -8,9 +8,9 @@ import pandas as pd
 
 from kt_core.importing import Receipt, is_reexport
 from kt_core.importing.people import distinguished
-from kt_core.names import fold, question_number
+from kt_core.names import fold, loosely, question_number
 from kt_core.store import marks, tags
-from kt_core.store.ledger import Asked, Entry, Ledger, Tag
+from kt_core.store.ledger import Asked, Entry, Ledger, Tag, within_limit
 
 NEW_QUIZ = " "  # names are trimmed, so no quiz has this one; "" is the answers that belong to no quiz
 DAY = 86_400e6  # microseconds
@@ -45,7 +45,7 @@ class Outcome:
 def free_name(name: str, taken: Sequence[str]) -> str:
     """`name`, with a number after it if it is taken in any case or spacing."""
     unique = distinguished([*map(fold, taken), fold(name)])[-1]
-    return name + unique.removeprefix(fold(name))
+    return within_limit([*taken, name + unique.removeprefix(fold(name))])[-1]
 
 
 def quizzes_on_offer(ledger: Ledger) -> tuple[str, ...]:
@@ -112,7 +112,3 @@ def quizzes_for_numbers(ledger: Ledger, bare: Sequence[Tag]) -> dict[str, int]:
     quizzes = dict.fromkeys(asked.quiz for asked in ledger.questions) if bare else ()
     counts = {quiz: len(tags.fits(bare, tags.in_quiz(ledger.questions, quiz))) for quiz in quizzes}
     return {quiz: count for quiz, count in counts.items() if count}
-
-
-def loosely(label: str) -> str:
-    return question_number(label) or fold(label)

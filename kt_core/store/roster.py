@@ -8,7 +8,17 @@ import pandas as pd
 from kt_core.errors import DataError, excerpt
 from kt_core.importing import Person, display_names, match_people
 from kt_core.names import fold
-from kt_core.store.ledger import NO_SECTION, Ledger, Listing, Lookalikes, Member, Student, once, typed_name
+from kt_core.store.ledger import (
+    NO_SECTION,
+    Ledger,
+    Listing,
+    Lookalikes,
+    Member,
+    Student,
+    once,
+    typed_name,
+    within_limit,
+)
 
 
 @once
@@ -45,7 +55,7 @@ def people(ledger: Ledger) -> dict[int, Person]:
 def table(ledger: Ledger) -> pd.DataFrame:
     """student, section, email, id; indexed by the student's id in the ledger."""
     known = people(ledger)
-    names = display_names(list(known.values()))
+    names = within_limit(display_names(list(known.values())))
     rows = [(name, p.section, p.email, p.id) for name, p in zip(names, known.values(), strict=True)]
     return pd.DataFrame(rows, pd.Index(list(known), dtype=int), ["student", "section", "email", "id"], dtype="str")
 

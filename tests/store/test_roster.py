@@ -3,10 +3,12 @@
 import pandas as pd
 import pytest
 
+from kt_core import limits
 from kt_core.store import concepts, history, roster, summary
 from kt_core.store.ledger import Ledger
 from kt_core.store.near_matches import near_matches
 from kt_core.store.placing import NEW_QUIZ
+from kt_core.store.room import classroom
 
 EMPTY = Ledger("8B")
 
@@ -124,3 +126,13 @@ def test_a_section_set_by_hand_overrides_the_files(sheets, id_of):
     ledger = sheets(["Ann Lee,A", "Bo Chan,A", "Cy Diaz,A"], header="Name,Section")
     ledger = roster.set_section(ledger, [id_of(ledger, "Ann Lee")], "B")
     assert roster.table(roster.set_section(ledger, [id_of(ledger, "Bo Chan")], "")).section.tolist() == ["B", "", "A"]
+
+
+def test_the_longest_names_still_fit_once_they_are_told_apart(sheets, add):
+    name = "Ann " + "e" * (limits.NAME_LENGTH - 4)
+    ledger = sheets([f"{name},1001"], [f"{name},1002"], header="Name,Student ID")
+    for _ in range(2):
+        ledger = add(ledger, ["Name,Q1,Q2", "Bo Chan,1,0"], quiz=NEW_QUIZ, name=name).ledger
+    room = classroom(ledger)
+    assert [student[-6:] for student in room.students[:2]] == ["(1001)", "(1002)"]
+    assert len(room.quizzes) == 4

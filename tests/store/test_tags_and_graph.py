@@ -104,6 +104,11 @@ def test_tags_by_hand_outlast_an_undo_and_a_new_upload_of_the_quiz(add):
     assert tagged(add(history.undo(ledger, ledger.uploads[0].step), SHEET).ledger)["quiz", "Q1"] == "Adding"
 
 
+def test_a_quizs_stand_in_concept_goes_once_its_questions_are_tagged(add):
+    ledger = concepts.describe(add(EMPTY, SHEET).ledger, pd.DataFrame({"concept": ["quiz"], "level": [1]}))
+    assert list(classroom(add(ledger, QMATRIX).ledger).concepts) == ["Adding", "Halving"]
+
+
 def test_merging_concepts_joins_their_tags_edges_and_description(add):
     ledger = add(add(add(EMPTY, SHEET).ledger, QMATRIX).ledger, graph("Counting,Adding", "Adding,Halving")).ledger
     ledger = concepts.describe(ledger, pd.DataFrame({"concept": ["Halving"], "description": ["In two"], "level": [2]}))
