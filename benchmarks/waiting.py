@@ -20,12 +20,13 @@ from kt_core.dashboard.samples import FILES
 from kt_core.simulation import Course, simulate
 
 CHOOSING_A_FILE = 8  # seconds between the first screen and the upload, for a teacher who is not racing
+READING = 4  # seconds between the heatmap and the first click
 
 _WATCH = """
 addEventListener("pointerdown", () => (window.pressed = performance.now()), true);
 addEventListener("keydown", () => (window.pressed = performance.now()), true);
-new PerformanceObserver((tasks) => tasks.getEntries().forEach((task) => (window.drawn = task.startTime + task.duration)))
-    .observe({ type: "longtask" });
+const note = (task) => (window.drawn = task.startTime + task.duration);
+new PerformanceObserver((tasks) => tasks.getEntries().forEach(note)).observe({ type: "longtask" });
 """
 
 
@@ -79,6 +80,7 @@ def clicks(tab: Tab, again: int) -> Iterator[tuple[str, Callable[[], object]]]:
 
 def time_clicks(tab: Tab, size: str, reach: float) -> None:
     times: dict[str, list[float]] = {}
+    tab.page.wait_for_timeout(READING * 1000)
     for again in 0, 1:
         for name, click in clicks(tab, again):
             click()

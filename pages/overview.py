@@ -84,3 +84,4 @@ with card:
 
 for note in room.notes:
     st.caption(f":material/info: {widgets.escape(note)}")
+components.preload()

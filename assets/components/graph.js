@@ -20,14 +20,6 @@ const OPTIONS = {
 const LEGIBLE = 0.78; // the drawing grows taller rather than shrink below this
 const NODE = { width: 200, height: 70 };
 
-function library(address) {
-  window.trellisVis ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: address, onload: resolve, onerror: reject });
-    document.head.append(script);
-  });
-  return window.trellisVis;
-}
-
 function create(parent) {
   const box = Object.assign(document.createElement("div"), { className: "graph" });
   const canvas = document.createElement("div");
@@ -67,7 +59,8 @@ function fit(box) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  library(data.library).then(() => {
+  // The library is not a module, so importing it only sets the global `vis`.
+  import(data.library).then(() => {
     const box = parentElement.querySelector(".graph") ?? create(parentElement);
     box.report = (concept) => setTriggerValue("clicked", concept);
     box.tallest = data.height;

@@ -1,4 +1,4 @@
-"""The two clickable drawings, whose scripts are in assets/components. They set users' names as text, never as HTML."""
+"""The parts whose scripts are in assets/components. They set users' names as text, never as HTML."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -8,7 +8,7 @@ import networkx as nx
 import pandas as pd
 import streamlit as st
 
-from kt_core.dashboard.server import graph_library_path
+from kt_core.dashboard.server import graph_library_path, heavy_scripts
 from kt_core.paths import ASSETS
 from kt_core.views.layout import Edge
 from kt_core.views.network import concept_network
@@ -37,6 +37,12 @@ def concept_graph(
 def heatmap(drawing: dict[str, Any], key: str, on_click: Callable[[dict[str, str]], None]) -> None:
     """A click gives a student, a concept, both, or the concept to sort by."""
     _mount("heatmap", key, drawing, on_click)
+
+
+def preload() -> None:
+    """Has the browser load what other pages need while the teacher reads this one."""
+    with st.container(key="preload"):
+        _component("preload")(data={"library": graph_library_path(), "modules": heavy_scripts()})
 
 
 def _mount(name: str, key: str, data: dict[str, Any], on_click: Callable[[Any], None] | None) -> Any:

@@ -35,9 +35,12 @@ def require_class() -> str:
     return class_id
 
 
-def with_class(title: str, lead: str = "", filters: bool = True) -> ClassView:
-    """For a page that needs answers but no model. Training starts all the same, ready for the next page."""
-    view = _open(heading(title, lead), filters, mastery=False)
+def with_class(title: str, lead: str = "", filters: bool = True, mastery: bool = False) -> ClassView:
+    """For a page that can do without a model. Training starts all the same, ready for the next page.
+
+    A page that shows `mastery_so_far` passes `mastery`, which adds the menus for the levels and the model.
+    """
+    view = _open(heading(title, lead), filters, mastery)
     training.fit(view, training.chosen(view.id))
     return view
 

@@ -6,7 +6,9 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -24,6 +26,14 @@ _VIS_NETWORK = "pyvis/lib/vis-9.1.2/vis-network.min.js"
 def graph_library_path() -> str:
     """Where the browser fetches pyvis's copy of vis-network, once."""
     return f"{_base_path()}/{_VIS_NETWORK}"
+
+
+@cache
+def heavy_scripts() -> list[str]:
+    """The addresses of Streamlit's table and chart code, which take a browser about a second to load."""
+    folder = Path(st.__file__).parent / "static"
+    files = [file for part in ("DataFrame", "Slider", "PlotlyChart") for file in folder.glob(f"static/js/{part}.*.js")]
+    return [f"{_base_path()}/{file.relative_to(folder).as_posix()}" for file in files]
 
 
 def routes() -> list[Route]:

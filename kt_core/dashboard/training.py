@@ -12,6 +12,7 @@ from kt_core.dashboard.workspace import Workspace
 from kt_core.errors import DataError
 from kt_core.models import DEFAULT_MODEL, MODELS, create_model, load_model
 from kt_core.store import shared_store
+from kt_core.teaching.levels import USUAL, with_levels
 
 _WARM_UP_DELAY = 0.5  # seconds, in which the browser finishes drawing the first screen
 loading = threading.Lock()  # two threads that import torch and scipy at once can each meet the other half loaded
@@ -48,7 +49,7 @@ def fit(view: ClassView, name: str) -> Job:
 
 @cache
 def warm_up() -> None:
-    """Loads the default model's libraries and kernels while the teacher is still choosing a file."""
+    """Loads the default model's kernels and the drawing libraries while the teacher is still choosing a file."""
     timer = threading.Timer(_WARM_UP_DELAY, _rehearse)
     timer.daemon = True
     timer.start()
@@ -56,11 +57,16 @@ def warm_up() -> None:
 
 def _rehearse() -> None:
     from kt_core.simulation import Course, simulate
+    from kt_core.views.journey import Journey
+    from kt_core.views.network import concept_network
 
     room = simulate(Course(students=8), seed=0).room
     with loading:
         model = create_model(epochs=1)
-    model.fit(room).mastery(room)
+    mastery = with_levels(model.fit(room).mastery(room))
+    journey = Journey.of(model, room, mastery, room.students[0], USUAL)
+    journey.timeline(journey.weakest).to_json()
+    concept_network(room.graph, journey.now)
 
 
 def _fit(space: Workspace, name: str, values: dict[str, Any], version: str, job: Job) -> Fitted:

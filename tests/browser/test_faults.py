@@ -1,14 +1,21 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
 import pandas as pd
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
 
 from kt_core.dashboard import samples
 from kt_core.importing import Upload
+from kt_core.models import DEFAULT_MODEL
 
 
-def small_class(store, letter):
+def small_class(store, letter, model="logistic"):
     answers = [(f"{letter} pupil {s}", f"Task {q}", (s + q) % 3 // 2) for s in range(4) for q in range(6)]
     log = pd.DataFrame(answers, columns=["student", "question", "correct"]).to_csv(index=False)
     class_id = store.create_class(f"Class {letter}", [Upload("log.csv", log.encode())])
-    store.set_setting(class_id, "model", "logistic")
+    store.set_setting(class_id, "model", model)
     return class_id
 
 
@@ -27,15 +34,39 @@ def test_training_survives_a_change_of_page_and_a_cancelled_one_leaves_the_last_
     assert app.page.locator(".heatmap tbody").inner_text() == before
 
 
-def test_ten_tabs_on_two_classes_each_keep_to_their_own(open_tab, server):
-    classes = {letter: small_class(server.store, letter) for letter in "AB"}
-    tabs = [(letter, row % 4, open_tab(server, classes[letter])) for row, letter in enumerate("AB" * 5)]
-    for letter, _, tab in tabs:
-        assert tab.page.locator(".heatmap tbody th").all_inner_texts() == [f"{letter} pupil {s}" for s in range(4)]
-    for _, row, tab in tabs:  # no waiting in between, so the server has all ten in hand together
-        tab.page.locator(".heatmap tbody th button").nth(row).dispatch_event("click")
-    for letter, row, tab in tabs:
-        assert tab.page.get_by_role("combobox", name="Student").input_value() == f"{letter} pupil {row}"
+def test_two_tabs_on_two_classes_keep_to_their_own(open_tab, server):
+    first, second = (open_tab(server, small_class(server.store, letter)) for letter in "AB")
+    second.projector()
+    assert first.visit("class").page.locator(".heatmap tbody th").all_inner_texts() == [
+        f"A pupil {s}" for s in range(4)
+    ]
+    assert "B pupil 0" in second.projector().text()
+    assert "A pupil" not in second.text()
+    assert "B pupil" not in second.select("Open class", "Class A").text()
+
+
+def test_ten_tabs_at_once_each_get_their_own_class(server):
+    """Each speaks to the server as a tab does, without the cost of ten copies of the front end."""
+    classes = {letter: small_class(server.store, letter, DEFAULT_MODEL) for letter in "DEFGH"}
+
+    def load(socket, letter, page):
+        request, sent = BackMsg(), b""
+        request.rerun_script.page_name, request.rerun_script.query_string = page, f"class={classes[letter]}"
+        socket.send(request.SerializeToString())
+        while not (message := ForwardMsg.FromString(frame := socket.recv(timeout=120))).HasField("script_finished"):
+            assert not message.delta.new_element.HasField("exception"), server.output
+            sent += frame
+        return set(re.findall(rb"(\w) pupil", sent))
+
+    def browse(letter):
+        with connect(f"ws://localhost:{server.port}/_stcore/stream", proxy=None) as socket:
+            while not load(socket, letter, "class"):  # still training
+                pass
+            return [load(socket, letter, page) for page in ("student", "class")]
+
+    with ThreadPoolExecutor(10) as tabs:
+        letters = [*classes, *classes]
+        assert list(tabs.map(browse, letters)) == [[{letter.encode()}] * 2 for letter in letters]
 
 
 def test_a_tab_whose_class_was_erased_elsewhere_moves_on(app):

@@ -88,7 +88,9 @@ def test_names_that_look_like_markup_stay_text_on_every_page(open_tab, server):
     tab.cell(log.student.iloc[0], concepts[0]).hover()
     assert concepts[0] in tab.page.locator(".heatmap .tip").inner_text()
     assert b"\n=" not in tab.download("Download CSV")
-    tab.visit("student").page.mouse.move(*tab.node(concepts[0]))
+    tab.cell(log.student.iloc[0], concepts[0]).click()
+    tab.page.locator(".graph").wait_for()
+    tab.settle().page.mouse.move(*tab.node(concepts[0]))
     assert tab.page.locator(".vis-tooltip").filter(visible=True).inner_text().startswith(concepts[0])
     tab.page.locator(".js-plotly-plot .ytick").filter(has_text="$x^2$").first.wait_for()
 
