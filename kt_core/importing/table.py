@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from kt_core.importing.grid import Grid
 from kt_core.importing.people import distinguished
 from kt_core.importing.receipt import Assumption
 from kt_core.importing.upload import ColumnForm, ReadOptions, Source
+from kt_core.names import question_number
 
 _SAMPLE_ROWS = 200
 _PREVIEW_ROWS = 8
@@ -26,9 +28,9 @@ class Table:
 
     def __init__(self, name: str, grid: Grid, header_row: int, options: ReadOptions, book: Sequence[Grid]) -> None:
         self.name, self.grid, self.options, self.book = name, grid, options, book
-        self.header = grid.head[header_row]
-        self.keys = [headings.key(heading) for heading in self.header]
         self.above = grid.head[:header_row]
+        self.header = _with_numbers_above(grid.head[header_row], self.above)
+        self.keys = [headings.key(heading) for heading in self.header]
         self.rows = pd.RangeIndex(header_row + 2, grid.height + 1)  # as a spreadsheet numbers them
         self.problems = Problems(f"{name}, sheet {excerpt(grid.sheet)}" if len(book) > 1 else name)
         self.assumptions: list[Assumption] = []
@@ -176,6 +178,18 @@ class Table:
 
 
 _ASCII_BRACKETS = str.maketrans("（）［］：／–", "()[]:/-")
+
+
+def _with_numbers_above(header: list[str], above: list[list[str]]) -> list[str]:
+    """A sheet may number its questions a row or two above "Name", and leave the cells beside it blank."""
+    if any(map(question_number, header)):
+        return header
+    for row in above[-3:]:
+        pairs = list(zip_longest(header, row, fillvalue=""))
+        labelled = headings.key(next(filter(None, row), "")) in headings.MAXIMUM
+        if not labelled and sum(not own and question_number(other) is not None for own, other in pairs) > 1:
+            return [own or other for own, other in pairs]
+    return header
 
 
 def candidate_tables(source: Source, options: ReadOptions | None, every_sheet: bool = False) -> list[Table]:

@@ -26,6 +26,8 @@ SHEETS = {
     "names with commas": ["Name;Q1 (2);Q2 (4)", "Roe, Ann;1,0;3,0", "Ek, Bo;0,0;1,0"],
     "a class for a heading": ["8A,Q1,Q2", "Total possible,2,4", "Ann Roe,1,3", "Bo Ek,0,1"],
     "merged headings": ["Pupil,Part A,Part B", ",Q1 (2),Q2 (4)", "Ann Roe,1,3", "Bo Ek,0,1"],
+    "numbers above the names": [",Question,Q1,Q2", ",Marks,2,4", "Surname,First name,,", "Roe,Ann,1,3", "Ek,Bo,0,1"],
+    "a corner that labels the numbers": ["Question,Q1,Q2", "Mark allocation,2,4", "Ann Roe,1,3", "Bo Ek,0,1"],
     "a row of targets": ["Name,Q1 (2),Q2 (4)", "Target,1,3", "Ann Roe,1,3", "Bo Ek,0,1"],
     "answers beside marks": ["Name,Q1 answer,Q1 (2),Q2 answer,Q2 (4)", "Ann Roe,7,1,9,3", "Bo Ek,5,0,2,1"],
 }  # fmt: skip
@@ -120,6 +122,8 @@ def test_other_sheets_with_marks_are_named_and_can_be_chosen(workbook):
         ["Name,Score,Accuracy,Time taken", "Ann,8,80,95", "Bo,5,50,70"],
         ["Name,Q1,Q2", "Ann,A,C", "Bo,B,C"],
         ["Ann,1,0,2", "Bo,0,1,2"],
+        ["Ann,0,2,2", "Bo,1,2,3", "Cy,1,1,1"],
+        ["uid,pid,value,ts", "1,2,1,5"],
         ["Name,Quiz,Score", "Ann,One,8", "Ann,Two,5"],
     ],
 )

@@ -43,6 +43,11 @@ def test_dates_are_read_however_they_are_spelt(read, spelling):
     assert pd.isna(times.iloc[1])
 
 
+def test_a_column_of_dates_is_found_under_another_heading(read):
+    receipt = read("user,item,label,answered_on,date_of_birth", "a,q,1,2026-10-14,2013-01-02")
+    assert str(receipt.date) == "2026-10-14"
+
+
 def test_a_date_and_a_time_of_day_in_two_columns_are_joined(read):
     times = read("Time,Date,student,question,correct", "12:05 AM,14/10/2026,a,q,1").answers.time
     assert times.tolist() == [pd.Timestamp("2026-10-14 00:05")]

@@ -19,6 +19,8 @@ from kt_core.names import question_number
 
 TITLE = "Gradebook"
 
+_NAMES = (*headings.FULL_NAME, *headings.FIRST_NAME, *headings.LAST_NAME, *headings.STUDENT)
+
 
 def fits(table: Table) -> bool:
     # "Name: | Quiz 3" is a title if a much fuller row follows it, and "Name | Part A" is if "Q1 | Q2" does.
@@ -28,12 +30,16 @@ def fits(table: Table) -> bool:
     if below and _lettered(below[0]) > max(_lettered(table.header), 1):
         return False
     who = _who(table)
+    if table.find(*_NAMES) is None and any(headings.key(cell) in _NAMES for row in below[:3] for cell in row):
+        return False
     return bool(who.columns and columns.question_columns(table, who)[0])
 
 
 def read(table: Table) -> Marks:
     who = _who(table)
     asked, passed_over = columns.question_columns(table, who)
+    if who.name and (heading := table.header[who.name[0]]) and table.keys[who.name[0]] not in _NAMES:
+        table.assume(f"{excerpt(heading)} was taken for the heading of the students' names.", "mapping")
     if passed_over:
         names = listed((excerpt(table.header[column], 30) for column in passed_over[:8]), len(passed_over))
         table.assume(f"Not counted as questions: {names}.", "mapping")
@@ -85,10 +91,7 @@ def _who(table: Table) -> students.Who:
     # Beside numbered questions, the first column of words holds the names, whatever its heading.
     for column in table.columns[:3]:
         sample = table.sample(column)
-        taken = column in (who.id, who.email, who.section) or table.keys[column] in (
-            *headings.QUESTION,
-            *headings.CONCEPT,
-        )
+        taken = column in (who.id, who.email, who.section) or table.keys[column] in headings.CONCEPT
         wordy = table.mostly(column, lambda text: not mark(text).understood and not re.search(r"\d", text))
         if (
             wordy

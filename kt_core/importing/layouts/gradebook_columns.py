@@ -24,7 +24,9 @@ _WITH_MAXIMUM = [
 ]
 _SLASHED = re.compile(rf"(.+?) ?/ ?({NUMBER})")
 _NUMBER_THEN_WORDS = re.compile(
-    r"(?:(?:q|qu|question|item|problem|task|aufgabe)[ ._]*\d{1,4}[a-z]?(?!\w)|\d{1,2}[a-z]?[.):] ).*", re.IGNORECASE
+    r"(?:(?:q|qu|question|item|problem|task|ex|exercise|aufgabe)[ ._]*\d{1,4}[a-z]?(?!\w)"
+    r"|\d{1,2} ?[a-z]?(?:[.):] |\([a-z]\))).*",
+    re.IGNORECASE,
 )
 _ROWS_COMPARED = 200  # in looking for totals
 _PART = re.compile(r"\(?[a-h]\)?")
@@ -58,7 +60,10 @@ def numbers_its_questions(table: Table) -> bool:
     """Whether the header is plainly one, and not a student's row of marks."""
     numbered = [_split(heading)[0] for heading in table.header if is_numbered(heading)]
     if all(number(label) >= 0 for label in numbered):
-        return len(numbered) > 2 and [number(label) for label in numbered] == list(range(1, len(numbered) + 1))
+        first = not any(sum(number(cell) >= 0 for cell in row) > 2 for row in table.above)
+        return (
+            first and len(numbered) > 2 and [number(label) for label in numbered] == list(range(1, len(numbered) + 1))
+        )
     return len(numbered) > 1
 
 
@@ -148,7 +153,7 @@ def _could_be_topics(table: Table, who: students.Who, pupils: np.ndarray, count:
     log = table.find("timestamp", *headings.QUESTION) is not None or (
         3 * len(set(names)) < 2 * len(names) and len(who.name) < 2
     )
-    return count > 1 and not log
+    return count > 1 and bool(who.name) and not log
 
 
 def _is_a_total(column: np.ndarray, others: np.ndarray) -> bool:

@@ -22,10 +22,11 @@ _STATISTICS = frozenset(
 _FILLERS = frozenset(
     headings.keys(
         "class, group, set, year, overall, general, grand, question, per, mark, marks, score, scores, points, of, the,"
-        "for, no, number, standard, dev, full, national, de, la, classe, clase, générale, der, klasse"
+        "for, no, number, standard, dev, full, national, de, la, classe, clase, générale, der, klasse,"
+        "q, each, pts, punkte, punktzahl"
     )
 )
-_OF_MAXIMA = frozenset(("max", "maximum", "possible", "available", "out"))
+_OF_MAXIMA = frozenset(("max", "maximum", "possible", "available", "out", "allocation", "allocated", "worth"))
 _ALSO_NAMES = ("max", "min", "maximo", "massimo", "ave", "sum")
 _A_MAXIMUM = re.compile(rf"[(\[]? ?(?:/|out of|max\.?)? ?({NUMBER}) ?[^\W\d]{{0,7}}\.? ?[)\]]?", re.IGNORECASE)
 

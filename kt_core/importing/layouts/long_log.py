@@ -5,17 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from kt_core.errors import excerpt
 from kt_core.importing import dates, headings, students
 from kt_core.importing.cells import number
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.marks import Marks
 from kt_core.importing.table import Table
-from kt_core.importing.times import read_times
+from kt_core.importing.times import finish_column, read_times
 from kt_core.names import question_number
 
 TITLE = "Log of answers"
 
-_MARK = (*headings.CREDIT, *headings.POINTS, *headings.PERCENT, "response")
+_MAYBE_A_TIME = r"(?!.*(?:birth|dob|due|export)).*(?:date|time|[ _](?:at|on)$).*"
+_IF_BINARY = ("response", "label")  # the mark, if it is all 0 and 1
+_MARK = (*headings.CREDIT, *headings.POINTS, *headings.PERCENT, *_IF_BINARY)
 
 
 def fits(table: Table) -> bool:
@@ -55,7 +58,7 @@ def read_columns(
         most = np.where(np.isnan(most), table.marks([maximum], remarks=False)[0], most)
     elif table.keys[column] in headings.PERCENT:
         most = np.where(np.isnan(most), 100, most)
-    elif table.keys[column] in (*headings.CREDIT, "response") or not (points[table.kept] > 1).any():
+    elif table.keys[column] in (*headings.CREDIT, *_IF_BINARY) or not (points[table.kept] > 1).any():
         most = np.where(np.isnan(most), 1, most)
     return Marks(
         who=who,
@@ -76,10 +79,10 @@ def _who(table: Table) -> students.Who:
 
 
 def _mark_column(table: Table) -> int | None:
-    """Points with their maximum say more than right or wrong. "response" is the mark only if it is all 0 and 1."""
+    """Points with their maximum say more than right or wrong."""
     names = (*headings.POINTS, *_MARK) if table.find(*headings.MAXIMUM) is not None else _MARK
     column = table.find(*names)
-    if column is not None and table.keys[column] == "response" and not {*map(number, table.sample(column))} <= {0, 1}:
+    if column is not None and table.keys[column] in _IF_BINARY and not {*map(number, table.sample(column))} <= {0, 1}:
         return None
     return column
 
@@ -87,6 +90,8 @@ def _mark_column(table: Table) -> int | None:
 def _time_columns(table: Table) -> tuple[int | None, int | None]:
     """The time, and the time of day where that has a column of its own. Beside a date, "time" may be a duration."""
     time, clock = table.find(*headings.TIME), table.find(*headings.CLOCK)
+    if time is None and (time := finish_column(table, (), table.matching(_MAYBE_A_TIME))) is not None:
+        table.assume(f"The answers were dated by {excerpt(table.header[time])}.", "mapping")
     if clock is None or clock == time or not table.mostly(clock, lambda text: ":" in text):
         return time, None
     return (clock, None) if table.mostly(clock, dates.is_day) else (time, clock)
