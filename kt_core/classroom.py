@@ -124,6 +124,14 @@ class Classroom:
         return self.credit > RIGHT_ABOVE
 
     @property
+    def last_rows(self) -> np.ndarray:
+        """Each student's last row in a table with a row before their first answer, then one after each.
+
+        In such a table, the row before answer t is `t + student[t]`.
+        """
+        return self.start[1:] + np.arange(len(self.students))
+
+    @property
     def dated(self) -> bool:
         """Whether `time` holds calendar dates."""
         return self.time.dtype.kind == "M" and not np.isnat(self.time).all()

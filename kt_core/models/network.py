@@ -108,6 +108,6 @@ def right_or_wrong(
 
 
 def tag_shares(room: Classroom, questions: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """(answer, concept, weight), where each answer's concepts share a weight of 1. `questions` stand in for the answers'."""
+    """(answer, concept, weight), where each answer's concepts share a weight of 1. `questions` replaces the room's."""
     answer, concept = room.tagged if questions is None else room.tags_of(questions)
     return answer, concept, 1 / np.bincount(answer)[answer]

@@ -11,7 +11,7 @@ import numpy as np
 from kt_core.classroom import Classroom, ranges
 from kt_core.models.base import Estimate, Model, Progress, Report, State
 from kt_core.models.evidence import correction, guard
-from kt_core.models.evidence.belief import Difficulty, Filter, chance, last_rows, softness
+from kt_core.models.evidence.belief import Difficulty, Filter, chance, softness
 from kt_core.models.evidence.course import Course, course_state
 from kt_core.models.evidence.fitting import fit_filter
 from kt_core.models.network import NetworkSettings
@@ -97,7 +97,7 @@ class PDKTCPlus(Model[PlusSettings]):
         course, ensemble = self._serving(room)
 
         def block(part: Classroom) -> np.ndarray:
-            logit, variance = (path[last_rows(part)] for path in self._paths(part, course, ensemble))
+            logit, variance = (path[part.last_rows] for path in self._paths(part, course, ensemble))
             # The mastery is a mean over the belief, and so is nearer to one half than the belief's middle is.
             middle = logit * softness(variance + course.noise) / softness(course.noise)
             half = EIGHTY_PERCENT * np.sqrt(variance + course.level_doubt) / softness(course.noise)

@@ -29,8 +29,8 @@ def together(tasks: Sequence[Callable[[], object]]) -> None:
             future.result()
 
 
-def over_students(kernel: Callable[[int, int], object], start: np.ndarray) -> None:
-    """Calls `kernel(first, stop)` on runs of students that hold about equally many answers."""
-    runs = int(min(CORES, 1 + start[-1] // ANSWERS_A_THREAD))
-    cuts = [0, *np.searchsorted(start, np.arange(1, runs) * (start[-1] / runs)).tolist(), len(start) - 1]
+def over_runs(kernel: Callable[[int, int], object], start: np.ndarray) -> None:
+    """Calls `kernel(first, stop)` on shares of the runs (students, as a rule) with about equally many answers."""
+    shares = int(min(CORES, 1 + start[-1] // ANSWERS_A_THREAD))
+    cuts = [0, *np.searchsorted(start, np.arange(1, shares) * (start[-1] / shares)).tolist(), len(start) - 1]
     together([partial(kernel, first, stop) for first, stop in pairwise(cuts)])

@@ -1,5 +1,6 @@
 """The evidence filter: a Gaussian belief about one student's concepts, which each answer updates in closed form."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,7 +14,7 @@ from numpy import uint64 as u64
 from scipy import linalg, sparse
 
 from kt_core.classroom import Classroom
-from kt_core.models.threads import over_students
+from kt_core.models.threads import over_runs
 
 REACH = 4.0  # how far along the graph knowledge is alike
 SOFTEN = np.pi / 8  # a logistic curve averaged over a Gaussian of variance v is flatter by sqrt(1 + SOFTEN * v)
@@ -62,11 +63,6 @@ class Paths(NamedTuple):
     variance: ndarray
 
 
-def last_rows(room: Classroom) -> ndarray:
-    """Each student's last row in `Paths`. The row before answer t is `t + room.student[t]`."""
-    return room.start[1:] + np.arange(len(room.students))
-
-
 def softness(variance: ndarray | float) -> ndarray:
     return np.sqrt(1 + SOFTEN * variance)
 
@@ -113,10 +109,28 @@ class Filter:
     def __init__(self, room: Classroom) -> None:
         gap = np.diff(room.time, prepend=room.time[:1])
         hours = gap / (np.timedelta64(1, "h") if gap.dtype.kind == "m" else 3600)
-        self.room, self._kinship, self._pause = room, kinship(room), np.log1p(np.nan_to_num(hours).clip(0)).astype(f32)
+        self.room, self._kinship, self._pause = room, kinship(room), np.log1p(np.abs(np.nan_to_num(hours))).astype(f32)
 
     def forecast(self, learner: Learner, difficulty: Difficulty) -> Forecast:
         return self._run(learner, difficulty, np.empty((2, 0, 0), f32))
+
+    def hindsight(self, learner: Learner, difficulty: Difficulty) -> Forecast:
+        """Each answer forecast from all of its student's other answers, later ones included. Only fitting uses this.
+
+        It joins the filter with the same filter run backwards. The first question of a test then says as much about
+        its own ease and slope as the last.
+        """
+        room = self.room
+        flipped = {name: getattr(room, name)[::-1].copy() for name in ("question", "credit", "quiz", "time")}
+        mirror = Filter(replace(room, students=room.students[::-1], start=room.start[-1] - room.start[::-1], **flipped))
+        back = mirror.forecast(learner._replace(gain=0.0), Difficulty(*(values[::-1] for values in difficulty)))
+        ahead, mean, variance = self.forecast(learner, difficulty), back.mean[::-1], back.variance[::-1]
+        prior = learner.general + learner.form + (learner.own + learner.graph) / np.diff(room.tag_start).astype(f32)
+        added = (1 / variance - 1 / prior[room.question]).clip(0)  # both runs start from the prior, which counts once
+        joint = 1 / (1 / ahead.variance + added)
+        mean = joint * (ahead.mean / ahead.variance + (added > 0) * mean / variance)
+        scale = 1 / softness(difficulty.slope**2 * joint + difficulty.doubt)
+        return Forecast(scale * (difficulty.slope * mean + difficulty.ease), scale, mean, joint)
 
     def paths(self, learner: Learner, difficulty: Difficulty) -> tuple[Forecast, Paths]:
         room = self.room
@@ -127,7 +141,7 @@ class Filter:
         room, out = self.room, np.empty((len(Forecast._fields), len(self.room.credit)), f32)
         answers = room.start, room.question, room.credit, room.opens_sitting, self._pause
         course = room.tag_start, room.tag_concept, self._kinship, np.array(difficulty, f32)
-        over_students(partial(_follow, *answers, *course, learner, *bounds(learner), out, paths), room.start)
+        over_runs(partial(_follow, *answers, *course, learner, *bounds(learner), out, paths), room.start)
         return Forecast(*out)
 
 

@@ -44,7 +44,7 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
         on_round(turn / (ROUNDS + 1))
         if turn:
             learner, difficulty = _improve_learner(sample, sampled, learner, difficulty)
-        of_ease, of_slope = _evidence(room.credit, everyone.forecast(learner, difficulty), difficulty, learner)
+        of_ease, of_slope = _evidence(room.credit, everyone.hindsight(learner, difficulty), difficulty, learner)
         by_item = _by_fold(of_ease, fold, items.of_answer, len(items.key))
         by_question = _by_fold(of_slope, fold, room.question, len(room.questions))
         evidence = Evidence(*by_item.sum(0))

@@ -15,7 +15,7 @@ from numpy import uint64 as u64
 from kt_core.classroom import Classroom
 from kt_core.models.evidence.belief import SOFTEN, Learner, Paths, bounds
 from kt_core.models.evidence.course import Course
-from kt_core.models.threads import over_students
+from kt_core.models.threads import over_runs
 
 IMPOSSIBLE = 0.005  # so six wrong running show at most 0.59, and eight right at least 0.51
 LONGEST_RUN = 12
@@ -30,7 +30,7 @@ def shown(room: Classroom, course: Course, level: ndarray, paths: Paths, correct
     answers = room.start, room.credit, np.searchsorted(answer, np.arange(len(room.credit) + 1)), concept
     levels = level.astype(f32), course.first_level.astype(f32), f32(course.noise)
     limits = _run_limits(course.learner)
-    over_students(partial(_guard, *answers, *paths, correction, *levels, limits, guarded), room.start)
+    over_runs(partial(_guard, *answers, *paths, correction, *levels, limits, guarded), room.start)
     return paths.mean
 
 

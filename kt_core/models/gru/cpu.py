@@ -11,7 +11,7 @@ from numpy import ndarray
 from numpy import uint64 as u64  # an unsigned index needs no check for wrapping, and so vectorises
 from torch import Tensor
 
-from kt_core.models.threads import ANSWERS_A_THREAD, over_students, together
+from kt_core.models.threads import ANSWERS_A_THREAD, over_runs, together
 
 # Every fast-math rule but those that assume no NaN or infinity: a diverged fit must stay visible.
 _FAST = {"contract", "reassoc", "arcp", "nsz"}
@@ -130,12 +130,12 @@ def _arrays(*tensors: Tensor) -> list[ndarray]:
 def forward(x: Tensor, start: Tensor, u: Tensor, h0: Tensor, before: Tensor, gates: Tensor, last: Tensor) -> None:
     size = len(h0)
     flat = torch.cat([u[:, : 2 * size].flatten(), u[:, 2 * size :].flatten()])
-    over_students(partial(_recurrence(size)[0], *_arrays(x, start, flat, h0, before, gates, last)), start.numpy())
+    over_runs(partial(_recurrence(size)[0], *_arrays(x, start, flat, h0, before, gates, last)), start.numpy())
 
 
 def backward(grad: Tensor, start: Tensor, ut: Tensor, *saved_and_results: Tensor) -> None:
     arrays = _arrays(grad, start, ut.flatten(), *saved_and_results)
-    over_students(partial(_recurrence(ut.shape[1])[1], *arrays), start.numpy())
+    over_runs(partial(_recurrence(ut.shape[1])[1], *arrays), start.numpy())
 
 
 def products(pairs: list[tuple[Tensor, Tensor]]) -> list[Tensor]:
