@@ -154,7 +154,7 @@ class Tab:
         graph.scroll_into_view_if_needed()
         x, y = graph.evaluate(
             """(box, concept) => {
-                const { x, y } = box.network.canvasToDOM(box.network.getPosition(concept));
+                const { x, y } = box.network.canvasToDOM(box.nodes.get().find((node) => node.concept === concept));
                 return [box.getBoundingClientRect().left + x, box.getBoundingClientRect().top + y];
             }""",
             concept,

@@ -68,7 +68,7 @@ def clicks(tab: Tab, again: int) -> Iterator[tuple[str, Callable[[], object]]]:
     page = tab.page
     yield "Sort the heatmap", page.locator(".heatmap thead th button").nth(1 + again).click
     yield "Open a cell", page.locator(".heatmap tbody tr").nth(3 + again).locator("td button").first.click
-    concept = page.locator(".graph").evaluate("box => box.nodes.getIds().filter(id => typeof id == 'string').at(-1)")
+    concept = page.locator(".graph").evaluate("box => box.nodes.map(node => node.concept).findLast(Boolean)")
     yield "Click a graph node", lambda: page.mouse.click(*tab.node(concept))
     yield "Move through time", lambda: page.get_by_role("slider", name="Through time").press("ArrowLeft")
     yield "Next student", tab.button("Next").click

@@ -19,7 +19,7 @@ names = view.cached("names", lambda: room.students[heatmap.by_name(room.students
 
 bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 with bar:
-    student = links.pick("student", names)
+    student = links.pick("student", names, width=270)
     place = names.index(student)
     for label, icon, other in ("Previous", "chevron_left", place - 1), ("Next", "chevron_right", place + 1):
         move = partial(links.choose, "student", names[other % len(names)])

@@ -20,6 +20,12 @@ const OPTIONS = {
 const LEGIBLE = 0.78; // the drawing grows taller rather than shrink below this
 const NODE = { width: 200, height: 70 };
 
+function library(src) {
+  return (window.trellisVis ??= new Promise((onload, onerror) =>
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror })),
+  ));
+}
+
 function create(parent) {
   const box = Object.assign(document.createElement("div"), { className: "graph" });
   const canvas = document.createElement("div");
@@ -37,7 +43,7 @@ function create(parent) {
   ]) {
     buttons.append(Object.assign(document.createElement("button"), { textContent, title, onclick }));
   }
-  network.on("click", ({ nodes }) => typeof nodes[0] === "string" && box.report(nodes[0])); // a number is a waypoint
+  network.on("click", ({ nodes }) => box.nodes.get(nodes).forEach(({ concept }) => concept && box.report(concept)));
   network.on("hoverNode", () => (canvas.style.cursor = "pointer"));
   network.on("blurNode", () => (canvas.style.cursor = ""));
   network.on("resize", () => requestAnimationFrame(() => fit(box)));
@@ -59,8 +65,7 @@ function fit(box) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  // The library is not a module, so importing it only sets the global `vis`.
-  import(data.library).then(() => {
+  library(data.library).then(() => {
     const box = parentElement.querySelector(".graph") ?? create(parentElement);
     box.report = (concept) => setTriggerValue("clicked", concept);
     box.tallest = data.height;
@@ -71,7 +76,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     box.setAttribute("role", "img");
     box.setAttribute("aria-label", data.nodes.flatMap((node) => node.title ?? []).join(". "));
     // The teacher's zoom is kept for as long as the concepts stay where they are.
-    const layout = JSON.stringify(data.nodes.map(({ id, x, y }) => [id, x, y]));
+    const layout = JSON.stringify(data.nodes.map(({ concept, x, y }) => [concept, x, y]));
     if (box.layout !== layout) fit(box);
     box.layout = layout;
   });

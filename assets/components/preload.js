@@ -1,4 +1,4 @@
-// Loads the graph, table and chart libraries one at a time, whenever the browser has nothing else to do.
+// Loads the table and chart libraries one at a time, whenever the browser has nothing else to do.
 
 const PAUSE = 400; // milliseconds; Safari has no requestIdleCallback
 
@@ -7,7 +7,7 @@ const idle = () =>
 
 export default function ({ data }) {
   window.trellisPreloaded ??= (async () => {
-    for (const address of [data.library, ...data.modules]) {
+    for (const address of data) {
       await idle();
       await import(address);
     }

@@ -42,7 +42,7 @@ def heatmap(drawing: dict[str, Any], key: str, on_click: Callable[[dict[str, str
 def preload() -> None:
     """Has the browser load what other pages need while the teacher reads this one."""
     with st.container(key="preload"):
-        _component("preload")(data={"library": graph_library_path(), "modules": heavy_scripts()})
+        _component("preload")(data=heavy_scripts())
 
 
 def _mount(name: str, key: str, data: dict[str, Any], on_click: Callable[[Any], None] | None) -> Any:

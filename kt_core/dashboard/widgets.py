@@ -83,7 +83,8 @@ def table(frame: pd.DataFrame, stem: str, key: str | None = None, percent: Seque
     named = {name: column.cat.remove_unused_categories() for name, column in frame.select_dtypes("category").items()}
     shown = frame.assign(**named, **{name: (frame[name] * 100).round() for name in shares})
     lazy = len(frame) > _ROWS_SENT_AT_ONCE and "on_select" not in options
-    options = {"hide_index": True, "placeholder": "", "lazy": lazy} | options
+    usual: dict[str, Any] = {"hide_index": True, "placeholder": "", "lazy": lazy}
+    options = usual | options
     options["column_config"] = columns | options.get("column_config", {})
     with st.container(gap="xxsmall"):
         event = st.dataframe(shown, key=key, **options)

@@ -25,7 +25,8 @@ def neighbourhood(graph: nx.DiGraph, centre: str | None, path: Sequence[str] = (
     """A small graph whole. Of a large one, `centre`, its stretch of the path, and the concepts nearest to them."""
     if len(graph) <= WHOLE_UP_TO and max(depths(graph).values()) < DEEPEST_WHOLE:
         return list(graph)
-    centre = centre if centre in graph else max(graph, key=graph.degree)
+    if centre is None or centre not in graph:
+        centre = str(max(graph, key=graph.degree))
     layers = islice(nx.bfs_layers(graph.to_undirected(as_view=True), centre), 4)
     order = {concept: place for place, concept in enumerate(graph)}
     near = [concept for layer in layers for concept in sorted(layer, key=order.__getitem__)]

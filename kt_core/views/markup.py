@@ -20,9 +20,12 @@ def legend(thresholds: Thresholds) -> str:
 
 
 def level_counts(cells: pd.DataFrame) -> str:
-    """How many of a student's concepts are at each level."""
-    counts = cells.level.value_counts()
-    chips = (_chip(level, f"{level}: {counts[level]:,}") for level in LEVELS if level in counts)
+    """How many cells are at each level. Inferred ones are counted apart, since they are no verdict."""
+    inferred = cells.basis == INFERRED if "basis" in cells else np.zeros(len(cells), bool)
+    counts = cells.level[~inferred].value_counts()
+    chips = [_chip(level, f"{level}: {counts[level]:,}") for level in LEVELS if counts.get(level)]
+    if inferred.any():
+        chips.append(f'<span class="chip inferred">{INFERRED}: {inferred.sum():,}</span>')
     return f'<div class="chips">{"".join(chips)}</div>'
 
 

@@ -39,7 +39,8 @@ def concept_network(
     places, routes = layout.arrange(shown)
     looks = {concept: _look(concept, cells, concept == selected, path) for concept in shown}
     row_height = _GAP + _LINE * max(look["label"].count("\n") + 1 for look in looks.values())
-    network, ids = Network(directed=True), {point: point if point in shown else n for n, point in enumerate(places)}
+    network = Network(directed=True)
+    ids = {point: n for n, point in enumerate(places)}  # vis-network keys objects by id, so a name is no safe id
     for point, (column, row) in places.items():
         network.add_node(ids[point], x=column * _COLUMN, y=row * row_height, **looks.get(point, _WAYPOINT))
     on_path = set(nx.utils.pairwise(path))
@@ -67,6 +68,7 @@ def _look(concept: str, cells: pd.DataFrame | None, selected: bool, path: Sequen
     border = ACCENT if selected else PATH if concept in path else fill if basis == MEASURED else MUTED
     colour = {"background": fill, "border": border}
     return {
+        "concept": concept,
         "shape": "box",
         "widthConstraint": {"minimum": _COLUMN - 40},
         "label": "\n".join(lines),

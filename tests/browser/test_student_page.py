@@ -13,7 +13,7 @@ def open_student(app, concept):
 
 
 def nodes(tab):
-    return {node["id"]: node for node in tab.page.locator(".graph").evaluate("box => box.nodes.get()")}
+    return {node.get("concept"): node for node in tab.page.locator(".graph").evaluate("box => box.nodes.get()")}
 
 
 def test_why_adds_up_beside_the_interval_and_the_count_now_and_at_an_earlier_quiz(app):

@@ -31,7 +31,7 @@ def test_every_edge_runs_down_a_row_at_a_time_and_nothing_lies_under_a_concept(g
 @given(graphs())
 def test_a_drawing_is_small_enough_to_read_and_holds_the_selected_concept_and_its_neighbours(graph):
     drawing = concept_network(graph, selected="c0")
-    shown = {node["id"] for node in drawing["nodes"] if node["shape"] == "box"}
+    shown = {node["concept"] for node in drawing["nodes"] if "concept" in node}
     assert "c0" in shown
     assert len(shown) <= layout.WHOLE_UP_TO
     assert set(graph["c0"]) <= shown or len(shown) == layout.NEIGHBOURS
