@@ -23,7 +23,7 @@
     footer: text(7.5pt, soft, grid(columns: (1fr, auto), gutter: 8mm, footer, [Made with Trellis])),
   )
   // A very long word may break anywhere, or it would run off the page.
-  show regex("[A-Za-z0-9_]{25,}"): word => word.text.clusters().join(sym.zws)
+  show regex("[\\p{Latin}\\p{Cyrillic}\\p{Greek}0-9_]{25,}"): word => word.text.clusters().join(sym.zws)
   body
 }
 

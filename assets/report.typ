@@ -53,7 +53,7 @@
 }
 
 #let topics(report) = grid(
-  columns: (52mm, 1fr, 27mm, 21mm),
+  columns: (if report.topics.any(topic => topic.name.clusters().len() > 36) { 1.6fr } else { 55mm }, 1fr, 27mm, auto),
   column-gutter: 3.5mm,
   row-gutter: 2.7mm,
   align: (left + horizon, left + horizon, left + horizon, right + horizon),
@@ -105,10 +105,11 @@
 
 // A report that is too tall is laid out wider and then shrunk, so it is always one page.
 #let one-page(body) = layout(room => {
-  let shrink = calc.min(1, room.height / measure(body, width: room.width).height)
-  let page = block(width: room.width / shrink, body)
-  let spare = room.height - shrink * measure(page).height
-  place(scale(shrink * 100%, origin: top + left, page))
+  let shrink = 1.0
+  let height(shrink) = measure(body, width: room.width / shrink).height
+  while shrink * height(shrink) > room.height { shrink *= 0.96 }
+  let spare = room.height - shrink * height(shrink)
+  place(scale(shrink * 100%, origin: top + left, place(block(width: room.width / shrink, height: height(shrink), body))))
   if data.note == "" and spare > 34mm {
     place(dy: room.height - spare + 8mm, {
       section[Notes]

@@ -5,24 +5,26 @@ import streamlit as st
 from kt_core import teaching
 from kt_core.dashboard import evidence, links, page, widgets
 from kt_core.dashboard.evidence import advice
-from kt_core.teaching.levels import DEVELOPING, NEEDS_HELP, NOT_ASSESSED, SECURE
-from kt_core.teaching.wording import counted, some
+from kt_core.teaching.levels import NOT_ASSESSED
+from kt_core.teaching.wording import counted
+from kt_core.views import markup
+from kt_core.views.scale import percent
 from kt_core.views.teaching_charts import spread_chart, trend_chart
+
+MOST_LINKS = 12
 
 view = page.with_mastery("Concept", "How the whole class stands on one concept, and what depends on it.")
 with st.container(horizontal=True, vertical_alignment="center"):
     concept = links.pick("concept", view.room.concepts, next(iter(advice(view, teaching.reteach).concept), None))
-    summary = advice(view, teaching.concept_summary).set_index("concept").loc[concept]
     students = advice(view, teaching.spread, concept)
     if students.empty:
         st.markdown(widgets.level_badge(NOT_ASSESSED))
     else:
-        counts = {NEEDS_HELP: summary.needs_help, DEVELOPING: summary.developing, SECURE: summary.secure}
-        badges = [f"{widgets.level_badge(level)} **{count:,.0f}**" for level, count in counts.items()]
-        st.markdown(" &emsp; ".join([*badges, f":gray[among {counted(len(students), 'student')} who have answered]"]))
+        st.html(markup.level_counts(students), width="content")
+        st.caption(f"among {counted(len(students), 'student')} with answers on it", width="content")
 
 questions = advice(view, teaching.concept_questions, concept)
-if summary.flagged_answers:
+if (questions.flag != "").any():
     st.warning("Some of these answers are to a flagged question. Check it before you act.", icon=":material/flag:")
 if students.empty:
     st.info("Nobody has answered a question on this concept, so Trellis says nothing about who knows it.")
@@ -31,7 +33,12 @@ else:
     with left.card("The spread of the class"):
         widgets.chart(spread_chart(students, view.thresholds), "spread")
     with right.card("Marks over time"):
-        widgets.chart(trend_chart(advice(view, teaching.trend, concept)), "trend")
+        if len(trend := advice(view, teaching.trend, concept)) > 1:
+            widgets.chart(trend_chart(trend), "trend")
+        else:
+            for only in trend.itertuples():
+                st.metric(widgets.escape(only.quiz), percent(only.marks))
+            st.caption("A trend appears once a second quiz has a question on this concept.")
 
 left, right = st.columns(2)
 with left.card("What it blocks"):
@@ -44,7 +51,10 @@ with left.card("What it blocks"):
         st.caption("Say which concepts come first, and Trellis will trace each gap back to its root.")
         links.to("prerequisites", "Add prerequisites")
     if needed:
-        st.caption(widgets.escape(f"It builds on {some(needed)}."))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
+            st.caption("It builds on", width="content")
+            for name in needed[:MOST_LINKS]:
+                links.concept(name)
 with right.card("Its questions, hardest first"):
     if questions.empty:
         st.caption("No question is tagged with this concept.")

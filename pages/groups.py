@@ -12,7 +12,7 @@ from kt_core.teaching.wording import counted
 from kt_core.views.report import MOST_PRINTED, groups_pdf
 
 MOST_CARDS, MOST_NAMES, ACROSS = 24, 15, 4
-BY_SIZE, BY_NUMBER = "Largest size", "Number of groups"
+BY_SIZE, BY_NUMBER = "Most in a group", "Number of groups"
 
 view = page.with_mastery("Groups", "Students who share a root gap: the earliest weak concept behind their trouble.")
 standing, groups = evidence.standing(view), group_plan.kept(view)
@@ -82,6 +82,8 @@ for group in reasons[reasons.group == NO_GROUP].itertuples():
         st.markdown(f"**{group_title(NO_GROUP)}** &ensp; :small[{group.reason}]")
         roll(members[members.group == NO_GROUP], ungrouped=True)
 
+if standing.untagged.any():
+    links.to("tags", "Tag questions with concepts, to group by what students lack and not by quiz")
 with st.expander("The evidence for each student", expanded=len(reasons) > MOST_CARDS):
     columns = ["student", "group", "concept", "right", "answers", "firm", "own_gap"]
     evidence.table(members[columns], "groups", rows=10)

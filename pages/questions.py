@@ -58,7 +58,7 @@ if left_out := store.left_out(view.id):
                     "Bring back", f"back-{question.key}", on_click=store.leave_out, args=back, icon=":material/undo:"
                 )
 
-with st.card("All questions", caption="Click a heading to sort."):
+with st.card("All questions", caption="Hardest first. Click a heading to sort."):
     with st.container(horizontal=True, vertical_alignment="center"):
         name = st.selectbox(
             "Question to leave out",
@@ -71,4 +71,4 @@ with st.card("All questions", caption="Click a heading to sort."):
         )
         if name is not None:
             leave_out_button(view.room.questions.get_loc(name), "leave-out-chosen")
-    evidence.question_table(questions.sort_values("flag", ascending=False, kind="stable"), "questions", rows=10)
+    evidence.question_table(questions.sort_values(["flag", "facility"], ascending=[False, True]), "questions", rows=10)

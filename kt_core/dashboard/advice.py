@@ -133,7 +133,7 @@ def _changed(view: MasteryView) -> list[Statement]:
 
 def _overall(changes: Changes) -> str:
     before = "" if pd.isna(changes.marks_before) else f" (last time {percent(changes.marks_before)})"
-    absent = f" · {len(changes.absent):,} absent" if changes.absent else ""
+    absent = f" · {len(changes.absent):,} missed it" if changes.absent else ""
     return f"The class scored {percent(changes.marks)}{before}{absent}"
 
 

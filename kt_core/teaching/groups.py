@@ -133,4 +133,4 @@ def _reason(row: pd.Series) -> str:
     if row.root < row.students:
         who = f"{row.root:,} of {row.students:,}"
     gap = "The root gap" if row.firm else "Check first: a possible gap"
-    return f"{gap} for {who}. Marks on it so far: {row.marks:.0%}."
+    return f"{gap} for {who}. They have scored {row.marks:.0%} on its questions."

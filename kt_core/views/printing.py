@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import typst
 
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufeff\u202a-\u202e]+")  # nothing to draw, or would reverse a sentence
+_NO_GLYPH = re.compile(r"the text `?(\".*?\")`? could not be displayed")
 _PREVIEW_PPI = 130
 
 
@@ -41,9 +42,11 @@ class Printer:
         try:
             return self._compiler.compile(sys_inputs=inputs, **options)
         except typst.TypstError as error:
+            if (missing := _NO_GLYPH.search(error.message)) is None:
+                raise DataError(f"{error.message}.") from error
             raise DataError(
-                f"{error.message}. Install a font for that script, such as one of the Noto fonts, and restart "
-                "Trellis, or change the text."
+                f"no font on this computer can draw {missing[1]}. Install one for that script, such as a Noto font, "
+                "and restart Trellis, or change the spelling."
             ) from error
 
 

@@ -59,9 +59,10 @@ def _basis(standing: Standing, student: str) -> str:
 
 def _strengths(tested: pd.DataFrame) -> list[dict[str, str]]:
     """The secure topics or, for a student who has none yet, the ones that are nearest."""
+    tested = tested[tested.right > 0]
     good = tested[tested.level == SECURE]
     if good.empty:
-        good = tested[(tested.level == DEVELOPING) & (tested.right > 0)].nlargest(2, "mastery")
+        good = tested[tested.level == DEVELOPING].nlargest(2, "mastery")
     rows = good.sort_values(["thin", "mastery"], ascending=[True, False]).head(MOST_STRENGTHS).itertuples()
     return [
         {

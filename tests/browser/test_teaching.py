@@ -9,18 +9,17 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from kt_core import load_model, teaching
+from kt_core import teaching
 from kt_core.importing import Upload
-from kt_core.models import DEFAULT_MODEL
 
 WEEK = Path(__file__).parents[1] / "exports" / "week"
 MISKEYED = "Which is largest"
 
 
-def standing_of(tab, class_id):
-    store = tab.server.store
-    room, saved = store.classroom(class_id), store.result(class_id, f"model:{DEFAULT_MODEL}")
-    return teaching.Standing(room, load_model(io.BytesIO(saved.content)).mastery(room))
+@pytest.fixture
+def standing(app, saved_model):
+    room = app.server.store.classroom(app.class_id)
+    return teaching.Standing(room, saved_model(app.class_id).mastery(room))
 
 
 def part(tab, key):
@@ -63,12 +62,11 @@ def small_class(open_tab, server):
     return tab, class_id, names
 
 
-def test_the_three_questions_and_next_steps_open_their_evidence(app):
-    standing = standing_of(app, app.class_id)
+def test_the_three_questions_and_next_steps_open_their_evidence(app, standing):
     concept, student = teaching.reteach(standing).iloc[0], teaching.needs_me(standing).student[0]
     assert concept.concept in part(app, "statement-reteach-0")
     text, students = opened(app, "reteach")
-    assert f"{concept.needs_help} of {concept.students} need help" in text
+    assert f"{concept.needs_help} are at Needs help" in text
     assert students.level.str.contains("Needs help").sum() == concept.needs_help
     assert opened(app, "needs-me")[0].startswith(student)
     text, changes = opened(app, "changed")
@@ -80,7 +78,7 @@ def test_the_three_questions_and_next_steps_open_their_evidence(app):
     app.page.get_by_role("link", name="Open this student").click()
     app.page.locator(".st-key-root-gaps").wait_for()
     gap = teaching.root_gaps(standing, student).iloc[0]
-    assert " → ".join(gap.path) in app.settle().text()
+    assert f"From the root gap, {gap.concept}, to {gap.path[-1]}" in app.settle().text()
     assert opened(app, "root-gaps")[1].concept.tolist() == [gap.concept, *gap.blocks]
     question = teaching.practice(standing, student, gap.concept).question[0]
     assert question in part(app, "practice") and opened(app, "practice")[1].question[0] == question
@@ -96,11 +94,11 @@ def test_the_three_questions_and_next_steps_open_their_evidence(app):
         assert opened(app, key)[1].concept[0] == concept
 
 
-def test_a_concept_shows_its_spread_trend_questions_and_what_it_blocks(app):
-    standing, concept = standing_of(app, app.class_id), "Simplifying fractions"
+def test_a_concept_shows_its_spread_trend_questions_and_what_it_blocks(app, standing):
+    concept = "Simplifying fractions"
     app.visit("concept").select("Concept", concept)
     summary = teaching.concept_summary(standing).set_index("concept").loc[concept]
-    assert f"Needs help {summary.needs_help:.0f}" in app.text()
+    assert f"among {summary.students:.0f} students" in app.text()
     assert all(f"{share:.0%}" in part(app, "trend") for share in teaching.trend(standing, concept).marks)
     bars = app.page.locator(".st-key-spread .js-plotly-plot").evaluate("plot => plot.data.map(bar => bar.y)")
     assert [sum(heights) for heights in bars] == [summary.needs_help, summary.developing, summary.secure]
@@ -108,12 +106,13 @@ def test_a_concept_shows_its_spread_trend_questions_and_what_it_blocks(app):
     assert "Dividing fractions" in blocked and teaching.concept_questions(standing, concept).question[0] in questions
 
 
-def test_groups_can_be_resized_changed_kept_and_printed(app):
+def test_groups_can_be_resized_changed_kept_and_printed(app, standing):
     app.visit("groups").page.get_by_text("Number of groups").click()
     box = app.settle().page.get_by_role("spinbutton")
     box.fill("3")
     box.press("Enter")
-    groups = teaching.make_groups(standing_of(app.settle(), app.class_id), number=3)
+    app.settle()
+    groups = teaching.make_groups(standing, number=3)
     assert all(row.student in part(app, f"group-{row.group}") for row in groups.itertuples())
 
     student = groups.student[0]
@@ -130,8 +129,8 @@ def test_groups_honour_the_section_filter_and_projector_mode(small_class):
     tab, class_id, names = small_class
     assert "Sum 1" in part(tab, "reteach") and names[0] in part(tab, "needs-me")
     tab.visit("groups").click("Keep these groups")
-    tab.click("Filter").select("Sections", "B").page.get_by_role("heading", name="Groups").click()
-    assert "Ed" in part(tab, "group-1") and "Bo" not in tab.text()
+    tab.click("Filter").select("Sections", "B").page.mouse.click(700, 700)
+    assert "Bo" not in tab.settle().text() and "Ed" in part(tab, "group-1")
     move(tab, "Ed", "In no group")
     saved = tab.server.store.groups(class_id).set_index("student").group
     assert (saved["Ed"], saved["Flo"], saved["Bo"]) == (0, 1, 1)

@@ -21,7 +21,7 @@ def test_students_are_grouped_by_their_root_gap_and_told_why(small):
     assert rolls(groups) == {0: {"fine"}, 1: {"a1", "a2", "a3"}, 2: {"b1", "b2"}, 3: {"c1"}}
     reasons = group_reasons(small, groups).set_index("group")
     assert reasons.concept[[1, 2, 3]].tolist() == ["A", "B", "C"]
-    assert reasons.reason[1] == "The root gap for all 3. Marks on it so far: 0%."
+    assert reasons.reason[1] == "The root gap for all 3. They have scored 0% on its questions."
 
 
 def test_too_few_groups_leave_out_a_student_whose_gap_they_do_not_cover(small):

@@ -1,13 +1,15 @@
 import io
+import re
 import unicodedata
 import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given as for_any
 from hypothesis import strategies as st
-from pypdf import PdfReader
+from pypdf import PdfReader, mult
 
 from kt_core import Classroom, DataError, create_model
 from kt_core.teaching import make_groups, root_gaps
@@ -54,8 +56,15 @@ def test_thin_evidence_is_no_verdict_in_a_report(given):
 def test_the_longest_of_everything_still_fits_one_page(given):
     concepts = [f"{number} " + "Wide words " * 16 for number in range(40)]
     marks = {"W" * 200: {name.strip(): "0000" if number % 2 else "1111" for number, name in enumerate(concepts)}}
-    (text,) = pages(Reports(given(marks), "Class " * 30, "Note " * (NOTE_LENGTH // 5)).one("W" * 200)[0])
-    assert "24 other topics" in text and "From the teacher" in text
+    pdf = Reports(given(marks), "Class " * 30, "Note " * (NOTE_LENGTH // 5)).one("W" * 200)[0]
+    (page,), heights = PdfReader(io.BytesIO(pdf)).pages, []
+
+    def note(text, place, text_place, *_):
+        if re.search("^. of 4 right|24 other topics|From the teacher", text.strip()):
+            heights.append(mult(text_place, place)[5])
+
+    page.extract_text(visitor_text=note)
+    assert len(heights) == 16 + 2 and min(heights) > 50 and (np.diff(heights) < -8).all()  # no line is on another
 
 
 @pytest.mark.parametrize("name", [MARKUP, "Łucja Żółć", "Ольга Ёлкина", "Ελένη", "Nguyễn Thị"])
@@ -68,7 +77,9 @@ def test_names_print_as_they_are_written(given, name):
 def test_a_name_with_no_font_is_refused_with_the_reason_and_the_rest_are_written(given, tmp_path):
     standing = given({NO_FONT: {"A": "0"}, "Bo": {"A": "1"}})
     room = standing.room
-    with pytest.raises(DataError, match=r'(?s)report for "Ann.*font.*Wrote 1 report .*refused 1'):
+    with pytest.raises(
+        DataError, match=r'(?s)report for "Ann.*no font on this computer can draw.*Wrote 1 report .*refused 1'
+    ):
         write_reports(room, create_model("logistic").fit(room).mastery(room), tmp_path / "out")
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["Bo.pdf"]
     bundle = Reports(standing).bundle()
