@@ -19,7 +19,7 @@ from kt_core.store.placing import NEW_QUIZ, Outcome
 
 _PREVIEW_STUDENTS, _PREVIEW_QUESTIONS, _PREVIEW_ROWS = 40, 30, 200
 _TABLE_HEIGHT = 250
-_NOUNS = {"log": "answer", "qmatrix": "tagged question", "prerequisites": "edge", "concepts": "concept"}
+_NOUNS = {"log": "answer", "qmatrix": "question", "prerequisites": "edge", "concepts": "concept"}
 
 
 def show(step: Step, alone: bool) -> None:
@@ -143,12 +143,13 @@ def _effect(kind: str, outcome: Outcome) -> str:
     noun = _NOUNS[kind]
     if not outcome.added and not len(outcome.changes):
         return ":blue-badge[:material/done_all: Already in this class]"
+    added = f"{counted(outcome.added, noun)} tagged" if kind == "qmatrix" else counted(outcome.added, f"new {noun}")
     badges = [
-        ("green", outcome.added, counted(outcome.added, f"new {noun}")),
+        ("green", outcome.added, added),
         ("orange", len(outcome.changes), f"{counted(len(outcome.changes), 'mark' if kind == 'log' else noun)} changed"),
         ("gray", outcome.unchanged, f"{outcome.unchanged:,} unchanged"),
         ("blue", outcome.new_students, counted(outcome.new_students, "new student")),
-        ("gray", kind == "qmatrix" and outcome.waiting, f"{outcome.waiting:,} of its questions await their answers"),
+        ("gray", kind == "qmatrix" and outcome.waiting, f"{outcome.waiting:,} not answered yet"),
     ]
     return " ".join(f":{colour}-badge[{text}]" for colour, shown, text in badges if shown)
 
@@ -164,7 +165,8 @@ def _height(content: Receipt | pd.DataFrame) -> Any:
 def _preview(content: Receipt | pd.DataFrame) -> pd.DataFrame:
     """A log's first students and questions as a mark sheet, with each student's last mark."""
     if not isinstance(content, Receipt):
-        return content.head(_PREVIEW_ROWS).astype(object).dropna(axis="columns", how="all")
+        rows = content.head(_PREVIEW_ROWS).astype(object)
+        return rows.mask(rows == "").dropna(axis="columns", how="all").rename(columns=str.capitalize)
     answers = content.answers.head(_PREVIEW_STUDENTS * _PREVIEW_ROWS)
     students = answers.student.drop_duplicates().head(_PREVIEW_STUDENTS).astype("str")
     questions = answers.question.drop_duplicates().head(_PREVIEW_QUESTIONS).astype("str")
