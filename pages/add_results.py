@@ -32,7 +32,7 @@ if len(uploads):
     st.subheader("Uploads so far", anchor=False)
     everything = len(uploads) <= LATEST or st.toggle(f"Show all {len(uploads):,}")
     for upload in (uploads if everything else uploads.head(LATEST)).itertuples():
-        details = [upload.added, upload.layout, upload.quiz]
+        details = [f"{upload.added.day} {upload.added:%b %Y, %H:%M}", upload.layout, upload.quiz]
         if pd.notna(upload.answers):
             details.append(f"{upload.answers:,} answers")
             details.append(f"{upload.replaced:,} since replaced" if upload.replaced else "")

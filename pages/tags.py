@@ -65,7 +65,7 @@ def marking_controls(chosen: pd.DataFrame) -> None:
 def questions_tab() -> None:
     table = summary.questions(ledger)
     if table.empty:
-        st.info("There are no questions yet. Add a quiz's results, or a Q-matrix, under Add results.")
+        st.info("There are no questions yet. Add a quiz's results, or a file of concept tags, under Add results.")
         return
     table = matching(table)
     left, right = st.columns([3, 1])

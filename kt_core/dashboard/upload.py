@@ -57,7 +57,7 @@ def question_about(match: NearMatch) -> str:
 def _dropped(key: str) -> list[Pending]:
     state = st.session_state
     dropped = st.file_uploader(
-        "Quiz downloads or your own mark sheets and, if you have them, a Q-matrix and prerequisites",
+        "Quiz downloads or your own mark sheets. Concept tags and prerequisites too, if you have them",
         accept_multiple_files=True,
         key=f"{key}-{state.get('drop-round', 0)}",
         help="CSV, TSV, xlsx, xls or ods from Moodle, Canvas, Google Forms, Microsoft Forms, Gradescope, ZipGrade, "

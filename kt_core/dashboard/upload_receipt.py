@@ -115,7 +115,7 @@ def _placing_of_log(file: Pending, receipt: Receipt, outcome: Outcome) -> None:
         wording = {True: "Corrected marks, which replace those", False: "Another attempt, which counts as well"}
         _either(file, "Some of these students have answered these questions before. This file holds", wording, outcome)
     if settled.takes_tags is not None:
-        label = f"Give {counted(outcome.waiting, 'question')} the tags that an earlier Q-matrix has for their numbers"
+        label = f"Give {counted(outcome.waiting, 'question')} the tags that an earlier file has for their numbers"
         st.checkbox(label, **bound(file, file.choose, "takes_tags", settled.takes_tags))
 
 

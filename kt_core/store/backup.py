@@ -17,7 +17,7 @@ import pandas as pd
 from kt_core import limits, spreadsheet
 from kt_core.errors import DataError
 from kt_core.importing import Upload
-from kt_core.store import concepts, room, roster, tags
+from kt_core.store import concepts, history, room, roster, tags
 from kt_core.store.database import FORMAT
 from kt_core.store.ledger import ANSWER, TABLES, Ledger, column_types
 
@@ -43,6 +43,7 @@ def restore(upload: Upload) -> Ledger:
         # Whatever a page would trip over later is refused now.
         for setting in (*ledger.settings, *ledger.mappings):
             json.loads(setting.value)
+        history.uploads(ledger)
         room.classroom(concepts.checked(ledger))
     except DataError:
         raise

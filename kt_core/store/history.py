@@ -1,5 +1,6 @@
 """Taking things back: undoing an upload, and erasing a student."""
 
+import datetime as dt
 import re
 import unicodedata
 from collections.abc import Callable
@@ -28,7 +29,7 @@ def uploads(ledger: Ledger) -> pd.DataFrame:
         )
         counts = (None, None) if records is None else (len(records), len(records) - counting.get(entry.step, 0))
         rows[entry.step] = (
-            entry.added[:16].replace("T", " "),
+            dt.datetime.fromisoformat(entry.added),
             entry.file,
             entry.layout,
             listed(quizzes[:3], len(quizzes)),

@@ -15,7 +15,7 @@ from kt_core.store import concepts, logs, qmatrices, tags
 from kt_core.store.ledger import Edge, Entry, Ledger, Tag
 from kt_core.store.placing import Choices, Outcome
 
-KINDS = {"log": "Results", "qmatrix": "Q-matrix", "prerequisites": "Prerequisites", "concepts": "Concept list"}
+KINDS = {"log": "Results", "qmatrix": "Concept tags", "prerequisites": "Prerequisites", "concepts": "Concept list"}
 
 
 @dataclass(frozen=True, eq=False)
