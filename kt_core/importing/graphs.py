@@ -8,7 +8,7 @@ from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, matrices
 from kt_core.importing.cells import number, says_nothing
 from kt_core.importing.concept_lists import concept_splitter
-from kt_core.importing.table import Table, candidate_tables, likeliest
+from kt_core.importing.table import Table, open_table
 from kt_core.importing.upload import ReadOptions, Source
 from kt_core.names import fold
 
@@ -29,15 +29,9 @@ _LEVEL = headings.keys("level, order, year, grade, week, stage, age, sequence")
 
 def read_prerequisites(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
     """prerequisite, concept and weight, a row an edge. A row with one name declares a concept."""
-    tables = candidate_tables(source, options)
-    table = next((table for fits in (is_edge_list, is_matrix) for table in tables if fits(table)), None)
-    if table is None:
-        remedy = (
-            'Name two columns "prerequisite" and "concept", or give a 0/1 matrix with the same concepts '
-            "along the top and down the side"
-        )
-        raise likeliest(tables).refusal("Trellis cannot tell which concept is needed for which", remedy)
-    table.open()
+    fault = "Trellis cannot tell which concept is needed for which"
+    remedy = 'Name two columns "prerequisite" and "concept", or give a 0/1 matrix with the concepts on both sides'
+    table = open_table(source, options, (is_edge_list, is_matrix), fault, remedy)
     frame = table.finished(_from_list(table) if is_edge_list(table) else _from_matrix(table))
     frames.clean_prerequisites(frame)
     return frame
@@ -45,12 +39,9 @@ def read_prerequisites(source: Source, options: ReadOptions | None = None) -> pd
 
 def read_concepts(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
     """concept, description and level (a number that says when it is taught, or NaN), a row a concept."""
-    tables = candidate_tables(source, options)
-    named = [table for table in tables if table.find(*_NAME) is not None]
-    if not named:
-        raise likeliest(tables).refusal('there is no "concept" column', "Name the columns concept, description, level")
-    table = next(filter(is_concept_list, named), named[0])
-    table.open()
+    forms = is_concept_list, lambda table: table.find(*_NAME) is not None
+    remedy = "Name the columns concept, description and level"
+    table = open_table(source, options, forms, 'there is no "concept" column', remedy)
     column, description, level = (table.find(*names) for names in (_NAME, _DESCRIPTION, _LEVEL))
     assert column is not None
     names, texts, levels = table.texts(column), table.texts(description), table.texts(level)

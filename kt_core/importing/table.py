@@ -200,6 +200,17 @@ def candidate_tables(source: Source, options: ReadOptions | None, every_sheet: b
     return tables if every_sheet else on_chosen_sheet(tables)
 
 
+def open_table(
+    source: Source, options: ReadOptions | None, forms: Sequence[Callable[[Table], bool]], fault: str, remedy: str
+) -> Table:
+    """The first table that has the first of these forms that any has."""
+    tables = candidate_tables(source, options)
+    if (table := next((table for fits in forms for table in tables if fits(table)), None)) is None:
+        raise likeliest(tables).refusal(fault, remedy)
+    table.open()
+    return table
+
+
 def on_chosen_sheet(tables: list[Table]) -> list[Table]:
     name, sheet, book = tables[0].name, tables[0].options.sheet, tables[0].book
     if chosen := [table for table in tables if sheet in (None, table.grid.sheet) or not table.grid.sheet]:

@@ -9,7 +9,7 @@ from kt_core import frames
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, matrices
 from kt_core.importing.concept_lists import concept_splitter
-from kt_core.importing.table import Table, candidate_tables, likeliest
+from kt_core.importing.table import Table, open_table
 from kt_core.importing.upload import ReadOptions, Source
 from kt_core.names import question_number
 
@@ -24,16 +24,9 @@ _NOT_A_CONCEPT = (
 
 def read_qmatrix(source: Source, options: ReadOptions | None = None, known: Collection[str] = ()) -> pd.DataFrame:
     """question, concept and quiz, a row a tag. A `known` concept is never split at a comma in its name."""
-    tables = candidate_tables(source, options)
-    table = next((table for fits in (is_list, is_grid) for table in tables if fits(table)), None)
-    table = table or next((table for table in tables if matrices.corner(table) is not None), None)
-    if table is None:
-        remedy = (
-            'Name two columns "question" and "concept", or give a grid with a row for each question '
-            "and an x or 1 under each of its concepts"
-        )
-        raise likeliest(tables).refusal("this is not a table of questions and their concepts", remedy)
-    table.open()
+    forms = is_list, is_grid, lambda table: matrices.corner(table) is not None
+    remedy = 'Name two columns "question" and "concept", or give a grid of x or 1 with a row for each question'
+    table = open_table(source, options, forms, "this is not a table of questions and their concepts", remedy)
     frame = _from_list(table, known) if is_list(table) else _from_grid(table)
     frames.clean_qmatrix(table.finished(frame, "no question has a concept"))
     return frame
