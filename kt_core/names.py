@@ -3,12 +3,13 @@
 import re
 import unicodedata
 
-_NUMBERED = re.compile(
-    r"(?:q|qu|qn|question|f|frage|aufgabe|p|pregunta|pergunta|d|domanda|v|vraag|item|task|no|nr|n°|#)?"
-    r"[\s.#_-]*(\d{1,3}(?:\.\d{1,3})*)\s*\(?([a-z]|[ivx]{1,4})?[).:]?"
+_WORDS = (
+    "q|qu|qn|question|item|task|ex|exercise|problem|part|no|nr|n°|#|f|frage|aufgabe|p|pregunta|pergunta|domanda|v|vraag"
 )
-
-
+_NUMBERED = re.compile(
+    rf"(?:(?:{_WORDS})[\s.#_-]*)?(?P<section>[a-e])?\s?(?P<number>\d{{1,3}}(?:[.-]\d{{1,3}})*)"
+    r"[\s.]*\(?(?P<part>[a-z])?\)?\s*\(?(?P<subpart>[ivx]{1,4})?[).:]?"
+)
 _TYPOGRAPHY = str.maketrans("’‘“”–—−", "''\"\"---")  # what a word processor puts in place of the typed mark
 
 
@@ -20,7 +21,10 @@ def fold(name: str) -> str:
 def question_number(label: str) -> str | None:
     """ "5a" for "Q. 5a" or "5 (a)"; None for a label that says more than the question's place in a quiz."""
     match = _NUMBERED.fullmatch(fold(label))
-    return None if match is None else (match[1].lstrip("0") or "0") + (match[2] or "")
+    if match is None:
+        return None
+    section, number, part, subpart = match.groups("")
+    return section + (number.lstrip("0") or "0") + part + subpart
 
 
 def loosely(label: str) -> str:

@@ -28,6 +28,8 @@ class Settings:
     seed: int = 0
     device: str = "auto"
 
+    choices: ClassVar[dict[str, tuple[object, ...]]] = {"device": DEVICES}  # the settings that take only these values
+
     def __post_init__(self) -> None:
         if faults := list(self.faults()):
             raise DataError("\n".join(faults))
@@ -35,8 +37,9 @@ class Settings:
     def faults(self) -> Iterator[str]:
         """A sentence for each setting that is out of range."""
         yield from self.positive("seed", whole=True, or_zero=True)
-        if self.device not in DEVICES:
-            yield f"device must be one of {', '.join(DEVICES)}, not {self.device!r}."
+        for name, allowed in self.choices.items():
+            if (value := getattr(self, name)) not in allowed or isinstance(value, float):
+                yield f"{name} must be one of {', '.join(map(str, allowed))}, not {value!r}."
 
     def positive(self, *names: str, whole: bool = False, or_zero: bool = False) -> Iterator[str]:
         """A sentence for each of these settings that is not a positive number."""

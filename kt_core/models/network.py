@@ -20,16 +20,14 @@ class NetworkSettings(Settings):
     batch_size: int = 32  # students
     patience: int | None = 10  # epochs with no better validation loss; None: no validation part and no early stop
     learning_rate: float = 0.01
-    weight_decay: float = 0.0
+
+    choices = Settings.choices | {"hidden": HIDDEN_SIZES}
 
     def faults(self) -> Iterator[str]:
         yield from super().faults()
-        if not isinstance(self.hidden, int | np.integer) or self.hidden not in HIDDEN_SIZES:
-            yield f"hidden must be one of {', '.join(map(str, HIDDEN_SIZES))}, not {self.hidden!r}."
         yield from self.positive("epochs", whole=True, or_zero=True)
         yield from self.positive("batch_size", *(() if self.patience is None else ("patience",)), whole=True)
         yield from self.positive("learning_rate")
-        yield from self.positive("weight_decay", or_zero=True)
 
 
 class Sequences(NamedTuple):

@@ -35,11 +35,11 @@ class PDKTCSettings(NetworkSettings):
     constraint: str = "paper"  # eq. 11; or "hinge", which pays only where eq. 9 is broken
     constraint_weight: float = 0.01  # λ; an edge's own weight multiplies it
 
+    choices = NetworkSettings.choices | {"constraint": ("paper", "hinge")}
+
     def faults(self) -> Iterator[str]:
         yield from super().faults()
         yield from self.positive("constraint_weight", or_zero=True)
-        if self.constraint not in ("paper", "hinge"):
-            yield f"constraint must be paper or hinge, not {self.constraint!r}."
 
 
 class Batch(NamedTuple):

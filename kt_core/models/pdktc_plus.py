@@ -56,7 +56,7 @@ class PDKTCPlus(Model[PlusSettings]):
         return state | self._fit_network(room, course, fit.held_out, report_training)
 
     def _fit_network(self, room: Classroom, course: Course, held_out: Difficulty, report: Report) -> State:
-        """The weights of each member of the ensemble; nothing if validation finds that the filter is best left alone."""
+        """The weights of each member of the ensemble; none if validation finds the filter best left alone."""
         settings, count = self.settings, np.diff(room.start)
         if not settings.epochs or (len(count) == 1 and settings.patience is not None):
             return {}

@@ -145,8 +145,7 @@ class _Learner:
             beta2=0.999,
             eps=1e-8,
             lr=self.settings.learning_rate,
-            weight_decay=self.settings.weight_decay,
-            decoupled_weight_decay=True,
+            weight_decay=0,
         )
 
 
