@@ -1,5 +1,7 @@
 """Build the prerequisite graph: by hand, from suggestions or from a file, and see what the answers say of it."""
 
+from functools import partial
+
 import networkx as nx
 import pandas as pd
 import streamlit as st
@@ -13,14 +15,15 @@ from kt_core.limits import QUESTION_LENGTH
 from kt_core.prerequisites import concept_table, edge_strength
 from kt_core.prerequisites.strength import AGREE, CONTRADICT, MIXED
 from kt_core.spreadsheet import csv_bytes
-from kt_core.views import cells
+from kt_core.views import cells, layout
 
 TITLE, LEAD = "Prerequisites", "Say what must be learnt before what. Trellis follows these links to find root gaps."
-GRAPH_HEIGHT, TABLE_HEIGHT = 420, 450
+GRAPH_HEIGHT, TABLE_HEIGHT = 400, 450
 FOCUS = "graph-focus"
 
-store, class_id = session.store(), session.class_id()
-view = page.with_class(TITLE, LEAD, filters=False) if class_id and store.classroom(class_id) else None
+store, open_class = session.store(), session.class_id()
+answered = open_class and store.classroom(open_class)
+view = page.with_class(TITLE, LEAD, filters=False, mastery=True) if answered else None
 if view is None:
     page.heading(TITLE, LEAD)
 class_id = page.require_class()
@@ -28,7 +31,7 @@ edits.announce()
 room = view.workspace.room if view else None
 given, edges = store.concepts(class_id), store.edges(class_id)
 names = sorted(given.concept, key=str.casefold)
-scored = view.cached("edge strength", lambda: edge_strength(view.workspace.room)) if view else edges.assign(verdict="")
+scored = view.cached("edges", partial(edge_strength, view.workspace.room)) if view else edges.assign(verdict="")
 doubtful = scored[scored.verdict == CONTRADICT]
 
 
@@ -64,20 +67,20 @@ def link_buttons(chosen: pd.DataFrame, key: str) -> None:
     st.button("Remove", f"remove-{key}", on_click=graph_edits.remove, args=(pairs,), size="small")
 
 
-def link_rows(rows: pd.DataFrame, most: int = 12) -> None:
+def link_rows(title: str, rows: pd.DataFrame, most: int) -> None:
+    if rows.empty:
+        return
+    st.markdown(f"**{title}**" + (f" · {most} of {len(rows):,}; all are under Links" if len(rows) > most else ""))
     for place, link in enumerate(rows.head(most).itertuples()):
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            said = escape(graph_edits.arrow((link.prerequisite, link.concept)))
+        pair = link.prerequisite, link.concept
+        with st.container(border=True, gap="xxsmall"):
+            st.markdown(escape(graph_edits.arrow(pair)))
             if link.verdict == CONTRADICT:
-                said += (
-                    f"  \n:orange-badge[Contradicted] {link.exceptions:,} students manage the second without the first."
-                )
-            elif link.verdict in (AGREE, MIXED):
-                said += f" :gray[· confidence {link.confidence:.0%}, support {link.support:.0%}]"
-            st.markdown(said, width="stretch")
-            link_buttons(rows.iloc[[place]], f"{link.prerequisite, link.concept}")
-    if len(rows) > most:
-        st.caption("The rest are under Links.")
+                st.markdown(f":red-badge[Contradicted] {link.exceptions:,} students do well on only the second.")
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                link_buttons(rows.iloc[[place]], str(pair))
+                if link.verdict in (AGREE, MIXED, CONTRADICT):
+                    st.caption(f"confidence {link.confidence:.0%}, support {link.support:.0%}")
 
 
 def graph_tab() -> None:
@@ -85,14 +88,15 @@ def graph_tab() -> None:
         widgets.empty("Links need two concepts or more. Tag your questions, or import a graph.", go="tags")
     left, right = st.columns([3, 2])
     with left.container(horizontal=True, vertical_alignment="center"):
-        focus = concept_box("All concepts", FOCUS, 260)
-        st.caption("Click a concept to work on its links. Dashed ones are suggestions.")
+        focus = concept_box("Choose a concept", FOCUS, 220)
+        st.caption("or click one, to work on its links. Dashed links are suggestions.")
     with right.container(gap="xsmall"):
+        own = scored[(scored.prerequisite == focus) | (scored.concept == focus)]
+        with st.container(gap="xsmall"):
+            link_rows(*(("Its links", own, 6) if focus else ("Links to check", doubtful, 2)))
         proposed = suggestions.panel(class_id, room, focus)
     with left:
         drawing = st.container()
-        with st.container(gap="xxsmall"):
-            link_rows(scored[(scored.prerequisite == focus) | (scored.concept == focus)] if focus else doubtful)
         mastery = page.mastery_so_far(view) if view else None
         colours = mastery and mastery.cached(
             "class cells", lambda: cells.of_class(mastery.room, mastery.mastery, mastery.thresholds)
@@ -105,11 +109,13 @@ def graph_tab() -> None:
                 graph,
                 "prerequisite-graph",
                 colours,
-                selected=focus or (proposed[0][1] if proposed else None),
+                selected=focus or (proposed[0][1] if proposed and len(graph) > layout.WHOLE_UP_TO else None),
                 proposed=proposed,
                 height=GRAPH_HEIGHT,
                 on_click=lambda name: st.session_state.update({FOCUS: None if name == focus else name}),
             )
+            if mastery:
+                widgets.legend(mastery.thresholds)
 
 
 def links_tab() -> None:
@@ -123,10 +129,9 @@ def links_tab() -> None:
     }
     table = scored.sort_values("verdict", key=lambda verdict: verdict != CONTRADICT, kind="stable")
     shown = [name for name in (*list(columns)[:3], "confidence", "support", "students", "weight") if name in table]
-    chosen = edits.ticked(
-        table, shown, "links", percent=["confidence", "support"], column_config=columns, height=TABLE_HEIGHT - 80
-    )
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    actions = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", height=32, border=False)
+    chosen = edits.ticked(table, shown, "links", percent=["confidence", "support"], column_config=columns)
+    with actions:
         if chosen.empty:
             st.markdown("**Tick some links** to reverse or remove them, or to set their weight.")
         else:
@@ -171,9 +176,9 @@ def rejected_tab() -> None:
     rejected = decisions[~decisions.accepted].iloc[::-1]
     if rejected.empty:
         widgets.empty("Suggestions that you reject are listed here, and are not offered again.")
-    chosen = edits.ticked(rejected, ["prerequisite", "concept"], "rejected", height=TABLE_HEIGHT - 80)
-    pairs = graph_edits.pairs_of(chosen)
-    st.button("Offer the ticked ones again", on_click=graph_edits.offer_again, args=(pairs,), disabled=not pairs)
+    actions = st.container()
+    pairs = graph_edits.pairs_of(edits.ticked(rejected, ["prerequisite", "concept"], "rejected"))
+    actions.button("Offer the ticked ones again", on_click=graph_edits.offer_again, args=(pairs,), disabled=not pairs)
 
 
 def import_graph(upload: Upload) -> None:
@@ -199,7 +204,7 @@ def files_tab() -> None:
     for column, (title, stem, table, offer, headings) in zip(st.columns(2), kinds, strict=True):
         with column.container(border=True):
             st.subheader(title, anchor=False)
-            widgets.download(f"Download the {title.lower()}", lambda table=table: csv_bytes(table), f"{stem}.csv")
+            widgets.download(f"Download the {title.lower()}", partial(csv_bytes, table), f"{stem}.csv")
             if file := st.file_uploader(f"Or import a file with the columns {headings}", key=edits.fresh(stem)):
                 try:
                     offer(Upload(file.name, file.getvalue()))

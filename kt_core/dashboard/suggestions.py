@@ -16,7 +16,7 @@ from kt_core.prerequisites import Candidates, Queue, concept_table, shortlist, t
 from kt_core.store.concepts import Pair
 
 SHOWN = 3
-_BADGES = {0.3: ":green-badge[Likely]", 0.1: ":gray-badge[Possible]", 0: ":gray-badge[Long shot]"}
+_BADGES = {0.3: ":green-badge[Likely]", 0.1: ":blue-badge[Possible]", 0: ":orange-badge[Long shot]"}
 _PATIENCE = 0.3  # seconds before a progress bar appears
 _WORK, _SETTING, _OFF = "suggestion-work", "text_model", "none"
 _downloads: dict[str, Job] = {}  # a model belongs to the machine, so its download outlives a class and a tab
@@ -42,7 +42,9 @@ def panel(class_id: str, room: Classroom | None, focus: str | None) -> list[Pair
 
 def _card(place: int, pair: Pair, score: float, reason: str) -> None:
     with st.container(border=True, gap="xsmall", key=f"suggestion-{place}"):
-        st.markdown(f"**{escape(pair[0])}** → **{escape(pair[1])}**")
+        with st.container(horizontal=True, gap="xxsmall"):
+            st.markdown(f"**{escape(pair[0])}** → **{escape(pair[1])}**", width="stretch")
+            st.markdown(next(badge for least, badge in _BADGES.items() if score >= least), width="content")
         # The buttons come before the reason, whose length varies, so that they stay under the pointer.
         with st.container(horizontal=True, gap="xsmall"):
             for label, action, icon in (
@@ -60,8 +62,7 @@ def _card(place: int, pair: Pair, score: float, reason: str) -> None:
                     icon=f":material/{icon}:",
                     size="small",
                 )
-        badge = next(badge for least, badge in _BADGES.items() if score >= least)
-        st.caption(f"{badge} {escape(reason)}")
+        st.caption(escape(reason))
 
 
 def _candidates(given: pd.DataFrame, room: Classroom | None, model: str | None) -> Candidates | None:
@@ -84,7 +85,7 @@ def _candidates(given: pd.DataFrame, room: Classroom | None, model: str | None) 
 
 def _find(given: pd.DataFrame, room: Classroom | None, model: str | None, job: Job) -> Candidates:
     job.report(0.05, "Loading the text model" if model else "Starting")
-    with training._loading:
+    with training.loading:
         import_module("sentence_transformers" if model else "sklearn.feature_extraction.text")
     job.report(0.3, "Reading the concepts")
     table = concept_table(room, given)

@@ -6,7 +6,7 @@ import pandas as pd
 from kt_core import limits
 from kt_core.classroom import Classroom
 from kt_core.errors import DataError
-from kt_core.frames import _Checker
+from kt_core.frames import Checker
 from kt_core.names import fold
 
 # Of students' moves from one new concept to the next, the share that must go up a level for there to be an order.
@@ -49,7 +49,7 @@ def first_assessed(room: Classroom) -> np.ndarray:
 
 
 def _clean(frame: pd.DataFrame) -> pd.DataFrame:
-    check = _Checker(frame, "concepts", ("concept",))
+    check = Checker(frame, "concepts", ("concept",))
     concept, description = check.names("concept"), check.names("description", limits.QUESTION_LENGTH)
     written = check.names("level")
     level = pd.to_numeric(np.asarray(written, object), errors="coerce").astype(float)

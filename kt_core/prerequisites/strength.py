@@ -32,10 +32,8 @@ def edge_strength(room: Classroom) -> pd.DataFrame:
     students, both = students_with(answered, answered), students_with(has, has)
     exceptions, on_the_way = students_with(answered & ~has, has), students_with(has, answered & ~has)
     confidence = pd.Series(both) / (both + exceptions)
-    # Exceptions must be too many for noise, and outnumber the students who are between the two, as they should be.
-    contradicted = (bdtrc(exceptions - 1, both + exceptions, 1 - USUAL_CONFIDENCE) < SIGNIFICANCE) & (
-        exceptions > on_the_way
-    )
+    # Under a true edge, exceptions are rare, and rarer than students who have the prerequisite and are on the way.
+    contradicted = _too_many(exceptions, both, 1 - USUAL_CONFIDENCE) & _too_many(exceptions, on_the_way, 0.5)
     few = both + exceptions < FEWEST_STUDENTS
     # The less support an edge has, the nearer its confidence is kept to the usual one.
     believed = (both + FEWEST_STUDENTS * USUAL_CONFIDENCE) / (both + exceptions + FEWEST_STUDENTS)
@@ -48,3 +46,8 @@ def edge_strength(room: Classroom) -> pd.DataFrame:
         verdict=np.select([few, contradicted, confidence >= USUAL_CONFIDENCE], [TOO_FEW, CONTRADICT, AGREE], MIXED),
         earned=(margin / margin.mean()).round(2) if margin.any() else margin,
     )
+
+
+def _too_many(these: np.ndarray, others: np.ndarray, share: float) -> np.ndarray:
+    """A one-sided binomial test that `these` are more than this share of the two together."""
+    return bdtrc(these - 1, these + others, share) < SIGNIFICANCE

@@ -78,8 +78,8 @@ def download(model: str, report: Report | None = None) -> Path:
     class Bar(tqdm):
         def update(self, n: float | None = 1) -> None:
             super().update(n)
-            if report is not None and getattr(self, "unit", "") == "B" and self.total:
-                report(self.n / self.total)
+            if report is not None and getattr(self, "unit", "") == "B":
+                report(self.n / max(self.total or 0, 1e6 * OFFERS[SMALLEST].megabytes))  # the total grows file by file
 
     try:
         snapshot_download(model, allow_patterns=_FILES, tqdm_class=Bar)

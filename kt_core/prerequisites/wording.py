@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import pandas as pd
@@ -36,9 +36,13 @@ class Wording:
         self._vectors = None
         # A model finds likeness even between labels such as "C12" and "C21".
         if model is not None and (worded := np.array([bool(own) for own in self.all_words])).any():
-            found = text.embed([whole[row] for row in np.flatnonzero(worded)], model, report)
+            # A bare name is read twice, since a sentence round it brings out its sense at school.
+            again = [
+                own if more else f"Students learn about {own}." for own, more in zip(whole, descriptions, strict=True)
+            ]
+            found = text.embed([*compress(whole, worded), *compress(again, worded)], model, report)
             self._vectors = np.zeros((len(names), found.shape[1]), np.float32)
-            self._vectors[worded] = centred(found)
+            self._vectors[worded] = centred(np.add(*np.split(found, 2)))
 
     def signals(self, rows: slice) -> Signals:
         mentions = (self._whole[rows].sign() @ self._titles.T).toarray()

@@ -46,6 +46,11 @@ def show(tab, name):
     return tab.settle()
 
 
+def tick_all(tab):
+    tab.page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 16})
+    return tab.settle(1)
+
+
 def test_a_teacher_builds_a_graph_from_suggestions_meets_a_cycle_and_sees_mastery_move(editor):
     tab = editor(UNLINKED)
     before, accepted = mastery_shown(tab), []
@@ -58,12 +63,17 @@ def test_a_teacher_builds_a_graph_from_suggestions_meets_a_cycle_and_sees_master
 
     refused = first_suggestion(tab)
     assert first_suggestion(tab.click("Reject")) != refused
-    assert first_suggestion(tab.click("Undo")) == refused
+    tick_all(show(tab, "Rejected")).click("Offer the ticked ones again")
+    assert first_suggestion(show(tab, "Graph")) == refused
 
     first, second = accepted[0]
     tab.select("Learn this first", second).select("Then this", first).click("Add link")
     assert f"cycle: {first} > {second} > {first}" in tab.text()
     assert tab.edges() == set(accepted)
+
+    tick_all(show(tab, "Links")).click("Weight from the answers")
+    table = pd.read_csv(io.BytesIO(tab.download("Download CSV")))
+    assert table.weight.nunique() > 1 and table.weight.corr(table.confidence) > 0.8
 
 
 def test_a_contradicted_link_is_flagged_and_can_be_reversed_removed_and_restored(editor):

@@ -25,7 +25,7 @@ VECTORS = pd.DataFrame({"depth": range(len(NAMES))}, NAMES)
 def classifier(request):
     if request.param == "bert":
         model = request.getfixturevalue("small_model")
-        settings = FineTuning(model, epochs=4, warmup_steps=2, learning_rate=3e-4, max_tokens=5, frozen_layers=2)
+        settings = FineTuning(model, epochs=10, warmup_steps=2, learning_rate=3e-4, max_tokens=5, frozen_layers=2)
         return Bert(CONCEPTS, settings=settings)
     if request.param == "combined":
         return Combined(CONCEPTS)
