@@ -23,7 +23,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", 
 # True once nothing has been running, loading or out of date for a few frames in a row.
 _SETTLED = """(quiet) => {
     const app = document.querySelector('[data-testid="stApp"]');
-    const busy = !app || app.dataset.testScriptState !== "notRunning" || !document.querySelector("h1") ||
+    const busy = !app || app.dataset.testScriptState !== "notRunning" || !document.querySelector("h1, .stException") ||
         document.querySelector('[class*="st-key-running-"], [data-stale="true"], [data-testid="stSkeleton"]');
     if (busy || !window.quietSince) window.quietSince = performance.now();
     return !busy && performance.now() - window.quietSince >= quiet;

@@ -67,7 +67,8 @@ with left:
         )
         if len(path) > 1:
             root, last = (widgets.escape(shorten(name, 40)) for name in (path[0], path[-1]))
-            st.caption(f":violet[**━**] From the root gap, **{root}**, to {last}")
+            label = f":violet[**━**] From the root gap, **{root}**, to {last}"
+            st.button(label, type="tertiary", size="small", on_click=partial(links.choose, "concept", path[0]))
         if not room.graph.number_of_edges():
             links.to("prerequisites", "Link the concepts, to trace a weakness back to its cause")
 

@@ -44,8 +44,7 @@ PLACES = {
 
 def to(page: str, label: str | None = None) -> None:
     place = PLACES[page]
-    if place.path.exists():
-        st.page_link(place.path, label=label or place.title, icon=place.icon, query_params=_query())
+    st.page_link(place.path, label=label or place.title, icon=place.icon, query_params=_query())
 
 
 def student(name: str, concept: str | None = None, label: str | None = None) -> None:

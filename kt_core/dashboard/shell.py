@@ -15,7 +15,6 @@ def run() -> None:
     pages = {
         name: st.Page(place.path, title=f"{place.title} · Trellis", url_path=name, default=name == "start")
         for name, place in links.PLACES.items()
-        if place.path.exists()
     }
     current = st.navigation(list(pages.values()), position="hidden")
     place = links.PLACES[current.url_path or "start"]
@@ -52,8 +51,6 @@ def _sidebar(classes: list[ClassInfo], current: links.Place) -> None:
     with st.container(key="navigation", gap=None):
         group = ""
         for name, place in links.PLACES.items():
-            if not place.path.exists():
-                continue
             if place.group != group:
                 st.caption(group := place.group)
             with st.container(key=f"{'here' if place is current else 'nav'}-{name}"):

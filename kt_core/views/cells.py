@@ -57,7 +57,7 @@ def describe(rows: pd.DataFrame, right: np.ndarray, thresholds: Thresholds) -> p
 def _evidence(basis: str, right: float, answers: int) -> str:
     if basis == NOT_ASSESSED:
         return "Nobody has answered a question on it"
-    return "Inferred: no answers on it yet" if basis == INFERRED else marks(right, answers)
+    return "No answers: inferred" if basis == INFERRED else marks(right, answers)
 
 
 def _tip(level: str, mastery: float, low: float, high: float, evidence: str) -> str:

@@ -47,6 +47,7 @@ def concept_network(
     for edge in sorted(routes, key=on_path.__contains__):  # the path is drawn last, on top
         colour = PATH if edge in on_path else MUTED if graph.has_edge(*edge) else ACCENT
         style = {"color": colour, "width": 3.5 if edge in on_path else 1.3, "dashes": not graph.has_edge(*edge)}
+        style["smooth"] = {"enabled": len(routes[edge]) > 2}
         for start, end in nx.utils.pairwise(routes[edge]):
             network.add_edge(ids[start], ids[end], arrows={"to": {"enabled": end == edge[1]}}, edge=edge, **style)
     return {"nodes": network.nodes, "edges": network.edges, "concepts": list(shown)}
