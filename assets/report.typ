@@ -31,7 +31,7 @@
     [#item.verb *#item.title* \ ]
     set text(9.2pt, soft)
     item.text
-    if item.questions != () [\ Try: #item.questions.map(name => text(ink, name)).join([ · ])]
+    if item.questions != () [\ Try again: #item.questions.map(name => text(ink, name)).join([ · ])]
   },
 )
 

@@ -15,7 +15,8 @@ MOST_LINKS = 12
 
 view = page.with_mastery("Concept", "How the whole class stands on one concept, and what depends on it.")
 with st.container(horizontal=True, vertical_alignment="center"):
-    concept = links.pick("concept", view.room.concepts, next(iter(advice(view, teaching.reteach).concept), None))
+    most_needed = next(iter(advice(view, teaching.reteach).concept), None)
+    concept = links.pick("concept", view.room.concepts, most_needed, width=400)
     students = advice(view, teaching.spread, concept)
     if students.empty:
         st.markdown(widgets.level_badge(NOT_ASSESSED))

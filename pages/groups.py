@@ -9,6 +9,7 @@ from kt_core.dashboard.evidence import advice
 from kt_core.errors import DataError
 from kt_core.teaching.groups import NO_GROUP, USUAL_SIZE, group_title
 from kt_core.teaching.wording import counted
+from kt_core.views.charts import shorten
 from kt_core.views.report import MOST_PRINTED, groups_pdf
 
 MOST_CARDS, MOST_NAMES, ACROSS = 24, 15, 4
@@ -53,7 +54,7 @@ with bar:
         st.button("Move", type="primary", disabled=not ready, on_click=move, args=(student, target))
     if len(members) <= MOST_PRINTED:
         try:
-            plan = "groups-pdf", tuple(members.student), tuple(members.group), tuple(titles.values())
+            plan = "groups-pdf", standing, tuple(members.student), tuple(members.group), tuple(titles.values())
             sheet = view.cached(plan, lambda: groups_pdf(standing, members, view.name))
             widgets.download("Print (PDF)", lambda: sheet, "groups.pdf", primary=True)
         except DataError as error:
@@ -64,7 +65,7 @@ def roll(students: pd.DataFrame, ungrouped: bool) -> None:
     with st.container(gap=None, horizontal=ungrouped):
         for row in students.head(MOST_NAMES * (1 + ungrouped)).itertuples():
             concept = row.own_gap if ungrouped else row.concept
-            links.student(row.student, None if pd.isna(concept) else concept)
+            links.student(row.student, None if pd.isna(concept) else concept, shorten(row.student, 30))
     if len(students) > MOST_NAMES * (1 + ungrouped):
         st.caption("The table below has the rest.")
 
@@ -73,7 +74,7 @@ formed = list(reasons[reasons.group != NO_GROUP].head(MOST_CARDS).itertuples())
 for first in range(0, len(formed), ACROSS):
     for column, group in zip(st.columns(ACROSS), formed[first : first + ACROSS], strict=False):
         with column.container(border=True, height="stretch", gap="xxsmall", key=f"group-{group.group}"):
-            st.badge(f"{group_title(group.group)} · {counted(group.students, 'student')}", color="primary")
+            st.badge(f"{group_title(group.group)} · {counted(group.students, 'student')}", color="green")
             st.markdown(f"**{widgets.escape(group.concept)}**")
             st.caption(group.reason)
             roll(members[members.group == group.group], ungrouped=False)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from kt_core import teaching
-from kt_core.dashboard import evidence, page, session, widgets
+from kt_core.dashboard import evidence, page, session, trusted, widgets
 from kt_core.questions import Question
 from kt_core.teaching.questions import FEWEST_STUDENTS
 from kt_core.teaching.wording import counted
@@ -12,8 +12,8 @@ from kt_core.views.charts import shorten
 MOST_CARDS = 5
 
 view = page.with_class("Questions", "Find a wrong key or a misleading question before it shapes your advice.")
-store = session.store()
-questions = view.cached("questions", lambda: teaching.question_analysis(view.room).query("answers > 0"))
+store, fine = session.store(), trusted.names(view)
+questions = view.cached(("questions", fine), lambda: teaching.question_analysis(view.room, fine).query("answers > 0"))
 flagged = questions[questions.flag != ""].sort_values("facility")
 
 
@@ -46,7 +46,13 @@ else:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 text = f":orange-badge[{row.flag}] {title(view.room.sources[row.Index])}  \n{row.reason}"
                 st.markdown(text, width="stretch")
-                leave_out_button(row.Index, f"leave-out-{view.room.sources[row.Index].key}")
+                source, why = view.room.sources[row.Index], "Removes the flag. Its answers count in full."
+                st.button("It is fine", f"fine-{source.key}", why, trusted.add, (view, source), icon=":material/check:")
+                leave_out_button(row.Index, f"leave-out-{source.key}")
+
+if fine:
+    label = f"Look again at the {counted(len(fine), 'question')} that you marked as fine"
+    st.button(label, on_click=trusted.clear, args=(view,), type="tertiary", icon=":material/undo:")
 
 if left_out := store.left_out(view.id):
     with st.card("Left out", icon=":material/block:", caption="These answers are kept, but count for nothing."):

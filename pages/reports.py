@@ -26,7 +26,9 @@ with controls.card("One student", icon=":material/person:", height="content"):
         persist_state="session",
     )
     try:
-        pdf, picture = view.cached(("report", student, note), lambda: Reports(standing, view.name, note).one(student))
+        pdf, picture = view.cached(
+            ("report", standing, student, note), lambda: Reports(standing, view.name, note).one(student)
+        )
     except DataError as error:
         with preview:
             widgets.problem(error)
@@ -35,20 +37,17 @@ with controls.card("One student", icon=":material/person:", height="content"):
         widgets.download("Download this report", lambda: pdf, file_names([student])[0], primary=True)
 
 with controls.card("The whole class", icon=":material/groups:", height="content"):
-    key = "reports", view.scope, view.name, view.filter, view.thresholds, view.model, note
+    key = "reports", view.scope, view.name, view.filter, view.thresholds, view.model, standing.trusted, note
     if (job := view.job(key)) is None:
-        st.button(
-            f"Make {counted(len(view.room.students), 'report')}",
-            icon=":material/print:",
-            on_click=view.start,
-            args=(key, lambda job: Reports(standing, view.name, note).bundle(job.report)),
-        )
+        if st.button(f"Make {counted(len(view.room.students), 'report')}", icon=":material/print:"):
+            view.start(key, lambda job: Reports(standing, view.name, note).bundle(job.report))
+            st.rerun()
     elif widgets.progress(job, "Making reports", "reports"):
         bundle = job.result
         if bundle.refusals:
             widgets.problem("\n".join(bundle.refusals[:SHOWN_PROBLEMS]))
-        if bundle.count:
-            st.caption(f"Ready: {counted(bundle.count, 'report')}.")
+        if bundle.made:
+            st.caption(f"Ready: {counted(bundle.made, 'report')}.")
             with st.container(horizontal=True):
                 widgets.download("A file each (zip)", lambda: bundle.archive, "reports.zip")
                 if bundle.to_print is not None:

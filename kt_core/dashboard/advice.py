@@ -11,8 +11,9 @@ from kt_core.dashboard.statements import Statement, card, cards
 from kt_core.dashboard.view import MasteryView
 from kt_core.teaching.lesson import FELL, NEW, ROSE, Changes
 from kt_core.teaching.levels import NEEDS_HELP
+from kt_core.teaching.questions import CHECK_KEY
 from kt_core.teaching.standing import CHECK_THIS
-from kt_core.teaching.wording import counted, marks, some
+from kt_core.teaching.wording import counted, marks, question_title, some
 from kt_core.views.charts import shorten
 from kt_core.views.scale import percent
 
@@ -69,7 +70,7 @@ def _more(title: str, table: pd.DataFrame, columns: list[str]) -> Statement | No
 def _reteach(view: MasteryView) -> list[Statement]:
     """A flagged key comes first, since it can make a concept look weak. An untagged quiz is retaught by question."""
     standing, table = evidence.standing(view), advice(view, teaching.reteach)
-    flagged = standing.questions[standing.questions.flag != ""].sort_values("facility")
+    flagged = standing.questions[standing.questions.flag == CHECK_KEY].sort_values("facility")
     statements = [_question(row, row.flag) for _, row in flagged.head(1).iterrows()]
     tagged = table[~table.concept.isin(view.room.concepts[standing.untagged])]
     statements += [_concept(view, row) for row in tagged.head(SHOWN).itertuples()]
@@ -94,7 +95,7 @@ def _concept(view: MasteryView, row: pd.Series) -> Statement:
 
 def _question(row: pd.Series, tag: str) -> Statement:
     detail = f"{percent(row.facility)} right, from {counted(row.students, 'student')}"
-    return Statement(row.question, detail, partial(evidence.of_question, row), tag)
+    return Statement(question_title(row.question, row.quiz), detail, partial(evidence.of_question, row), tag)
 
 
 def _needs_me(view: MasteryView) -> list[Statement]:
@@ -104,11 +105,12 @@ def _needs_me(view: MasteryView) -> list[Statement]:
         score = marks(row.right, row.answers)
         story = f"{'Needs' if row.firm else 'May need'} help with {counted(row.weak, 'concept')}, with {score}."
         start = shorten(row.concept, _NAME_WIDTH)
-        detail = f"Weak on {row.weak:,} · " + (f"start with {start}" if row.firm_start else f"check {start} first")
+        detail = f"Start with {start}" if row.firm_start else f"Check {start} first"
+        tag = counted(row.weak, "weak concept")
         if standing.untagged[standing.concept_code(row.concept)]:
-            detail = story = score.capitalize()
+            detail, story, tag = score, score, ""
         show = partial(evidence.of_student, view, row.student)
-        statements.append(Statement(row.student, detail, show, "" if row.firm else CHECK_THIS, story))
+        statements.append(Statement(row.student, detail, show, tag if row.firm else CHECK_THIS, story))
     return statements
 
 
@@ -133,7 +135,7 @@ def _changed(view: MasteryView) -> list[Statement]:
 
 def _overall(changes: Changes) -> str:
     before = "" if pd.isna(changes.marks_before) else f" (last time {percent(changes.marks_before)})"
-    absent = f" · {len(changes.absent):,} missed it" if changes.absent else ""
+    absent = f" · {len(changes.absent):,} absent" if changes.absent else ""
     return f"The class scored {percent(changes.marks)}{before}{absent}"
 
 
@@ -195,6 +197,8 @@ def _practice(view: MasteryView, student: str) -> list[Statement]:
         for row in table.itertuples():
             story = f"The chance of getting it right is about {percent(row.chance)}. These suit {concept} best:"
             show = partial(evidence.of_practice, table)
-            statement = Statement(row.question, f"On {shorten(concept, _NAME_WIDTH)}", show, story=story)
+            statement = Statement(
+                question_title(row.question, row.quiz), f"On {shorten(concept, _NAME_WIDTH)}", show, story=story
+            )
             offers.setdefault(row.question, (row.Index, statement))
     return [statement for _, statement in sorted(offers.values(), key=lambda offer: offer[0])[:SHOWN]]

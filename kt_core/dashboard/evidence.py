@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from kt_core import teaching
-from kt_core.dashboard import links, widgets
+from kt_core.dashboard import links, trusted, widgets
 from kt_core.dashboard.view import MasteryView
 from kt_core.dashboard.widgets import escape
 from kt_core.teaching.lesson import Changes
@@ -31,12 +31,14 @@ _HEADINGS = {
 
 
 def standing(view: MasteryView) -> teaching.Standing:
-    return view.cached("standing", lambda: teaching.Standing(view.room, view.mastery, view.thresholds))
+    fine = trusted.names(view)
+    return view.cached(("standing", fine), lambda: teaching.Standing(view.room, view.mastery, view.thresholds, fine))
 
 
 def advice(view: MasteryView, function: Callable[..., T], *about: Hashable) -> T:
     """`function(standing, *about)`, remembered."""
-    return view.cached((function, *about), lambda: function(standing(view), *about))
+    now = standing(view)
+    return view.cached((function, now, *about), lambda: function(now, *about))
 
 
 def table(frame: pd.DataFrame, stem: str, rows: int = _ROWS_IN_VIEW, **options: Any) -> Any:
@@ -44,7 +46,10 @@ def table(frame: pd.DataFrame, stem: str, rows: int = _ROWS_IN_VIEW, **options: 
     if "level" in frame:
         frame = frame.assign(level=frame.level.cat.rename_categories(lambda level: f"{SYMBOLS[level]} {level}"))
     height = "auto" if len(frame) <= rows else _ROW_HEIGHT * (rows + 1) + _ROW_HEIGHT // 2
-    options["column_config"] = _HEADINGS | options.get("column_config", {})
+    # A long name would push the figures out of sight. A double click shows all of it.
+    long = [name for name in ("student", "concept", "question") if name in frame and (frame[name].str.len() > 44).any()]
+    narrowed = {name: st.column_config.Column(name.capitalize(), width=250) for name in long}
+    options["column_config"] = _HEADINGS | narrowed | options.get("column_config", {})
     return widgets.table(frame, stem, percent=_SHARES, height=height, **options)
 
 
@@ -57,8 +62,7 @@ def question_table(questions: pd.DataFrame, stem: str, brief: bool = False, **op
             format="%.2f",
             help="From -1 to 1: whether those who did well elsewhere did well here (discrimination). Over 0.3 is good.",
         ),
-        "question": st.column_config.Column("Question", width=None if brief else 330),
-    }
+    } | ({} if brief else {"question": st.column_config.Column("Question", width=400)})
     columns = ["question", "quiz", "answers", "facility", "discrimination", "flag"]
     unwanted = ["quiz"] * bool((questions.quiz == "").all()) + ["quiz", "discrimination"] * brief
     unwanted += ["flag"] * (brief and bool((questions.flag == "").all()))
@@ -123,7 +127,7 @@ def of_changes(changes: Changes) -> None:
     with right:
         st.markdown("**Marks by student, before and in this quiz**")
         table(changes.students[["student", "before", "after", "verdict"]], "student-changes")
-    st.caption("Steady means that the change could be chance. A student's change allows for how the whole class did.")
+    st.caption("On a few questions, even a large change can be chance. A student's allows for how the class did.")
     if changes.absent:
         st.markdown(f"**{counted(len(changes.absent), 'student')} did not sit {escape(changes.quiz)}**")
         table(pd.DataFrame({"student": changes.absent}), "absent", rows=3)

@@ -43,7 +43,7 @@ def card(
 
 
 def _label(statement: Statement) -> str:
-    colour = "orange" if statement.tag.startswith("Check") else "primary"
+    colour = "orange" if statement.tag.startswith("Check") else "green"
     tag = f":{colour}-badge[{statement.tag}] " if statement.tag else ""
     return f"**{escape(shorten(statement.subject, _SUBJECT_WIDTH))}**  \n{tag}:small[{escape(statement.detail)}]"
 

@@ -12,8 +12,8 @@ from kt_core.teaching.standing import CHECK_THIS, ENOUGH, Standing
 WHOLE_CLASS, SMALL_GROUP = "Whole class", "Small group"
 MOST_OF_A_GROUP = 0.4  # with a larger share in need of help, a concept is one for the whole class
 FEWEST_STUDENTS = 5  # who must have answered before anything is said firmly about a class
-ROSE, FELL, STEADY, NEW = "Rose", "Fell", "Steady", "New"
-NOTICEABLE = 0.1  # a smaller change in marks is steady, however many students show it
+ROSE, FELL, STEADY, NEW = "Rose", "Fell", "No clear change", "New"
+NOTICEABLE = 0.1  # a smaller change in marks is never reported, however many students show it
 
 
 def reteach(standing: Standing) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """How each question behaved, and which ones deserve a second look."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -12,19 +14,20 @@ FEWEST_STUDENTS = 8  # below this, a question gets no discrimination and no flag
 FEWEST_PEERS = 4  # a shorter quiz is compared with all of the class's questions
 
 
-def question_analysis(room: Classroom) -> pd.DataFrame:
+def question_analysis(room: Classroom, trusted: Collection[str] = ()) -> pd.DataFrame:
     """A row for each of `room.questions`, in that order.
 
     question, quiz, answers, students; facility (the mean credit); discrimination (the correlation of a student's
     credit with their marks on all other questions); stronger and weaker (the facility among the students above and
-    below average on those others); flag and reason, both empty for a question that looks sound.
+    below average on those others); flag and reason, both empty for a question that looks sound, or that
+    the teacher has checked and named in `trusted`.
     """
     count = len(room.questions)
     answers = np.bincount(room.question, minlength=count)
     facility = ratio(np.bincount(room.question, room.credit, count), answers)
     table = pd.DataFrame({"question": room.questions, "quiz": [source.quiz for source in room.sources]})
     table = table.assign(answers=answers, facility=facility).join(_against_the_rest(room))
-    table["flag"] = _flags(room, table)
+    table["flag"] = np.where(room.questions.isin(list(trusted)), "", _flags(room, table))
     table["reason"] = ""
     flagged = table.flag != ""
     table.loc[flagged, "reason"] = [_reason(row) for _, row in table[flagged].iterrows()]

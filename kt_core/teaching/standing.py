@@ -1,5 +1,6 @@
 """Where a class stands: its mastery beside the evidence for it. All advice starts here."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -23,11 +24,14 @@ _NUMBERS = ("mastery", "low", "high")
 class Standing:
     """A Classroom, its frame from `model.mastery`, and the teacher's thresholds. Keep it: it remembers its work.
 
-    The frame may be in any order and may hold further students, so one frame serves every section.
+    The frame may be in any order and may hold further students, so one frame serves every section. `trusted` names
+    the questions that the teacher has checked, which are never flagged.
     """
 
-    def __init__(self, room: Classroom, mastery: pd.DataFrame, thresholds: Thresholds = USUAL) -> None:
-        self.room, self.thresholds = room, thresholds
+    def __init__(
+        self, room: Classroom, mastery: pd.DataFrame, thresholds: Thresholds = USUAL, trusted: Collection[str] = ()
+    ) -> None:
+        self.room, self.thresholds, self.trusted = room, thresholds, frozenset(trusted)
         rows, shape = _rows(room, mastery), (len(room.students), len(room.concepts))
         self.mastery, self.low, self.high = (mastery[name].to_numpy()[rows].reshape(shape) for name in _NUMBERS)
         if np.isnan(self.mastery).any():
@@ -36,7 +40,7 @@ class Standing:
 
     @cached_property
     def questions(self) -> pd.DataFrame:
-        return question_analysis(self.room)
+        return question_analysis(self.room, self.trusted)
 
     @cached_property
     def sound(self) -> np.ndarray:

@@ -104,7 +104,9 @@ def practice(standing: Standing, student: str, concept: str, top: int = 3) -> pd
     mine = standing.answers_of(student)
     last = pd.Series(room.credit[mine], room.question[mine]).groupby(level=0).last().reindex(own).to_numpy()
     table = questions.iloc[own].assign(chance=chance, tried=~np.isnan(last))
-    table = table[(table.flag == "") & ~(last == 1)].sort_values("chance", key=lambda p: (p - JUST_RIGHT).abs())
+    table = table[(table.flag == "") & ~(last == 1)].sort_values(
+        "chance", key=lambda p: (p - JUST_RIGHT).abs(), kind="stable"
+    )
     return table[["question", "quiz", "chance", "tried"]].head(top).reset_index(drop=True)
 
 
@@ -129,7 +131,8 @@ def _own(standing: Standing, student: str) -> pd.DataFrame:
 
 def _path(graph: nx.DiGraph, concepts: list[str], weak: set[str]) -> tuple[str, ...]:
     """The shortest chain from the first of `concepts`, which are in order, that meets the most weak ones."""
-    best = {concepts[0]: (0, 0, (concepts[0],))}  # weak concepts met, minus the length, and the chain
+    # For each concept: the weak ones met on the way, minus the length, and the chain.
+    best: dict[str, tuple[int, int, tuple[str, ...]]] = {concepts[0]: (0, 0, (concepts[0],))}
     for concept in concepts[1:]:
         met, length, chain = max(best[before] for before in graph.predecessors(concept) if before in best)
         best[concept] = (met + (concept in weak), length - 1, (*chain, concept))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kt_core.errors import listed
+from kt_core.names import question_number
 
 NAMED = 3  # the most names that a sentence spells out
 
@@ -18,3 +19,9 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def some(names: Sequence[str]) -> str:
     return listed(names[:NAMED], len(names))
+
+
+def question_title(name: str, quiz: str) -> str:
+    """A question's name for use outside a table, where a bare number needs its quiz."""
+    number = question_number(name)
+    return name if number is None else f"{quiz}, question {number}" if quiz else f"Question {number}"

@@ -31,7 +31,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.IGNORECA
 class Bundle(NamedTuple):
     archive: bytes  # a zip, with a file a student
     to_print: bytes | None  # the same pages in one PDF, unless there are too many
-    count: int
+    made: int
     refusals: list[str]
 
 

@@ -10,7 +10,7 @@ from kt_core.classroom import UNTAGGED
 from kt_core.errors import listed
 from kt_core.teaching import Standing, practice, profile, ready_to_learn, root_gaps
 from kt_core.teaching.levels import DEVELOPING, SECURE
-from kt_core.teaching.wording import counted, marks
+from kt_core.teaching.wording import counted, marks, question_title
 from kt_core.views.charts import shorten
 
 MOST_TOPICS, MOST_QUIZZES, MOST_STRENGTHS, MOST_STEPS = 16, 8, 4, 3
@@ -93,10 +93,17 @@ def _steps(standing: Standing, student: str, table: pd.DataFrame) -> list[dict[s
             "verb": verb,
             "title": _short(concept),
             "text": text,
-            "questions": [shorten(name, QUESTION_WIDTH) for name in practice(standing, student, concept, 2).question],
+            "questions": _to_try_again(standing, student, concept),
         }
         for concept, (verb, text) in list(steps.items())[:MOST_STEPS]
     ]
+
+
+def _to_try_again(standing: Standing, student: str, concept: str) -> list[str]:
+    """Only questions that the student has met: any other may be in a quiz that they have yet to sit."""
+    table = practice(standing, student, concept, top=len(standing.room.questions))
+    rows = table[table.tried].head(2).itertuples()
+    return [shorten(question_title(row.question, row.quiz), QUESTION_WIDTH) for row in rows]
 
 
 def _most_telling(tested: pd.DataFrame, named: list[str]) -> pd.DataFrame:

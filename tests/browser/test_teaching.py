@@ -154,6 +154,9 @@ def test_a_wrong_key_is_flagged_left_out_and_brought_back(open_tab, server):
     assert "No question looks faulty" in tab.click("Leave out").text()
     assert len(server.store.classroom(class_id).credit) == 260 - 26
     assert "1 question to look at" in tab.click("Bring back").text()
+    assert "No question looks faulty" in tab.click("It is fine").text()
+    assert MISKEYED not in part(tab.visit("class"), "reteach")
+    assert "1 question to look at" in tab.visit("questions").click("Look again").text()
     server.store.add_files(class_id, [WEEK / "3-friday" / "Fractions check (1).csv"])
     assert "No question looks faulty" in tab.open_class(class_id, "questions").text()
 

@@ -49,14 +49,14 @@ def test_changes_tell_a_real_move_from_chance(stand):
     log = quizzes(*last, *first).query("student != 's11' or quiz == 'One'")
     found = changes(stand(room_of(log)))
     table = found.concepts.set_index("concept")
-    assert table.verdict.to_dict() == {"Up": "Rose", "Down": "Fell", "Same": "Steady", "Fresh": "New"}
+    assert table.verdict.to_dict() == {"Up": "Rose", "Down": "Fell", "Same": "No clear change", "Fresh": "New"}
     assert table.loc["Up", ["before", "after"]].tolist() == pytest.approx([2 / 11, 1])
     assert (found.quiz, found.absent, found.marks_before) == ("Two", ["s11"], pytest.approx(19 / 36))
 
 
 def test_a_hard_quiz_is_nobodys_slump_but_one_students_collapse_is(stand):
     log = quizzes(("One", "2026-10-01", "A", 12), ("Two", "2026-10-08", "A", 0))
-    assert set(changes(stand(room_of(log))).students.verdict) == {"Steady"}
+    assert set(changes(stand(room_of(log))).students.verdict) == {"No clear change"}
     log = quizzes(("One", "2026-10-01", "A", 12), ("Two", "2026-10-08", "A", 11))
     assert changes(stand(room_of(log))).students.query("verdict == 'Fell'").student.tolist() == ["s11"]
 

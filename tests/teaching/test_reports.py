@@ -140,3 +140,11 @@ def test_an_untagged_undated_class_gets_a_report(stand):
     log = pd.DataFrame({"student": "Ann", "question": list("abcd"), "correct": [1, 1, 1, 0.5]})
     (text,) = pages(Reports(stand(Classroom.from_frames(log))).one("Ann")[0])
     assert "Based on 4 answers" in text and "3.5 of 4 right" in text and "Untagged" not in text
+
+
+def test_a_report_gives_away_no_question_that_the_student_has_yet_to_meet(stand):
+    rows = [("Ann", number, 0, "Test") for number in "123"] + [("Bo", "Secret sum", 1, "Resit")]
+    log = pd.DataFrame(rows, columns=["student", "question", "correct", "quiz"])
+    tags = pd.DataFrame({"question": [*"123", "Secret sum", "Next week's sum"], "concept": "Ratio"})
+    (text,) = pages(Reports(stand(Classroom.from_frames(log, tags))).one("Ann")[0])
+    assert "Try again: Test, question 1" in text and "sum" not in text
