@@ -3,7 +3,7 @@
 import pandas as pd
 
 from kt_core import frames
-from kt_core.errors import excerpt, listed
+from kt_core.errors import DataError, excerpt, listed
 from kt_core.importing import Undecided
 from kt_core.importing.marks import quiz_name
 from kt_core.names import fold
@@ -21,12 +21,14 @@ def add(ledger: Ledger, entry: Entry, qmatrix: pd.DataFrame, choices: Choices) -
     ]
     bare = [tag for tag in new if tags.is_bare(tag)]
     quizzes = placing.quizzes_for_numbers(ledger, bare)
-    quiz = choices.quiz if choices.quiz in (*quizzes, NEW_QUIZ) else _quiz_of_numbers(ledger, entry, bare, quizzes)
+    if len(quizzes) > 1 and _numbered_throughout(ledger, bare):
+        quiz, quizzes, numbered = NEW_QUIZ, {}, list(ledger.questions)
+    else:
+        quiz = choices.quiz if choices.quiz in (*quizzes, NEW_QUIZ) else _quiz_of_numbers(ledger, entry, bare, quizzes)
+        numbered = list(tags.in_quiz(ledger.questions, quiz))
     after = ledger.plus(uploads=[entry], tags=new)
     after = tags.place(after, after.questions, lambda tag: tag.step == entry.step and not tags.is_bare(tag))
-    after = tags.place(
-        after, tags.in_quiz(after.questions, quiz), lambda tag: tag.step == entry.step and tags.is_bare(tag)
-    )
+    after = tags.place(after, numbered, lambda tag: tag.step == entry.step and tags.is_bare(tag))
 
     old, now = tags.by_question(ledger), tags.by_question(after)
     own = {question.key: tag for question, tag in tags.current(after) if tag.step == entry.step}
@@ -47,6 +49,15 @@ def waiting_tags(ledger: Ledger, step: int, qmatrix: pd.DataFrame) -> list[Tag]:
     table = frames.clean_qmatrix(qmatrix).astype("str").fillna("")
     usual = concepts.spelling(ledger, table.concept)
     return [Tag(step, None, label, quiz, usual[name]) for label, name, quiz in table.itertuples(index=False)]
+
+
+def _numbered_throughout(ledger: Ledger, bare: list[Tag]) -> bool:
+    """Whether the numbers run on from quiz to quiz, so that none fits two."""
+    try:
+        tags.fits(bare, ledger.questions)
+    except DataError:
+        return False
+    return True
 
 
 def _quiz_of_numbers(ledger: Ledger, entry: Entry, bare: list[Tag], quizzes: dict[str, int]) -> str:
