@@ -100,7 +100,7 @@ def uploads() -> st.SearchStrategy[Upload]:
 
 
 def _read_twice(upload: Upload) -> None:
-    """A log that is read must make a class, and giving it twice must add nothing."""
+    """A log that is read must have sound credits, and giving it twice must add nothing."""
     receipt = read_log(upload)
     table = receipt.table()
     assert receipt.describe()

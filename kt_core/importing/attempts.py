@@ -7,6 +7,8 @@ says that both sides' times are the students' own.
 import numpy as np
 import pandas as pd
 
+from kt_core.names import fold
+
 # A re-marked export keeps most of its marks. Two different quizzes agree little more than chance would have them.
 _REMARKED_BELOW = 0.4
 
@@ -19,7 +21,7 @@ def pair_answers(earlier: pd.DataFrame, later: pd.DataFrame, stamped: bool) -> t
     times = earlier.time.to_numpy(), later.time.to_numpy()
     if stamped and times[0].dtype.kind != times[1].dtype.kind:
         return np.empty(0, int), np.empty(0, int)
-    columns = [(earlier[name], later[name]) for name in ("student", "question")]
+    columns = [(earlier.student, later.student), (_any_case(earlier.question), _any_case(later.question))]
     key = np.zeros(len(earlier) + len(later), np.int64)
     for first, second in [*columns, _stamps(*times)] if stamped else columns:
         codes = _shared_codes(first, second)
@@ -51,6 +53,14 @@ def is_reexport(earlier: pd.DataFrame, later: pd.DataFrame, stamped: bool) -> bo
     old, new = np.split(marks, 2)
     shares = [np.bincount(own, minlength=marks.max() + 1) / len(own) for own in (old, new)]
     return bool((old != new).mean() <= _REMARKED_BELOW * max(1 - float(shares[0] @ shares[1]), 0))
+
+
+def _any_case(labels: pd.Series) -> pd.Series | pd.Categorical:
+    if labels.dtype.kind != "O":
+        return labels
+    codes, distinct = pd.factorize(labels)
+    folded, names = pd.factorize(np.array([fold(str(label)) for label in distinct], object))
+    return pd.Categorical.from_codes(folded[codes], names)
 
 
 def _stamps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -53,6 +53,10 @@ def test_undated_sheets_are_told_apart_by_their_marks(file):
     assert len(read_classroom([sheet(first, "a.csv"), sheet(second, "a.csv")]).questions) == 8
 
 
+def test_a_sheet_with_its_headings_retyped_in_another_case_is_the_same_quiz(file):
+    assert len(read_classroom([file(header, "Ann,1,0") for header in ("Name,Q1,Q2", "NAME,q1,q2")]).credit) == 2
+
+
 def test_a_log_that_has_grown_adds_only_its_new_rows(file):
     rows = ["student,question,correct", "a,1,0", "a,1,1", "b,1,1", "a,1,0", "b,2,1"]
     room = read_classroom([file(*rows[:4]), file(*rows)])

@@ -71,6 +71,11 @@ def test_a_column_of_words_with_a_maximum_is_a_question_unless_it_is_a_subtotal(
     assert list(receipt.maxima) == ["Q1", "Q2", "Q3", "Mean"]
 
 
+def test_a_numbered_column_that_adds_up_its_parts_is_not_counted_twice(read):
+    rows = (f"Pupil {n},{n % 2},{n % 3},{n % 2 + n % 3},1" for n in range(12))
+    assert list(read("Name,1a,1b,Q1,Q2", *rows).maxima) == ["1a", "1b", "Q2"]
+
+
 def test_arithmetic_in_a_heading_is_not_a_maximum(read):
     assert read("Name,Work out 1/3 + 1/4,Find 20 / 5", "Ann,1,2").maxima == {"Work out 1/3 + 1/4": 1, "Find 20 / 5": 2}
 

@@ -111,10 +111,14 @@ def _holding_marks(
 def _without_totals(points: np.ndarray, numbered: list[int], worded: list[int]) -> list[int]:
     asked = sorted(numbered + worded)
     for place in reversed(worded):
-        column, before, after = points[:, place], asked[: asked.index(place)], asked[asked.index(place) + 1 :]
-        if _is_a_total(column, points[:, before + after]) or _is_a_subtotal(column, points[:, before]):
+        if _is_a_total(points[:, place], points[:, [other for other in asked if other != place]]):
             asked.remove(place)
-    return asked
+    kept: list[int] = []
+    for place in asked:
+        # "Q1" may add up 1a and 1b, but a few rows can agree by chance.
+        if not _is_a_subtotal(points[:, place], points[:, kept[-30:]], rows_needed=3 if place in worded else 8):
+            kept.append(place)
+    return kept
 
 
 def labels_and_maxima(header: Sequence[str]) -> tuple[list[str], np.ndarray]:
@@ -167,10 +171,13 @@ def _is_a_total(column: np.ndarray, others: np.ndarray) -> bool:
     return bool(scale > 0 and (abs(column - scale * total) <= 0.02 * column).mean() >= 0.85)
 
 
-def _is_a_subtotal(column: np.ndarray, before: np.ndarray) -> bool:
-    """Whether it is the sum of the last few columns before it."""
-    sums = np.nancumsum(before[:, ::-1], axis=1)[column > 0, 1:]
-    return len(np.unique(column[column > 0])) > 2 and bool(np.isclose(sums, column[column > 0, None]).all(axis=0).any())
+def _is_a_subtotal(column: np.ndarray, before: np.ndarray, rows_needed: int) -> bool:
+    """Whether it is the sum of the last few columns before it, and not just a copy of one."""
+    given = ~np.isnan(column)
+    sums = np.nancumsum(before[given, ::-1], axis=1)
+    equal = np.isclose(sums, column[given, None]).all(axis=0)
+    varied = (column > 0).sum() >= rows_needed and len(np.unique(column[given])) > 2
+    return bool(varied and equal[1:].any() and not equal[0])
 
 
 def _is_date(text: str) -> bool:
