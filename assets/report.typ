@@ -53,7 +53,7 @@
 }
 
 #let topics(report) = grid(
-  columns: (if report.topics.any(topic => topic.name.clusters().len() > 36) { 1.6fr } else { 55mm }, 1fr, 27mm, auto),
+  columns: (if report.topics.any(topic => topic.name.clusters().len() > 36) { 1.6fr } else { 62mm }, 1fr, 27mm, auto),
   column-gutter: 3.5mm,
   row-gutter: 2.7mm,
   align: (left + horizon, left + horizon, left + horizon, right + horizon),

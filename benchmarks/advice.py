@@ -1,9 +1,11 @@
-"""How often the advice is right on simulated classes of 30: root gaps, and flags on questions.
+"""How often the advice is right on simulated classes of 30: root gaps and flags. Also times the reports.
 
 python -m benchmarks.advice [--model NAME] [--classes N] [--tuning]
 """
 
 import argparse
+import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -13,8 +15,10 @@ import pandas as pd
 from scipy.special import expit
 
 from kt_core import Classroom, create_model
+from kt_core.sample import sample_class
 from kt_core.simulation import Course, simulate
 from kt_core.teaching import Standing, question_analysis
+from kt_core.views.report import write_reports
 
 REPORTED_SEEDS, TUNING_SEEDS = 1000, 0  # the first of each; the rules were chosen on the tuning seeds alone
 GAP = 4.0  # what a gap takes off the log odds of knowing a concept
@@ -100,13 +104,23 @@ def flag_rates(seeds: range) -> pd.DataFrame:
     return table.groupby(["class", "learner"]).mean()
 
 
+def report_time(model: str | None) -> str:
+    room = sample_class().room
+    mastery = create_model(model).fit(room).mastery(room)
+    with tempfile.TemporaryDirectory() as folder:
+        wall, cpu = time.perf_counter(), time.process_time()
+        count = len(write_reports(room, mastery, folder))
+        return f"{count} reports: {time.perf_counter() - wall:.1f} s, with {time.process_time() - cpu:.1f} s of CPU"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="default: the default model")
-    parser.add_argument("--classes", type=int, default=50, help="for each row of root gaps; flags take five times more")
+    parser.add_argument("--classes", type=int, default=30, help="for each row of root gaps; flags take five times more")
     parser.add_argument("--tuning", action="store_true", help="use the seeds on which the rules were chosen")
     args = parser.parse_args()
     first = TUNING_SEEDS if args.tuning else REPORTED_SEEDS
+    print(report_time(args.model), end="\n\n")
     print(flag_rates(range(first, first + 5 * args.classes)).round(3).to_string(), end="\n\n", flush=True)
     classes = {
         f"planted, {effect}, {questions} a concept": partial(planted_class, questions=questions, effect=effect)

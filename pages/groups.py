@@ -59,6 +59,8 @@ with bar:
             widgets.download("Print (PDF)", lambda: sheet, "groups.pdf", primary=True)
         except DataError as error:
             widgets.problem(error)
+    else:
+        st.caption(f"To print, filter to {MOST_PRINTED} students or fewer.", width="content")
 
 
 def roll(students: pd.DataFrame, ungrouped: bool) -> None:
@@ -78,6 +80,8 @@ for first in range(0, len(formed), ACROSS):
             st.markdown(f"**{widgets.escape(group.concept)}**")
             st.caption(group.reason)
             roll(members[members.group == group.group], ungrouped=False)
+if len(titles) - 1 > MOST_CARDS:
+    st.caption(f"These are the first {MOST_CARDS} of {len(titles) - 1:,} groups. The table below has them all.")
 for group in reasons[reasons.group == NO_GROUP].itertuples():
     with st.container(border=True, gap="xxsmall", key="group-0"):
         st.markdown(f"**{group_title(NO_GROUP)}** &ensp; :small[{group.reason}]")

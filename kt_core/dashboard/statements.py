@@ -10,6 +10,7 @@ from kt_core.paths import ASSETS
 from kt_core.views.charts import shorten
 
 _SUBJECT_WIDTH = 60
+_TAG_COLOURS = {"Check": "orange", "↑": "green", "↓": "red"}  # by first word
 
 
 class Statement(NamedTuple):
@@ -43,7 +44,7 @@ def card(
 
 
 def _label(statement: Statement) -> str:
-    colour = "orange" if statement.tag.startswith("Check") else "green"
+    colour = _TAG_COLOURS.get(statement.tag.partition(" ")[0], "gray")
     tag = f":{colour}-badge[{statement.tag}] " if statement.tag else ""
     return f"**{escape(shorten(statement.subject, _SUBJECT_WIDTH))}**  \n{tag}:small[{escape(statement.detail)}]"
 

@@ -23,5 +23,7 @@ def some(names: Sequence[str]) -> str:
 
 def question_title(name: str, quiz: str) -> str:
     """A question's name for use outside a table, where a bare number needs its quiz."""
-    number = question_number(name)
-    return name if number is None else f"{quiz}, question {number}" if quiz else f"Question {number}"
+    if question_number(name) is None:
+        return name
+    label = f"Question {name}" if name[0].isdigit() else name
+    return f"{quiz}, {label}" if quiz else label

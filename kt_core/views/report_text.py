@@ -85,7 +85,8 @@ def _steps(standing: Standing, student: str, table: pd.DataFrame) -> list[dict[s
     for ready in ready_to_learn(standing, student).head(MOST_STEPS).itertuples():
         footing = "is in place" if ready.firm else "looks good so far"
         steps.setdefault(ready.concept, ("Ready for", f"What it builds on {footing}."))
-    for concept in table[(table.level == DEVELOPING) & (table.answers > 0)].nsmallest(MOST_STEPS, "mastery").concept:
+    developing = table[(table.level == DEVELOPING) & (table.right < table.answers)]
+    for concept in developing.nsmallest(MOST_STEPS, "mastery").concept:
         steps.setdefault(concept, ("Practise", "A little more practice should make it secure."))
     return [
         {

@@ -147,4 +147,4 @@ def test_a_report_gives_away_no_question_that_the_student_has_yet_to_meet(stand)
     log = pd.DataFrame(rows, columns=["student", "question", "correct", "quiz"])
     tags = pd.DataFrame({"question": [*"123", "Secret sum", "Next week's sum"], "concept": "Ratio"})
     (text,) = pages(Reports(stand(Classroom.from_frames(log, tags))).one("Ann")[0])
-    assert "Try again: Test, question 1" in text and "sum" not in text
+    assert "Try again: Test, Question 1" in text and "sum" not in text
