@@ -1,6 +1,6 @@
 """Bytes to a table, and a table to answers with a receipt. `layouts/` has one small file for each kind of export."""
 
-from kt_core.importing.attempts import is_reexport, pair_answers
+from kt_core.importing.attempts import is_reexport, pair_answers, rest_of_attempts
 from kt_core.importing.classes import read_classroom
 from kt_core.importing.graphs import read_concepts, read_prerequisites
 from kt_core.importing.kinds import kind_of
@@ -31,4 +31,5 @@ __all__ = [
     "read_log",
     "read_prerequisites",
     "read_qmatrix",
+    "rest_of_attempts",
 ]

@@ -4,6 +4,8 @@ The frames here have student (any key, once people are matched), question (its l
 says that both sides' times are the students' own.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -53,6 +55,18 @@ def is_reexport(earlier: pd.DataFrame, later: pd.DataFrame, stamped: bool) -> bo
     old, new = np.split(marks, 2)
     shares = [np.bincount(own, minlength=marks.max() + 1) / len(own) for own in (old, new)]
     return bool((old != new).mean() <= _REMARKED_BELOW * max(1 - float(shares[0] @ shares[1]), 0))
+
+
+def rest_of_attempts(
+    earlier: pd.DataFrame, paired: np.ndarray, attempt: Sequence[str] = ("student", "time")
+) -> np.ndarray:
+    """True for the answers left over from an attempt of which a quiz's re-export has replaced more than half.
+
+    They go too, or a question that was reworded between the two exports would count twice. The columns `attempt`
+    tell one attempt from another.
+    """
+    attempts = earlier.assign(paired=paired).groupby(list(attempt), sort=False, dropna=False)
+    return ~paired & (attempts.paired.transform("mean").to_numpy() > 0.5)
 
 
 def _any_case(labels: pd.Series) -> pd.Series | pd.Categorical:

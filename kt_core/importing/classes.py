@@ -11,7 +11,7 @@ from pandas.api.types import union_categoricals
 
 from kt_core.classroom import Classroom
 from kt_core.errors import DataError, excerpt, listed
-from kt_core.importing.attempts import is_reexport, pair_answers
+from kt_core.importing.attempts import is_reexport, pair_answers, rest_of_attempts
 from kt_core.importing.graphs import read_prerequisites
 from kt_core.importing.logs import read_log
 from kt_core.importing.marks import quiz_name
@@ -166,9 +166,8 @@ def _freshness(part: _Part) -> tuple[int, int]:
     """An export with later attempts, or with more, is the newer. Otherwise the order given decides."""
     answers = part.receipt.answers
     latest = answers.time.max()
-    return latest.value // 60_000_000_000 if part.receipt.stamped and isinstance(latest, pd.Timestamp) else 0, len(
-        answers
-    )
+    timed = part.receipt.stamped and isinstance(latest, pd.Timestamp)
+    return (latest.floor("min").value if timed else 0), len(answers)
 
 
 def _drop_repeats(old: _Part, new: _Part, stamped: bool, notes: list[str]) -> None:
@@ -179,7 +178,14 @@ def _drop_repeats(old: _Part, new: _Part, stamped: bool, notes: list[str]) -> No
             f"{new.receipt.source}: {counted(len(before), 'answer')} also in {old.receipt.source} counted once, "
             f"with this file's marks ({changed.sum():,} differ)."
         )
-        old.answers = old.answers[~np.isin(np.arange(len(old.answers)), before)]
+        gone = np.isin(np.arange(len(old.answers)), before)
+        if new.receipt.whole_attempts and (rest := rest_of_attempts(old.answers, gone)).any():
+            gone |= rest
+            lost = counted(int(rest.sum()), "answer")
+            notes.append(
+                f"{old.receipt.source}: Left out {lost} that {new.receipt.source} no longer has in those attempts."
+            )
+        old.answers = old.answers[~gone]
 
 
 def _is_another_section(part: _Part, other: _Part) -> bool:

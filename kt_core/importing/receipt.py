@@ -41,6 +41,11 @@ class Receipt:
     sheets: tuple[str, ...]  # the workbook's sheets that hold marks; the one that was read comes first
     form: ColumnForm
 
+    @property
+    def whole_attempts(self) -> bool:
+        """Whether it is one quiz's download, which gives each attempt in full, where a log may give a part."""
+        return not self.names_quizzes and len(self.answers.quiz.cat.categories) == 1
+
     def responses(self) -> pd.DataFrame:
         """The frame that `Classroom.from_frames` takes."""
         answers = self.answers

@@ -24,7 +24,7 @@ def add(before: Ledger, entry: Entry, receipt: Receipt, choices: Choices) -> Out
     entry = entry._replace(
         stamped=receipt.stamped,
         dated=bool(answers.time.dtype.kind == "M" and answers.time.notna().any()),
-        whole_attempts=bool(one_quiz and not receipt.names_quizzes),
+        whole_attempts=receipt.whole_attempts,
     )
     new = receipt.responses().assign(
         student=marks.by_id(ledger, roster.heads(ledger), np.int32)[records["student"]], time=records["time"]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.errors import DataError, excerpt
-from kt_core.importing import pair_answers
+from kt_core.importing import pair_answers, rest_of_attempts
 from kt_core.questions import Question
 from kt_core.store import roster
 from kt_core.store.ledger import ANSWER, Asked, Entry, Ledger, once
@@ -124,14 +124,5 @@ def _replacements(ledger: Ledger, answers: pd.DataFrame) -> np.ndarray:
                 later = np.delete(later, new)
         paired = replaced_by[rivals] != STANDING
         if entry.whole_attempts and paired.any() and not paired.all():
-            replaced_by[rivals[~paired & _mostly(paired, answers.iloc[rivals])]] = WITHDRAWN
+            replaced_by[rivals[rest_of_attempts(answers.iloc[rivals], paired, ("step", "student", "time"))]] = WITHDRAWN
     return replaced_by
-
-
-def _mostly(paired: np.ndarray, answers: pd.DataFrame) -> np.ndarray:
-    """Whether most of each answer's attempt was replaced.
-
-    The rest of it then goes too, or a question that was reworded between two exports would count twice.
-    """
-    attempts = answers.assign(paired=paired).groupby(["step", "student", "time"], sort=False, dropna=False)
-    return attempts.paired.transform("mean").to_numpy() > 0.5

@@ -57,6 +57,13 @@ def test_a_sheet_with_its_headings_retyped_in_another_case_is_the_same_quiz(file
     assert len(read_classroom([file(header, "Ann,1,0") for header in ("Name,Q1,Q2", "NAME,q1,q2")]).credit) == 2
 
 
+def test_a_question_reworded_between_exports_counts_once(sample):
+    monday = sample("week/1-monday")
+    room = read_classroom([monday, replace(monday, content=monday.content.replace(b"Work out 2/9", b"Calculate 2/9"))])
+    assert (len(room.credit), len(room.questions), room.credit.sum()) == (260, 10, 160)
+    assert "Calculate 2/9 + 5/9" in room.questions
+
+
 def test_a_log_that_has_grown_adds_only_its_new_rows(file):
     rows = ["student,question,correct", "a,1,0", "a,1,1", "b,1,1", "a,1,0", "b,2,1"]
     room = read_classroom([file(*rows[:4]), file(*rows)])
