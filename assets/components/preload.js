@@ -9,7 +9,7 @@ export default function ({ data }) {
   window.trellisPreloaded ??= (async () => {
     for (const address of data) {
       await idle();
-      await import(address);
+      await import(new URL(address, location));
     }
   })();
 }

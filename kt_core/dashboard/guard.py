@@ -66,14 +66,14 @@ def _local(request: HTTPConnection) -> bool:
     """From this machine, addressed to it by a name that no web site can own, and not relayed by a proxy."""
     if request.client is None or any(name in request.headers for name in _PROXY_HEADERS):
         return False
-    return is_loopback(request.client.host) and _LOCAL_HOST.fullmatch(request.headers.get("host", "")) is not None
+    return _is_loopback(request.client.host) and _LOCAL_HOST.fullmatch(request.headers.get("host", "")) is not None
 
 
-def is_loopback(host: str) -> bool:
+def _is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
-        return host == "localhost"
+        return False
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 

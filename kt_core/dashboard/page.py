@@ -66,10 +66,10 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
         fitted = job.partial
         if widgets.progress(job, f"Training {TITLES[name]}", "training"):
             fitted = job.result
-        elif fitted is None:
-            st.caption("Trellis learns from this class's answers first. You can leave this page meanwhile.")
-        else:
+        elif fitted is not None:
             st.caption(":orange-badge[Out of date] These numbers come from the model as it was last trained.")
+        elif job.running:
+            st.caption("Trellis learns from this class's answers first. You can leave this page meanwhile.")
     return None if fitted is None else mastery_view(view, fitted)
 
 

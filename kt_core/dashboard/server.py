@@ -17,7 +17,7 @@ from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from kt_core.dashboard import workspace
-from kt_core.dashboard.guard import Guard, is_loopback
+from kt_core.dashboard.guard import Guard
 
 _TOKEN = secrets.token_urlsafe(32)
 _VIS_NETWORK = "pyvis/lib/vis-9.1.2/vis-network.min.js"
@@ -55,8 +55,10 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     keyed = f"{_url(socket.gethostname() if everywhere else address)}?token={_TOKEN}"
     here = _url("localhost") if everywhere or address in ("127.0.0.1", "localhost") else keyed
     lines = [f"Trellis is running at {here}"]
-    if everywhere or is_loopback(address):
-        lines.append(f"From another machine, a container or a proxy, use this link, and keep it private: {keyed}")
+    if everywhere:
+        lines.append(f"From another machine, use this link, and keep it private: {keyed}")
+    elif here != keyed:
+        lines.append(f"Only behind a proxy: add ?token={_TOKEN} to the address, and keep it private.")
     print("", *lines, "Press Ctrl+C to stop.", "", sep="\n  ", flush=True)
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
