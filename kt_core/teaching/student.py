@@ -22,12 +22,14 @@ def profile(standing: Standing, student: str) -> pd.DataFrame:
     """
     own = _own(standing, student)
     code, known = standing.student_code(student), standing.assessed
-    table = pd.DataFrame({"concept": standing.room.concepts})
-    for name in ("mastery", "low", "high"):
-        table[name] = np.where(known, getattr(standing, name)[code], np.nan)
-    table["level"] = standing.thresholds.levels(table.mastery)
-    thin = known & np.where(own.weak, ~own.firm, own.sound < ENOUGH)
-    return table.assign(answers=own.answers, right=own.right, thin=thin)
+    numbers = {name: np.where(known, getattr(standing, name)[code], np.nan) for name in ("mastery", "low", "high")}
+    evidence = {
+        "level": standing.thresholds.levels(numbers["mastery"]),
+        "answers": own.answers,
+        "right": own.right,
+        "thin": known & np.where(own.weak, ~own.firm, own.sound < ENOUGH),
+    }
+    return pd.DataFrame({"concept": standing.room.concepts} | numbers | evidence)
 
 
 def root_gaps(standing: Standing, student: str) -> pd.DataFrame:
@@ -72,9 +74,9 @@ def to_check(standing: Standing, student: str) -> pd.DataFrame:
     """concept, mastery, answers, right, ask, reason: where `ask` more questions would settle a doubt, best first."""
     own, code, (before, after, _) = _own(standing, student), standing.student_code(student), standing.room.edges
     concepts = np.arange(len(own))
-    risk = standing.risk((code, concepts), own.answers.to_numpy())
+    risk = standing.risk((code, concepts), own.answers)
     suspected = np.isin(concepts, of_student(standing.roots, code).concept)
-    under_weak = np.isin(concepts, before[own.weak.to_numpy()[after]])
+    under_weak = np.isin(concepts, before[own.weak[after]])
     shaky = standing.assessed & (risk > 1 - SURE) & ((own.sound < ENOUGH) | own.weak)
     doubtful = ~own.firm & (own.sound < PLENTY) & (suspected | shaky | (under_weak & (own.answers == 0)))
     table = profile(standing, student).assign(
@@ -95,19 +97,20 @@ def practice(standing: Standing, student: str, concept: str, top: int = 3) -> pd
     """
     room, code, questions = standing.room, standing.student_code(student), standing.questions
     own = standing.questions_on(concept)
-    answers, right = questions.answers.to_numpy()[own], (questions.facility * questions.answers).fillna(0).to_numpy()
-    usual = ratio(right[own].sum() + 0.5, answers.sum() + 1)
+    answers = questions.answers.to_numpy()[own]
+    right = np.nan_to_num(questions.facility.to_numpy()[own]) * answers
+    usual = ratio(right.sum() + 0.5, answers.sum() + 1)
     # A question that few have answered counts as typical of its concept.
-    easier = ease(right[own] + 4 * usual, answers + 4) - ease((answers + 4) * usual, answers + 4)
+    easier = ease(right + 4 * usual, answers + 4) - ease((answers + 4) * usual, answers + 4)
     tags = room.tag_matrix[own]
     chance = expit(tags @ log_odds(standing.mastery[code]) / tags.sum(axis=1) + easier)
     mine = standing.answers_of(student)
-    last = pd.Series(room.credit[mine], room.question[mine]).groupby(level=0).last().reindex(own).to_numpy()
-    table = questions.iloc[own].assign(chance=chance, tried=~np.isnan(last))
-    table = table[(table.flag == "") & ~(last == 1)].sort_values(
-        "chance", key=lambda p: (p - JUST_RIGHT).abs(), kind="stable"
-    )
-    return table[["question", "quiz", "chance", "tried"]].head(top).reset_index(drop=True)
+    latest = dict(zip(room.question[mine].tolist(), room.credit[mine].tolist(), strict=True))
+    last = np.array([latest.get(question, np.nan) for question in own])
+    order = np.argsort(abs(chance - JUST_RIGHT), kind="stable")
+    best = order[((questions.flag == "").to_numpy()[own] & (last != 1))[order]][:top]
+    names = {name: questions[name].array[own[best]] for name in ("question", "quiz")}
+    return pd.DataFrame(names | {"chance": chance[best], "tried": ~np.isnan(last[best])})
 
 
 def answers_on(standing: Standing, student: str, concepts: Sequence[str]) -> pd.DataFrame:
@@ -119,14 +122,12 @@ def answers_on(standing: Standing, student: str, concepts: Sequence[str]) -> pd.
     return standing.named(table.assign(concept=concept[rows])[["concept", "question", "quiz", "marks"]])
 
 
-def _own(standing: Standing, student: str) -> pd.DataFrame:
-    """The student's cells, with a row for every concept."""
-    cells = of_student(standing.cells, standing.student_code(student))
-    columns = {}
-    for name in ("answers", "right", "sound", "weak", "secure", "firm"):
-        columns[name] = np.zeros(len(standing.room.concepts), cells[name].dtype)
-        columns[name][cells.concept] = cells[name]
-    return pd.DataFrame(columns)
+def _own(standing: Standing, student: str) -> np.recarray:
+    """The student's cells, with an entry for every concept."""
+    cells = of_student(standing.cells, standing.student_code(student)).to_records(index=False)
+    own = np.zeros(len(standing.room.concepts), cells.dtype)
+    own[cells.concept] = cells
+    return own.view(np.recarray)
 
 
 def _path(graph: nx.DiGraph, concepts: list[str], weak: set[str]) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ _PREVIEW_PPI = 130
 
 
 class Printer:
-    """One template, ready to print many times. Use it from one thread."""
+    """One template, ready to print many times. It prints one document at a time."""
 
     def __init__(self, template: str) -> None:
         import typst

@@ -5,6 +5,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
@@ -24,6 +25,7 @@ from kt_core.views.report_text import day, report_data
 NOTE_LENGTH = 400
 MOST_IN_ONE_FILE = 300  # pages; a larger class gets separate files only
 MOST_PRINTED = 500  # students on a sheet of groups
+_BATCH = 10  # reports in hand at once
 _LONGEST_STEM = 120  # bytes: well inside every file system's limit, with a number and a folder added
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.IGNORECASE)
 
@@ -52,12 +54,17 @@ class Reports:
     def each(self) -> Iterator[tuple[str, bytes, dict[str, Any]]]:
         """(file name, PDF, its data). A report that cannot be printed is left out, with its reason in `refusals`."""
         students = self.standing.room.students
-        for student, name in zip(students, file_names(students), strict=True):
-            report = report_data(self.standing, student)
-            try:
-                yield name, self._pdf(report), report
-            except DataError as error:
-                self.refusals.append(str(error))
+        names = file_names(students)
+        # Typst lets go of the interpreter, so one report prints while the next is being worded.
+        with ThreadPoolExecutor(1) as press:
+            for first in range(0, len(students), _BATCH):
+                reports = (report_data(self.standing, student) for student in students[first : first + _BATCH])
+                printing = [(report, press.submit(self._pdf, report)) for report in reports]
+                for name, (report, pdf) in zip(names[first:], printing, strict=False):
+                    try:
+                        yield name, pdf.result(), report
+                    except DataError as error:
+                        self.refusals.append(str(error))
 
     def bundle(self, progress: Callable[[float, str], object] = lambda fraction, stage: None) -> Bundle:
         buffer, reports, total = io.BytesIO(), [], len(self.standing.room.students)
