@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from kt_core.dashboard import advice, components, links, page, widgets
+from kt_core.dashboard.escaping import escape_lines
 from kt_core.views import heatmap
 
 view = page.with_mastery(page.class_title())
@@ -32,9 +33,8 @@ def page_of(codes: np.ndarray, size: int, what: str) -> np.ndarray:
 
 advice.three_questions(view)
 
-card = st.card(
-    "Mastery", caption=f"By the {widgets.escape(view.model_title)} model", key="heatmap-card", height="content"
-)
+source = f"By the {view.model_title} model, trained on {view.model.trained_on}"
+card = st.card("Mastery", caption=widgets.escape(source), height="content")
 many_concepts = len(room.concepts) > heatmap.CONCEPTS_A_PAGE
 with card.header_extras:
     orders: Sequence[heatmap.Order] = [*heatmap.ORDERS, *((concept,) for concept in room.concepts)]
@@ -57,6 +57,10 @@ with card.header_extras:
         width=250,
     )
 with card:
+    if room.notes:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(escape_lines("\n".join(room.notes)))
+            links.to("tags", "Tag the questions")
     topic, weakest_first = "", False
     if many_concepts:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -79,9 +83,9 @@ with card:
     else:
         st.markdown("Nothing matches that search.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Each number is the chance of getting a question on the concept right now. Click one to see why.")
+        st.caption(
+            "Each number is the chance, today, of getting a question on the concept right. Click one to see why."
+        )
         widgets.csv_download(lambda: view.mastery, "mastery", "mastery-csv")
 
-for note in room.notes:
-    st.caption(f":material/info: {widgets.escape(note)}")
 components.preload()

@@ -69,7 +69,9 @@ with left:
             root, last = (widgets.escape(shorten(name, 40)) for name in (path[0], path[-1]))
             label = f":violet[**━**] From the root gap, **{root}**, to {last}"
             st.button(label, type="tertiary", size="small", on_click=partial(links.choose, "concept", path[0]))
-        if not room.graph.number_of_edges():
+        if len(room.concepts) == 1:
+            links.to("tags", "Tag the questions, to see mastery concept by concept")
+        elif not room.graph.edges:
             links.to("prerequisites", "Link the concepts, to trace a weakness back to its cause")
 
 with right, st.container(border=True, height="stretch", key="concept-card", gap="xsmall"):

@@ -17,6 +17,10 @@ _STEP = 5  # percentage points
 _ABOUT = {
     "pdktc-plus": "Made for a single class. Shows how sure it is.",
     "pdktc": "The published model. Needs hundreds of students.",
+    "dkt": "A plain neural network. Needs hundreds of students.",
+    "bkt": "The classic. Looks at each concept by itself.",
+    "pmf": "Finds students and questions that behave alike.",
+    "logistic": "Counts right and wrong answers. Quick and simple.",
 }
 
 
@@ -47,7 +51,9 @@ def filter_menu(space: Workspace) -> Filter:
                     key = f"filter-{end.lower()}"
                     st.session_state[key] = None if day in (date.min, date.max) else day
                     st.date_input(end, None, date(1970, 1, 1), date(2200, 1, 1), key, on_change=update)
-            st.caption(f"Results run from {_day(span[0])} to {_day(span[1])}. Only answers in your dates count.")
+            st.caption(
+                f"Results run from {_day(span[0])} to {_day(span[1])}. Only answers in your dates count.", width=340
+            )
         st.button("Show everything", disabled=not active, on_click=st.session_state.update, args=[{saved: Filter()}])
     return chosen
 
@@ -71,7 +77,7 @@ def levels_menu(class_id: str, current: Thresholds) -> None:
             f"{widgets.level_badge(NEEDS_HELP)} below {low}%  \n{widgets.level_badge(DEVELOPING)} from {low}%  \n"
             f"{widgets.level_badge(SECURE)} from {high}%"
         )
-        st.caption("Mastery is the chance of getting a question on the concept right now.", width=340)
+        st.caption("Mastery is the chance, today, of getting a question on the concept right.", width=340)
 
 
 def model_menu(space: Workspace) -> None:

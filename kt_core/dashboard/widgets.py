@@ -112,8 +112,9 @@ def progress(job: Job, title: str, key: str) -> bool:
 def _watch(job: Job, title: str, key: str, partial: object) -> None:
     if not job.running or job.partial is not partial:
         st.rerun()
+    stage = "Stopping" if job.cancelled else job.stage
     with st.container(horizontal=True, vertical_alignment="bottom", key=f"running-{key}"):
-        st.progress(job.fraction, escape(f"{title} · {'Stopping' if job.cancelled else job.stage}"))
+        st.progress(job.fraction, escape(title if title.startswith(stage) else f"{title} · {stage}"))
         st.button("Cancel", key=f"{key}-cancel", on_click=job.cancel, disabled=job.cancelled, size="small")
 
 
