@@ -15,6 +15,7 @@ from kt_core.models import TITLES
 from kt_core.views import model_charts
 from kt_core.views.journey import Journey
 
+HEADINGS = {name: title for name, (title, _) in METRICS.items()}
 PROTOCOL_NOTES = {
     "students": "Each round fits on four fifths of the students, and predicts the others' answers one by one.",
     "quizzes": "Each round fits on the earlier quizzes, and forecasts the next from mastery alone.",
@@ -48,7 +49,7 @@ def comparison() -> None:
     if (figure := model_charts.training_chart(results.curves)).data:
         with st.card("Training, in the first round"):
             widgets.chart(figure, "training-curves")
-    widgets.table(results.scores, "comparison")
+    widgets.table(results.scores, "comparison", column_config=HEADINGS)
 
 
 def sweeps() -> None:
@@ -66,7 +67,7 @@ def sweeps() -> None:
         if kind == "graph":
             st.markdown(widgets.escape(evaluation.graph_verdict(results.scores)))
         widgets.chart(model_charts.sweep_chart(evaluation.summarise(results.scores), metric), "sweep")
-    widgets.table(results.scores, f"sweep-{kind}")
+    widgets.table(results.scores, f"sweep-{kind}", column_config=HEADINGS)
 
 
 def side_by_side() -> None:

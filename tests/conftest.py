@@ -1,7 +1,12 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+if shutil.which("nvidia-smi") is None:
+    os.environ["TRITON_INTERPRET"] = "1"  # Triton reads this when it is first imported
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

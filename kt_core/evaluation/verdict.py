@@ -19,7 +19,8 @@ def summarise(scores: pd.DataFrame, protocol: str = "students") -> pd.DataFrame:
     long = scores.melt(keys, list(METRICS), "metric", "score").dropna(subset="score")
     table = long.groupby([*keys, "metric"], sort=False).score.agg(["mean", "std", "size"]).reset_index()
     half = _half_width(table.pop("std"), table.pop("size"), protocol)
-    return table.assign(low=(table["mean"] - half).clip(lower=0), high=table["mean"] + half)
+    highest = np.where(table.metric.isin(["log_loss", "seconds"]), np.inf, 1)
+    return table.assign(low=(table["mean"] - half).clip(lower=0), high=(table["mean"] + half).clip(upper=highest))
 
 
 def verdict(scores: pd.DataFrame, protocol: str, students: int) -> str:

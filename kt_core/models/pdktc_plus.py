@@ -30,7 +30,7 @@ class PlusSettings(NetworkSettings):
 
     hidden: int = 16
     patience: int | None = 6
-    constraint_weight: float = 0.0  # the hinge's λ
+    constraint_weight: float = 0.01  # the hinge's λ
     level: bool = True
     guard: bool = True
 

@@ -15,8 +15,9 @@ from torch.nn.functional import binary_cross_entropy
 from kt_core.classroom import Classroom
 from kt_core.models import constraint
 from kt_core.models.base import State, carry_over
-from kt_core.models.evidence.belief import Difficulty, Filter, Forecast, Learner, Paths, bounds, chance, softness
+from kt_core.models.evidence.belief import Difficulty, Filter, Forecast, Paths, bounds, chance, softness
 from kt_core.models.evidence.course import Course
+from kt_core.models.evidence.kernel import Learner
 from kt_core.models.gru import Entries, per_answer, read
 from kt_core.models.network import (
     Losses,

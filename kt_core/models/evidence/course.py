@@ -7,9 +7,10 @@ import pandas as pd
 
 from kt_core.classroom import Classroom, offsets
 from kt_core.models.base import State, carry_over
-from kt_core.models.evidence.belief import Difficulty, Learner
+from kt_core.models.evidence.belief import Difficulty
 from kt_core.models.evidence.fitting import Fit
 from kt_core.models.evidence.items import item_keys, occasions
+from kt_core.models.evidence.kernel import Learner
 from kt_core.models.evidence.levels import Spreads
 
 

@@ -5,14 +5,16 @@ and the network on top, would be fitted to forecasts that had seen their answers
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from kt_core.classroom import Classroom
-from kt_core.models.evidence.belief import SOFTEN, Difficulty, Filter, Forecast, Learner, bounds, chance, softness
+from kt_core.models.evidence.belief import Difficulty, Filter, Forecast, bounds, chance, softness
 from kt_core.models.evidence.items import Items, find_items
+from kt_core.models.evidence.kernel import SOFTEN, Learner
 from kt_core.models.evidence.levels import Evidence, Levels, Spreads
 
 FOLDS = 8
@@ -34,6 +36,8 @@ class Fit(NamedTuple):
 
 
 def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object]) -> Fit:
+    order = _usual_order(room)
+    room = replace(room, question=room.question[order], credit=room.credit[order])
     items = find_items(room)
     levels, everyone, sampled = Levels(room, items, walk), Filter(room), _sample(room)
     sample = Filter(room.where(sampled))
@@ -44,7 +48,10 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
         on_round(turn / (ROUNDS + 1))
         if turn:
             learner, difficulty = _improve_learner(sample, sampled, learner, difficulty)
-        of_ease, of_slope = _evidence(room.credit, everyone.hindsight(learner, difficulty), difficulty, learner)
+        forecast = everyone.forecast(learner, difficulty)
+        of_ease = _ease_evidence(room.credit, forecast, difficulty, learner)
+        forecast = everyone.hindsight(forecast, learner, difficulty)
+        of_slope = _slope_evidence(room.credit, forecast, difficulty, learner)
         by_item = _by_fold(of_ease, fold, items.of_answer, len(items.key))
         by_question = _by_fold(of_slope, fold, room.question, len(room.questions))
         evidence = Evidence(*by_item.sum(0))
@@ -56,7 +63,16 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
         slope = np.array([_slopes(Evidence(*part)) for part in by_question.sum(0) - by_question], np.float32)
         difficulty = Difficulty(ease[fold, items.of_answer], doubt[fold, items.of_answer], slope[fold, room.question])
     slope = _slopes(Evidence(*by_question.sum(0)))
+    for values in difficulty:
+        values[order] = values.copy()
     return Fit(learner, spreads, items, levels, levels.solve(evidence, spreads), evidence, slope, difficulty)
+
+
+def _usual_order(room: Classroom) -> np.ndarray:
+    """The answers with each sitting's questions from the hardest up, so that the order in a file changes no fit."""
+    marks = np.bincount(room.question, room.credit) / np.bincount(room.question).clip(1)
+    place = np.argsort(np.argsort(marks, kind="stable"))
+    return np.argsort(room.opens_sitting.cumsum() * len(place) + place[room.question], kind="stable")
 
 
 def _first_guess(room: Classroom, items: Items) -> Difficulty:
@@ -69,29 +85,40 @@ def _first_guess(room: Classroom, items: Items) -> Difficulty:
 
 def _sample(room: Classroom) -> np.ndarray:
     """[answers]: the first answers of evenly spaced students."""
-    stride = -(-np.minimum(np.diff(room.start), SAMPLE_LENGTH).sum() // SAMPLE_ANSWERS)
-    return (room.student % stride == 0) & (np.arange(len(room.credit)) - room.start[room.student] < SAMPLE_LENGTH)
+    length = SAMPLE_LENGTH * max(1, 10 // len(room.students))
+    stride = -(-np.minimum(np.diff(room.start), length).sum() // SAMPLE_ANSWERS)
+    return (room.student % stride == 0) & (np.arange(len(room.credit)) - room.start[room.student] < length)
 
 
 def _score(credit: np.ndarray, logit: np.ndarray, learner: Learner) -> tuple[np.ndarray, np.ndarray]:
-    """The slope of each answer's log likelihood in its logit, and the Fisher information."""
+    """The slope of each answer's log likelihood in its logit, and its curvature.
+
+    That is the Fisher information or, if larger, the curvature seen. Near the guessing floor the first is too small, and
+    Newton's steps for a question that everybody gets wrong would swing to and fro.
+    """
     logit = logit.clip(-12, 12)
     p, rise = chance(logit, learner), bounds(learner)[1] * expit(logit) * expit(-logit)
-    return rise * (credit - p).astype(np.float32) / (p * (1 - p)), rise**2 / (p * (1 - p))
+    credit = credit.astype(np.float32)
+    gradient = rise * (credit - p) / (p * (1 - p))
+    seen = rise**2 * (credit / p**2 + (1 - credit) / (1 - p) ** 2) + gradient * np.tanh(logit / 2)
+    return gradient, np.maximum(rise**2 / (p * (1 - p)), seen)
 
 
-def _evidence(credit: np.ndarray, forecast: Forecast, difficulty: Difficulty, learner: Learner) -> list[Evidence]:
-    """What each answer says of its question's ease, and of its slope."""
+def _ease_evidence(credit: np.ndarray, forecast: Forecast, difficulty: Difficulty, learner: Learner) -> Evidence:
+    """What each answer says of its question's ease."""
     gradient, information = _score(credit, forecast.logit, learner)
-    scale = forecast.scale
     # The forecast allows for the doubt about the ease. Dividing that out again leaves the answer's own evidence.
-    own = 1 / (1 - difficulty.doubt * scale**2 * information)
-    lever = scale * (forecast.mean - forecast.logit * scale * SOFTEN * difficulty.slope * forecast.variance)
-    result = []
-    for effect, weight, value in ((scale, own, difficulty.ease), (lever, 1, difficulty.slope)):
-        precision = weight * effect**2 * information
-        result.append(Evidence(precision, precision * value + weight * effect * gradient))
-    return result
+    effect = forecast.scale / (1 - difficulty.doubt * forecast.scale**2 * information)
+    precision = effect * forecast.scale * information
+    return Evidence(precision, precision * difficulty.ease + effect * gradient)
+
+
+def _slope_evidence(credit: np.ndarray, forecast: Forecast, difficulty: Difficulty, learner: Learner) -> Evidence:
+    gradient, information = _score(credit, forecast.logit, learner)
+    flattening = forecast.logit * forecast.scale * SOFTEN * difficulty.slope * forecast.variance
+    effect = forecast.scale * (forecast.mean - flattening)
+    precision = effect**2 * information
+    return Evidence(precision, precision * difficulty.slope + effect * gradient)
 
 
 def _by_fold(evidence: Evidence, fold: np.ndarray, code: np.ndarray, size: int) -> np.ndarray:

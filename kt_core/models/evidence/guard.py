@@ -13,8 +13,9 @@ from numpy import ndarray
 from numpy import uint64 as u64
 
 from kt_core.classroom import Classroom
-from kt_core.models.evidence.belief import SOFTEN, Learner, Paths, bounds
+from kt_core.models.evidence.belief import Paths, bounds
 from kt_core.models.evidence.course import Course
+from kt_core.models.evidence.kernel import SOFTEN, Learner
 from kt_core.models.threads import over_runs
 
 IMPOSSIBLE = 0.005  # so six wrong running show at most 0.59, and eight right at least 0.51

@@ -1,0 +1,60 @@
+import io
+
+import pandas as pd
+import pytest
+
+from kt_core import Classroom, compare, create_model
+from kt_core.cli import main
+from kt_core.paths import ASSETS
+
+LOG, QMATRIX, GRAPH = (str(ASSETS / "sample" / f"{name}.csv") for name in ("responses", "qmatrix", "prerequisites"))
+FILES = [LOG, "--qmatrix", QMATRIX, "--prerequisites", GRAPH]
+
+
+@pytest.fixture(scope="module")
+def room():
+    return Classroom.from_files(LOG, QMATRIX, GRAPH)
+
+
+def test_mastery_prints_the_numbers_of_the_api_and_says_where_it_trained(room, capfd):
+    assert main(["mastery", *FILES]) == 0
+    out, err = capfd.readouterr()
+    expected = create_model().fit(room).mastery(room).astype({"student": str, "concept": str})
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out)), expected, check_dtype=False, atol=1e-6)
+    assert "PDKT-C+ was trained on the" in err
+
+
+def test_compare_writes_the_table_of_the_api(room, tmp_path):
+    out = tmp_path / "scores.csv"
+    assert main(["compare", *FILES, "--model", "bkt", "--model", "pmf", "--repeats", "2", "--out", str(out)]) == 0
+    expected = compare(room, ["bkt", "pmf"], repeats=2)
+    pd.testing.assert_frame_equal(pd.read_csv(out).drop(columns="seconds"), expected.drop(columns="seconds"))
+
+
+def test_suggest_works_from_a_list_of_concepts_alone(tmp_path, capfd, monkeypatch):
+    monkeypatch.setenv("TRELLIS_TEXT_MODEL", "none")
+    (concepts := tmp_path / "concepts.csv").write_text("concept,level\nAdding fractions,2\nFractions,1\n")
+    assert main(["suggest", "--concepts", str(concepts)]) == 0
+    assert capfd.readouterr().out.splitlines()[1].startswith("Fractions,Adding fractions,")
+
+
+def test_report_writes_a_pdf_for_each_student(tmp_path):
+    assert main(["report", *FILES, "--model", "bkt", "--out", str(tmp_path / "new")]) == 0
+    assert len(list((tmp_path / "new").glob("*.pdf"))) == 30
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["mastery", "missing.csv"], "missing.csv"),
+        (["mastery", QMATRIX], "qmatrix.csv"),
+        (["mastery", LOG, "--model", "bkt", "--seed", "-1"], "seed"),
+        (["mastery", LOG, "--model", "bkt", "--out", "no/such/folder.csv"], "folder.csv"),
+        (["compare", LOG, "--repeats", "0"], "repeats"),
+        (["suggest"], "--concepts"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(words, cause, capfd):
+    assert main(words) == 2
+    out, err = capfd.readouterr()
+    assert cause in err and not out

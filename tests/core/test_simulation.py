@@ -1,0 +1,27 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from kt_core.paths import ASSETS
+from kt_core.sample import sample_class
+from kt_core.simulation import ASSIST_SHAPE, Course, simulate
+
+
+@pytest.mark.parametrize("learner", ["on-off", "curves"])
+def test_the_truth_is_what_the_last_quiz_measures(learner):
+    made = simulate(Course(students=40, concepts=3, edges=2, questions=900, quizzes=1, learner=learner, two_concepts=0))
+    marks = made.responses.merge(made.qmatrix).pivot_table("correct", "student", "concept")
+    assert np.abs(marks - made.truth).mean(axis=None) < 0.03
+    assert made.truth.std().min() > 0.1
+
+
+def test_the_assist_shape_is_the_papers():
+    room = simulate(ASSIST_SHAPE).room
+    assert (len(room.students), len(room.questions), len(room.concepts), len(room.graph.edges)) == (1610, 683, 45, 50)
+    assert len(room.credit) == pytest.approx(88_123, rel=0.02)
+
+
+def test_the_shipped_sample_is_what_the_generator_makes():
+    shipped, made = pd.read_csv(ASSETS / "sample" / "responses.csv"), sample_class().responses
+    columns = ["student", "question", "correct"]
+    assert shipped[columns].to_numpy().tolist() == made[columns].to_numpy().tolist()
