@@ -1,31 +1,20 @@
 """Regenerates docs/images from the sample class, in a real browser: `python -m benchmarks.screenshots`."""
 
-import io
 import subprocess
 import tempfile
 from pathlib import Path
-
-from PIL import Image
 
 from benchmarks.browser import Server, Tab, chromium
 from kt_core.dashboard import samples
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-STUDENT, CONCEPT = "Callum Rennick", "Equivalent fractions"
-
-
-def save(png: bytes, name: str) -> None:
-    """With 256 colours, which a screenshot hardly shows and which take a third of the space."""
-    picture = Image.open(io.BytesIO(png)).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        IMAGES / f"{name}.png", optimize=True
-    )
+STUDENT, CONCEPT = "Tess Holloway", "Equivalent fractions"
 
 
 def shoot(tab: Tab, name: str) -> None:
     tab.page.mouse.move(1365, 767)
     tab.page.evaluate("document.activeElement.blur()")
-    save(tab.settle(quiet=1).page.screenshot(), name)
+    tab.settle(quiet=1).page.screenshot(path=IMAGES / f"{name}.png")
 
 
 def main() -> None:
@@ -41,9 +30,9 @@ def main() -> None:
         shoot(tab, "student")
         for name in "concept", "groups", "questions", "prerequisites", "reports":
             shoot(tab.visit(name), name)
-        first_page = ["pdftoppm", "-png", "-r", "80", "-singlefile", "-"]  # from Poppler
+        first_page = ["pdftoppm", "-png", "-r", "80", "-singlefile", "-", str(IMAGES / "report")]  # from Poppler
         pdf = tab.download("Download this report")
-        save(subprocess.run(first_page, input=pdf, capture_output=True, check=True).stdout, "report")
+        subprocess.run(first_page, input=pdf, check=True)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from kt_core.dashboard import links, samples, session, widgets
+from kt_core.dashboard import components, links, samples, session, widgets
 from kt_core.dashboard.upload import upload_panel
 from kt_core.paths import ASSETS
 
@@ -45,3 +45,4 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     st.caption("No download to hand? Fill in a template:", width="content")
     for name, label in samples.FILES.items():
         widgets.download(label, partial(samples.template, name), name)
+components.preload()

@@ -65,9 +65,9 @@ with left:
             height=430,
             on_click=partial(links.choose, "concept"),
         )
-        if len(path) > 1:
+        if path:
             root, last = (widgets.escape(shorten(name, 40)) for name in (path[0], path[-1]))
-            label = f":violet[**━**] From the root gap, **{root}**, to {last}"
+            label = f":violet[**━**] The root gap is **{root}**" + f", which leads to {last}" * (len(path) > 1)
             st.button(label, type="tertiary", size="small", on_click=partial(links.choose, "concept", path[0]))
         if len(room.concepts) == 1:
             links.to("tags", "Tag the questions, to see mastery concept by concept")
@@ -94,11 +94,19 @@ with right, st.container(border=True, height="stretch", key="concept-card", gap=
 
 advice.next_steps(view, student)
 
-timeline, everything = st.tabs(["Answer by answer", "Every concept"], key="student-tabs", on_change="rerun")
-if everything.open:
-    with everything:
-        widgets.table(shown[cells.TABLE_COLUMNS], "student-mastery", percent=["mastery", "low", "high"])
-else:
+
+@st.fragment
+def history() -> None:
+    timeline, everything = st.tabs(["Answer by answer", "Every concept"], key="student-tabs", on_change="rerun")
+    if everything.open:
+        with everything:
+            widgets.table(shown[cells.TABLE_COLUMNS], "student-mastery", percent=["mastery", "low", "high"])
+        return
     with timeline:
-        widgets.chart(view.cached(("timeline", student, concept), lambda: journey.timeline(concept)), "timeline")
-        st.caption(journey.timeline_note())
+        # The chart takes as long to draw as all the rest of the page, and starts below the foot of the screen.
+        if components.scrolled_to(f"timeline-{view.scope}-{place}", height=400):
+            widgets.chart(view.cached(("timeline", student, concept), lambda: journey.timeline(concept)), "timeline")
+            st.caption(journey.timeline_note())
+
+
+history()

@@ -45,6 +45,16 @@ def preload() -> None:
         _component("preload")(data=heavy_scripts())
 
 
+def scrolled_to(key: str, height: int) -> bool:
+    """Whether this place has come into sight. Until it has, it keeps `height` pixels free for what will be drawn."""
+    if st.session_state.get(f"{key}-seen") or st.session_state.get(key, {}).get("seen"):
+        st.session_state[f"{key}-seen"] = True
+        return True
+    with st.container(key="not-yet-seen", height=height, border=False):
+        _component("lookout")(key=key, on_seen_change=lambda: None)
+    return False
+
+
 def _mount(name: str, key: str, data: dict[str, Any], on_click: Callable[[Any], None] | None) -> Any:
     def tell() -> None:
         if on_click is not None and (clicked := st.session_state[key].get("clicked")) is not None:

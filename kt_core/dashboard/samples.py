@@ -9,6 +9,7 @@ FILES = {
     "qmatrix.csv": "Concept tags (optional)",
     "prerequisites.csv": "Prerequisites (optional)",
 }
+SAMPLE_FILES = [ASSETS / "sample" / name for name in FILES]
 
 
 def sample_class(store: Store) -> str:
@@ -18,9 +19,7 @@ def sample_class(store: Store) -> str:
 
 
 def add_sample(store: Store) -> str:
-    from kt_core.importing import Upload
-
-    return store.create_class(SAMPLE_NAME, [Upload(name, (ASSETS / "sample" / name).read_bytes()) for name in FILES])
+    return store.create_class(SAMPLE_NAME, SAMPLE_FILES)
 
 
 def template(name: str) -> bytes:

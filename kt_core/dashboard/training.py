@@ -6,6 +6,8 @@ import threading
 from functools import cache, partial
 from typing import Any
 
+from kt_core.classroom import Classroom
+from kt_core.dashboard import samples
 from kt_core.dashboard.jobs import Job
 from kt_core.dashboard.view import ClassView, Fitted
 from kt_core.dashboard.workspace import Workspace
@@ -49,18 +51,18 @@ def fit(view: ClassView, name: str) -> Job:
 
 @cache
 def warm_up() -> None:
-    """Loads the default model's kernels and the drawing libraries while the teacher is still choosing a file."""
+    """Loads the file readers, the default model and the drawing libraries while the teacher is choosing a file."""
     timer = threading.Timer(_WARM_UP_DELAY, _rehearse)
     timer.daemon = True
     timer.start()
 
 
 def _rehearse() -> None:
-    from kt_core.simulation import Course, simulate
     from kt_core.views.journey import Journey
     from kt_core.views.network import concept_network
 
-    room = simulate(Course(students=8), seed=0).room
+    log, qmatrix, prerequisites = samples.SAMPLE_FILES
+    room = Classroom.from_files(log, qmatrix, prerequisites).of_students(range(8))
     with loading:
         model = create_model(epochs=1)
     mastery = with_levels(model.fit(room).mastery(room))

@@ -139,12 +139,12 @@ class Journey:
         answer, row = answer[keep], np.searchsorted(rows, concept[keep])
         return go.Scatter(
             x=answer + 1,
-            y=row,
+            y=row + (-0.17 if right else 0.17),  # apart, so that close marks do not hide each other
             name="Right" if right else "Wrong",
             mode="markers",
             marker={
                 "symbol": "circle" if right else "x-thin",
-                "size": 6.5,
+                "size": 6 if self.steps <= MOST_COLUMNS // 2 else 4.5,
                 "color": INK,
                 "line": {"color": INK, "width": 0 if right else 1.6},
             },

@@ -92,6 +92,7 @@ def test_names_that_look_like_markup_stay_text_on_every_page(open_tab, server):
     tab.page.locator(".graph").wait_for()
     tab.settle().page.mouse.move(*tab.node(concepts[0]))
     assert tab.page.locator(".vis-tooltip").filter(visible=True).inner_text().startswith(concepts[0])
+    tab.page.get_by_role("tab", name="Every concept").scroll_into_view_if_needed()
     tab.page.locator(".js-plotly-plot .ytick").filter(has_text="$x^2$").first.wait_for()
 
     made_of_names = 'img[src*="probe"], a[href*="probe"], a[*|href*="probe"], .katex, img[alt*="treamlit"]'

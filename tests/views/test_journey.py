@@ -48,4 +48,6 @@ def test_the_timeline_marks_each_answer_on_its_concepts(journey):
     room = journey.alone
     tagged = room.answers().assign(step=np.arange(journey.steps) + 1).merge(room.qmatrix())
     for marks, rows in (right, tagged[tagged.credit > 0.5]), (wrong, tagged[tagged.credit <= 0.5]):
-        assert set(zip(marks.x, room.concepts[marks.y], strict=True)) == set(zip(rows.step, rows.concept, strict=True))
+        assert set(zip(marks.x, room.concepts[marks.y.round().astype(int)], strict=True)) == set(
+            zip(rows.step, rows.concept, strict=True)
+        )
