@@ -58,8 +58,9 @@ def next_steps(view: MasteryView, student: str) -> None:
 
 
 def gap_path(view: MasteryView, student: str) -> tuple[str, ...]:
-    """From the student's first root gap through the weak concepts that it holds back."""
-    return next(iter(advice(view, teaching.root_gaps, student).path), ())
+    """From the student's first root gap that holds anything back, through those weak concepts."""
+    paths = advice(view, teaching.root_gaps, student).path.tolist()
+    return max(paths, key=lambda path: len(path) > 1, default=())
 
 
 def _more(title: str, table: pd.DataFrame, columns: list[str]) -> Statement | None:

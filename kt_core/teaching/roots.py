@@ -49,8 +49,12 @@ def _support(room: Classroom, cells: pd.DataFrame) -> np.ndarray:
     own, weakened = (right * log(p / KNOWN) + missed * log((1 - p) / (1 - KNOWN)) for p in (LACKING, WEAKENED))
     effect = np.log(BLOCKS * np.exp(own) + WEAKENS * np.exp(weakened) + 1 - BLOCKS - WEAKENS)
     at = cells.student.to_numpy(), cells.concept.to_numpy()
-    effects = sparse.csr_array((effect, at), (len(room.students), len(room.concepts)))
-    return own + (effects @ dependants(room).T.astype(np.float32, order="C"))[at]
+    shape, (before, after, _) = (len(room.students), len(room.concepts)), room.edges
+    later = (sparse.csr_array((effect, at), shape) @ dependants(room).T.astype(np.float32, order="C"))[at]
+    # A concept gets no credit for trouble that lies beyond it when all that builds directly on it is secure.
+    builds_on = sparse.csr_array((np.ones(len(before)), (after, before)), (shape[1], shape[1]))
+    secure_next = (sparse.csr_array((cells.secure.to_numpy(float), at), shape) @ builds_on)[at]
+    return own + np.where(secure_next == builds_on.sum(axis=0)[at[1]], np.minimum(later, 0), later)
 
 
 def _best_earlier_claim(room: Classroom, cells: pd.DataFrame, claim: np.ndarray) -> np.ndarray:

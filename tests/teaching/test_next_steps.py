@@ -31,6 +31,11 @@ def test_the_gap_that_holds_back_most_comes_first(given):
     assert root_gaps(standing, "Ann").concept.tolist() == ["B", "Alone"]
 
 
+def test_a_gap_gets_no_credit_for_trouble_beyond_a_secure_concept(given):
+    standing = given({"Ann": {"A": LACKS, "B": KNOWS, "C": "0100", "D": LACKS}}, "A>B>C>D")
+    assert root_gaps(standing, "Ann").concept.tolist() == ["C", "A"]
+
+
 def test_one_slip_on_a_foundation_does_not_outrank_a_clear_gap(given):
     standing = given({"Ann": {"A": "0", "B": LACKS, "C": KNOWS, "D": KNOWS}}, "A>B", "A>C", "A>D")
     assert root_gaps(standing, "Ann").concept[0] == "B"
