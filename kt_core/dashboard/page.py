@@ -87,7 +87,7 @@ def _open(buttons: DeltaGenerator, filters: bool, mastery: bool) -> ClassView:
         thresholds = toolbar.thresholds(class_id)
         if mastery:
             toolbar.levels_menu(class_id, thresholds)
-            toolbar.model_menu(space)
+            toolbar.model_menu(class_id)
     try:
         return class_view(space, _class_name(), thresholds, chosen, session.projector())
     except DataError:

@@ -80,8 +80,8 @@ def levels_menu(class_id: str, current: Thresholds) -> None:
         st.caption("Mastery is the chance, today, of getting a question on the concept right.", width=340)
 
 
-def model_menu(space: Workspace) -> None:
-    name = st.session_state["model-switch"] = training.chosen(space.id)
+def model_menu(class_id: str) -> None:
+    name = st.session_state["model-switch"] = training.chosen(class_id)
     with st.popover(f"Model: {widgets.escape(TITLES[name])}", icon=":material/neurology:", key="model-menu"):
         st.radio(
             "Mastery is worked out by",
@@ -89,10 +89,8 @@ def model_menu(space: Workspace) -> None:
             format_func=TITLES.__getitem__,
             captions=[_ABOUT.get(model, "") for model in TITLES],
             key="model-switch",
-            on_change=lambda: training.choose(space.id, st.session_state["model-switch"]),
+            on_change=lambda: training.choose(class_id, st.session_state["model-switch"]),
         )
-        if (job := space.job(("model", name))) is not None and job.result is not None:
-            st.caption(widgets.escape(f"Trained on {job.result.model.trained_on}."))
         links.to("models", "Compare the models on this class")
 
 

@@ -83,7 +83,7 @@ def sample_fit():
 def app(open_tab, server, sample_fit):
     """The Class page of a fresh copy of the sample class, whose id is `app.class_id`."""
     store, slot = server.store, f"model:{DEFAULT_MODEL}"
-    class_id = samples.add_sample(store)
+    class_id = store.create_class(f"{samples.SAMPLE_NAME} copy", samples.SAMPLE_FILES)
     for saved in sample_fit:
         store.save_result(class_id, slot, saved.key, saved.content, store.revision(class_id))
     tab = open_tab(server, class_id)

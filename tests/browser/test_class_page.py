@@ -52,9 +52,9 @@ def test_the_first_screen_offers_templates_and_a_sample_class_labelled_simulated
     assert blank.download("Prerequisites (optional)").startswith(b"prerequisite,concept\n")
     blank.button("Try the sample class").click()
     blank.page.locator(".heatmap").wait_for()
-    assert "simulated" in blank.page.locator("h1").inner_text()
+    assert "simulated" in blank.settle().page.locator("h1").inner_text()
     assert sorted(rows(blank)) == sorted(SAMPLE.room.students)
-    blank.click("Model: PDKT-C+").page.get_by_text("Trained on").wait_for()
+    assert "By the PDKT-C+ model, trained on" in blank.text()
 
 
 def test_the_heatmap_sorts_searches_explains_and_downloads(app):

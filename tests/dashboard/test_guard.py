@@ -1,7 +1,5 @@
 """The guard, called in this process around a stand-in app, so that no request goes anywhere."""
 
-import asyncio
-
 import pytest
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
@@ -28,7 +26,8 @@ def ask(kind="http", path="/", client="127.0.0.1", query="", **headers):
     headers = {name.replace("_", "-"): value for name, value in ({"host": "localhost:8501"} | headers).items()}
     scope = {"type": kind, "scheme": "http", "path": path, "query_string": query.encode()}
     scope |= {"client": client and (client, 50000), "headers": Headers(headers).raw}
-    asyncio.run(Guard(app, TOKEN)(scope, None, send))
+    with pytest.raises(StopIteration):  # nothing here waits, and a browser test's event loop may already be running
+        Guard(app, TOKEN)(scope, None, send).send(None)
     return bool(reached), sent[0]
 
 

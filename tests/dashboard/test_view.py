@@ -43,7 +43,8 @@ def test_dates_leave_out_the_other_days_answers_and_include_both_ends(fitted, pr
     days = sorted(set(SAMPLE.responses.time.dt.date))
     view = seen(fitted, projector, days=(days[1], days[3]))
     kept = SAMPLE.responses[SAMPLE.responses.time.dt.date.isin(days[1:4])]
-    expected = fitted.model.mastery(Classroom.from_frames(kept, SAMPLE.qmatrix, SAMPLE.prerequisites))
+    tags = SAMPLE.qmatrix[["question", "concept"]].merge(SAMPLE.responses[["question", "quiz"]].drop_duplicates())
+    expected = fitted.model.mastery(Classroom.from_frames(kept, tags, SAMPLE.prerequisites))
     pd.testing.assert_frame_equal(numbers(view.mastery, view.real_name), numbers(expected), atol=1e-6)
 
 
