@@ -15,7 +15,7 @@ from kt_core.classroom import Classroom
 from kt_core.models.evidence.kernel import SOFTEN, Learner, follow
 from kt_core.models.threads import over_runs
 
-REACH = 4.0  # how far along the graph knowledge is alike
+REACH = 8.0  # how far along the graph knowledge is alike
 
 
 class Difficulty(NamedTuple):

@@ -10,7 +10,7 @@ from numpy import uint64 as u64
 
 SOFTEN = np.pi / 8  # a logistic curve averaged over a Gaussian of variance v is flatter by sqrt(1 + SOFTEN * v)
 REVISITED = 24  # how far back in a sitting answers are weighed again
-LOOKAHEAD = 5  # mastery keeps the part of a spell of form that would outlast this many more answers
+LOOKAHEAD = 3  # mastery keeps the part of a spell of form that would outlast this many more answers
 
 
 class Learner(NamedTuple):
@@ -21,7 +21,7 @@ class Learner(NamedTuple):
     own: float = 0.3  # variance of each concept's own part
     own_drift: float = 0.02  # variance that an answer adds to its concept
     general_drift: float = 0.002  # variance that a step adds to the shared ability
-    gain: float = 0.02  # what a right answer teaches
+    gain: float = 0.005  # what a right answer teaches
     form: float = 0.3  # variance of a passing good or bad spell
     form_fade: float = 0.12  # the rate at which a spell fades, per step
     switch: float = 0.7  # the steps that a change of concept counts as, for a spell
