@@ -111,7 +111,7 @@ def test_a_numbered_question_belongs_to_its_quiz_and_a_worded_one_does_not():
     answers = log(*[("Ann", question, 1, quiz) for quiz in "AB" for question in ("Q. 1", "Half of 8?")], extra=["quiz"])
     room = Classroom.from_frames(answers, tags(("1", "X", "a"), ("Q1", "Y", "B"), extra=["quiz"]))
     assert room.qmatrix().to_numpy().tolist() == [["A: Q. 1", "X"], ["Half of 8?", "A"], ["B: Q. 1", "Y"]]
-    with pytest.raises(DataError, match='fits a question in "A" and "B". Add a "quiz" column'):
+    with pytest.raises(DataError, match=r'fits a question in "A" and "B"[.] Add a "quiz" column'):
         Classroom.from_frames(answers, tags(("Q. 1", "X")))
 
 

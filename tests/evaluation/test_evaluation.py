@@ -172,7 +172,5 @@ def test_a_graph_gets_no_credit_for_what_a_shuffled_one_does_too():
         (base, "than with none or a shuffled one"),
         (base + 0.06, "a shuffled graph does about as well"),
     ):
-        table = table_of(none=base, given=base + [0.05, 0.051, 0.052], shuffled=shuffled).rename(
-            columns={"model": "value"}
-        )
+        table = table_of(none=base, given=base * 1.07, shuffled=shuffled).rename(columns={"model": "value"})
         assert words in graph_verdict(table.assign(model="pdktc"))

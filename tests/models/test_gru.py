@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 import torch
@@ -28,7 +29,7 @@ def device(request, monkeypatch):
 
 def equations(x, start, u, h0):
     (u_r, u_z, u_h), before, last = u.chunk(3, 1), [], []
-    for first, stop in zip(start[:-1], start[1:], strict=True):
+    for first, stop in pairwise(start):
         h = h0
         for x_r, x_z, x_h in (row.chunk(3) for row in x[first:stop]):
             before.append(h)

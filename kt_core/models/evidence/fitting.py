@@ -69,7 +69,7 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
 
 
 def _usual_order(room: Classroom) -> np.ndarray:
-    """The answers with each sitting's questions from the hardest up, so that the order in a file changes no fit."""
+    """The answers with each sitting's questions from the hardest up, whatever their order in the file."""
     marks = np.bincount(room.question, room.credit) / np.bincount(room.question).clip(1)
     place = np.argsort(np.argsort(marks, kind="stable"))
     return np.argsort(room.opens_sitting.cumsum() * len(place) + place[room.question], kind="stable")
