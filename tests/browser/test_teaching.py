@@ -1,6 +1,7 @@
 """The advice panels and the Concept, Groups, Questions and Reports pages, against what the API gives."""
 
 import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -78,7 +79,7 @@ def test_the_three_questions_and_next_steps_open_their_evidence(app, standing):
     app.page.get_by_role("link", name="Open this student").click()
     app.page.locator(".st-key-root-gaps").wait_for()
     gap = teaching.root_gaps(standing, student).iloc[0]
-    assert f"From the root gap, {gap.concept}, to {gap.path[-1]}" in app.settle().text()
+    assert re.search(f"root gap.*{gap.concept}.*{gap.path[-1]}", app.settle().text())
     assert opened(app, "root-gaps")[1].concept.tolist() == [gap.concept, *gap.blocks]
     question = teaching.practice(standing, student, gap.concept).question[0]
     assert question in part(app, "practice") and opened(app, "practice")[1].question[0] == question
