@@ -33,7 +33,7 @@ def draw(room: Classroom, size: int | None, seed: int) -> Classroom:
 
 
 def rank(model: Model, room: Classroom) -> float:
-    """With mastery frozen after 10, 20 and 30 answers, the AUC among students who meet one question in their next 10."""
+    """With mastery frozen after 10, 20 and 30 answers, the AUC among students who meet a question in the next 10."""
     room = room.of_students(np.arange(min(600, len(room.students))))
     step, (answer, concept), rows = np.arange(len(room.credit)) - room.start[room.student], room.tagged, []
     for cut in (10, 20, 30):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-import numba
 import numpy as np
 from numpy import ndarray
 
 from kt_core.classroom import Classroom, offsets
 from kt_core.models.base import Estimate, Model, Progress, Report, Settings, State, carry_over
+from kt_core.models.compiled import kernel
 from kt_core.models.threads import over_runs
 
 KNOWN, LEARN, GUESS, SLIP = range(4)  # the columns of a concept's chances
@@ -102,7 +102,7 @@ def _right(known: ndarray, chances: ndarray) -> ndarray:
     return known * (1 - chances[:, SLIP]) + (1 - known) * chances[:, GUESS]
 
 
-@numba.njit(error_model="numpy", cache=True, nogil=True)
+@kernel
 def _forward_backward(
     start: ndarray, opens: ndarray, credit: ndarray, chances: ndarray, wanted: ndarray, before: ndarray, after: ndarray,
     counts: ndarray, first: int, stop: int,

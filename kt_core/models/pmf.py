@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-import numba
 import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
 from kt_core.classroom import Classroom
 from kt_core.models.base import Estimate, Model, Progress, Report, Settings, State, carry_over
+from kt_core.models.compiled import kernel
 from kt_core.models.readout import concept_means, in_blocks
 from kt_core.models.threads import over_runs
 
@@ -105,7 +105,7 @@ def _paths(room: Classroom, questions: ndarray) -> ndarray:
     return paths
 
 
-@numba.njit(error_model="numpy", cache=True, nogil=True)
+@kernel
 def _fold_in(
     start: ndarray, question: ndarray, credit: ndarray, questions: ndarray, paths: ndarray, first: int, stop: int
 ) -> None:

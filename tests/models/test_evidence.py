@@ -102,7 +102,7 @@ def test_the_sparse_levels_are_a_gaussian_process_over_the_items():
     cov = share @ of_tags @ share.T + spreads.question * np.equal.outer(items.question, items.question)
     precision, seen = rng.uniform(0.2, 5, len(cov)), rng.normal(0, 1.5, len(cov))
     levels = Levels(room, items, walk=True)
-    got = levels.to_ease @ levels.solve(Evidence(precision, precision * seen), spreads)
+    got = levels.to_ease @ levels.solve([Evidence(precision, precision * seen)], spreads)[0]
     np.testing.assert_allclose(got, cov @ np.linalg.solve(cov + np.diag(1 / precision), seen), atol=1e-8)
 
 

@@ -77,8 +77,8 @@ class CorrectionNetwork(Network):
         penalty = self.heads.square().sum() * (0.5 * len(h) / self.training_answers)
         if batch.dependants is not None and batch.prerequisites is not None and batch.edge_weights is not None:
             vectors = _mastery_vectors(self.heads)
-            logits = [head.base + read(h, vectors, head.rows) for head in (batch.dependants, batch.prerequisites)]
-            penalty = penalty + constraint.hinge(*logits, batch.edge_weights)
+            own, needed = (head.base + read(h, vectors, head.rows) for head in (batch.dependants, batch.prerequisites))
+            penalty = penalty + constraint.hinge(own, needed, batch.edge_weights)
         return Losses(torch.lerp(now, later, AHEAD_SHARE), penalty)
 
 

@@ -19,7 +19,7 @@ from kt_core.models.evidence.levels import Evidence, Levels, Spreads
 
 FOLDS = 8
 ROUNDS = 5
-SLOPE_VARIANCE = 0.12
+SLOPE_VARIANCE = 0.2
 VARIANCES = ("general", "graph", "own", "own_drift", "general_drift", "form", "pause_drift")
 SAMPLE_ANSWERS, SAMPLE_LENGTH = 60_000, 400  # enough to fit the learner's few numbers
 
@@ -58,14 +58,14 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
         if turn in (1, ROUNDS - 1):
             spreads = levels.likeliest_spreads(evidence, spreads)
         others = [Evidence(*part) for part in by_item.sum(0) - by_item]
-        ease = np.array([levels.to_ease @ levels.solve(part, spreads) for part in others], np.float32)
+        ease = np.array([levels.to_ease @ unknowns for unknowns in levels.solve(others, spreads)], np.float32)
         doubt = np.array([levels.doubts(part, spreads)[0] for part in others], np.float32)
         slope = np.array([_slopes(Evidence(*part)) for part in by_question.sum(0) - by_question], np.float32)
         difficulty = Difficulty(ease[fold, items.of_answer], doubt[fold, items.of_answer], slope[fold, room.question])
     slope = _slopes(Evidence(*by_question.sum(0)))
     for values in difficulty:
         values[order] = values.copy()
-    return Fit(learner, spreads, items, levels, levels.solve(evidence, spreads), evidence, slope, difficulty)
+    return Fit(learner, spreads, items, levels, levels.solve([evidence], spreads)[0], evidence, slope, difficulty)
 
 
 def _usual_order(room: Classroom) -> np.ndarray:
@@ -93,7 +93,7 @@ def _sample(room: Classroom) -> np.ndarray:
 def _score(credit: np.ndarray, logit: np.ndarray, learner: Learner) -> tuple[np.ndarray, np.ndarray]:
     """The slope of each answer's log likelihood in its logit, and its curvature.
 
-    That is the Fisher information or, if larger, the curvature seen. Near the guessing floor the first is too small, and
+    That is the Fisher information or, if larger, the curvature seen. Near the guessing floor the first is too small:
     Newton's steps for a question that everybody gets wrong would swing to and fro.
     """
     logit = logit.clip(-12, 12)

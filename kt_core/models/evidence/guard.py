@@ -6,13 +6,13 @@ never stands where the student's latest run of answers on the concept would have
 
 from functools import partial
 
-import numba
 import numpy as np
 from numpy import float32 as f32
 from numpy import ndarray
 from numpy import uint64 as u64
 
 from kt_core.classroom import Classroom
+from kt_core.models.compiled import finite_kernel
 from kt_core.models.evidence.belief import Paths, bounds
 from kt_core.models.evidence.course import Course
 from kt_core.models.evidence.kernel import SOFTEN, Learner
@@ -43,7 +43,7 @@ def _run_limits(learner: Learner) -> ndarray:
     return np.log(unaided / (1 - unaided)).astype(f32)
 
 
-@numba.njit(fastmath=True, error_model="numpy", cache=True, nogil=True)
+@finite_kernel
 def _guard(
     start: ndarray, credit: ndarray, tags: ndarray, tag_concept: ndarray, mean: ndarray, variance: ndarray,
     correction: ndarray, tag_level: ndarray, first_level: ndarray, noise: f32, limits: ndarray,

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy import float32 as f32
 from numpy import ndarray
 from numpy import uint64 as u64
+
+from kt_core.models.compiled import kernel, step
 
 SOFTEN = np.pi / 8  # a logistic curve averaged over a Gaussian of variance v is flatter by sqrt(1 + SOFTEN * v)
 REVISITED = 24  # how far back in a sitting answers are weighed again
@@ -21,18 +22,15 @@ class Learner(NamedTuple):
     own: float = 0.3  # variance of each concept's own part
     own_drift: float = 0.02  # variance that an answer adds to its concept
     general_drift: float = 0.002  # variance that a step adds to the shared ability
-    gain: float = 0.005  # what a right answer teaches
-    form: float = 0.3  # variance of a passing good or bad spell
-    form_fade: float = 0.12  # the rate at which a spell fades, per step
-    switch: float = 0.7  # the steps that a change of concept counts as, for a spell
+    gain: float = 0.02  # what a right answer teaches
+    form: float = 0.5  # variance of a passing good or bad spell
+    form_fade: float = 0.08  # the rate at which a spell fades, per step
+    switch: float = 0.5  # the steps that a change of concept counts as, for a spell
     pause: float = 1.0  # the steps that a break counts as, per log hour
     pause_drift: float = 0.01  # variance that a break adds to each concept, per log hour
     guess: float = 0.05  # the floor and the ceiling of the chance, as odds
     slip: float = 0.01
 
-
-_COMPILE = {"fastmath": {"contract", "arcp", "nsz"}, "error_model": "numpy", "no_cfunc_wrapper": True}
-_step = numba.njit(**_COMPILE, forceinline=True, no_cpython_wrapper=True)
 
 # One student's belief lies in slots. Slot 0 is the spell of form. The answered concepts follow, the last to be
 # answered first. Only a concept that will be answered again needs a row of the covariance, so the `live` rows are a
@@ -41,7 +39,7 @@ MEAN, VARIANCE, PULL = range(3)  # rows of `state`
 SLOT, CONCEPT, FINAL = range(3)  # rows of `index`: a concept's slot, a slot's concept, and its last answer
 
 
-@numba.njit(**_COMPILE, cache=True, nogil=True)
+@kernel
 def follow(
     start: ndarray, question: ndarray, credit: ndarray, opens: ndarray, pause: ndarray, tag_start: ndarray,
     tag_concept: ndarray, kinship: ndarray, difficulty: ndarray, h: Learner, floor: float, span: float, out: ndarray,
@@ -86,12 +84,12 @@ def follow(
                 _record(paths, t + student + 1, state, index, np.exp(-h.form_fade * (LOOKAHEAD + t + 1 - sitting)))
 
 
-@_step
+@step
 def _tags(question: int, tag_start: ndarray, tag_concept: ndarray) -> ndarray:
     return tag_concept[tag_start[question] : tag_start[question + 1]]
 
 
-@_step
+@step
 def _assign_slots(
     index: ndarray, question: ndarray, begin: int, end: int, tag_start: ndarray, tag_concept: ndarray, wanted: int
 ) -> tuple[int, int]:
@@ -113,7 +111,7 @@ def _assign_slots(
     return live, slots
 
 
-@_step
+@step
 def _start(state: ndarray, cov: ndarray, index: ndarray, kinship: ndarray, h: Learner) -> None:
     live, slots = cov.shape
     for j in range(slots):
@@ -127,7 +125,7 @@ def _start(state: ndarray, cov: ndarray, index: ndarray, kinship: ndarray, h: Le
         cov[i, i] += h.own
 
 
-@_step
+@step
 def _practise(state: ndarray, cov: ndarray, slot: int, live: int, credit: float, h: Learner) -> None:
     state[MEAN, slot] += h.gain * credit
     state[VARIANCE, slot] += h.own_drift
@@ -135,7 +133,7 @@ def _practise(state: ndarray, cov: ndarray, slot: int, live: int, credit: float,
         cov[slot, slot] += h.own_drift
 
 
-@_step
+@step
 def _drift(
     state: ndarray, cov: ndarray, live: int, width: u64, answers: int, pause: float, stayed: bool, h: Learner
 ) -> None:
@@ -156,7 +154,7 @@ def _drift(
         cov[i, i] += alone
 
 
-@_step
+@step
 def _project(state: ndarray, cov: ndarray, index: ndarray, tags: ndarray, width: u64) -> tuple[float, float]:
     """The mean and variance of the spell plus the mean of these concepts. PULL gets its covariance with each slot."""
     share, m = f32(1 / len(tags)), state[MEAN, 0]
@@ -173,7 +171,7 @@ def _project(state: ndarray, cov: ndarray, index: ndarray, tags: ndarray, width:
     return m, v
 
 
-@_step
+@step
 def _weigh(
     m: float, v: float, sites: ndarray, site: int, credit: float, asked: tuple[float, float, float], floor: float,
     span: float,
@@ -196,7 +194,7 @@ def _weigh(
     return logit, scale, m, v
 
 
-@_step
+@step
 def _update(state: ndarray, cov: ndarray, live: int, width: u64, gradient: f32, information: f32) -> None:
     """Carries a change in what was projected over to every slot."""
     for j in range(width):
@@ -208,7 +206,7 @@ def _update(state: ndarray, cov: ndarray, live: int, width: u64, gradient: f32, 
             cov[i, j] -= factor * state[PULL, j]
 
 
-@_step
+@step
 def _record(paths: ndarray, row: int, state: ndarray, index: ndarray, lasting: float) -> None:
     spell = f32(lasting * state[MEAN, 0])
     for k in range(paths.shape[2]):
@@ -216,7 +214,7 @@ def _record(paths: ndarray, row: int, state: ndarray, index: ndarray, lasting: f
         paths[0, row, k], paths[1, row, k] = state[MEAN, slot] + spell, state[VARIANCE, slot]
 
 
-@_step
+@step
 def _overlap(these: ndarray, those: ndarray) -> bool:
     found = False
     for this in these:

@@ -4,6 +4,7 @@ An item's ease is its question's own part plus the mean level of its concepts wh
 is the class's mean, a slope on its depth in the graph, a part that is smooth along the graph, and a random walk.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ class Levels:
         unmet = np.setdiff1d(np.arange(concepts), self.tag_concept) * (PERIODS + 1)
         nodes = np.union1d(met, unmet)
         self.tag_node, (self.node_concept, period) = np.searchsorted(nodes, met), np.divmod(nodes, PERIODS + 1)
-        depth = np.sqrt(list(map(depths(room.graph).get, room.concepts)))
+        depth = np.sqrt(list(map(depths(room.graph).__getitem__, room.concepts)))
         depth = (depth - depth.mean()) / (depth.std() or 1)
 
         sizes = len(asked), len(nodes), concepts, 2
@@ -61,17 +62,19 @@ class Levels:
 
         first = np.r_[True, np.diff(self.node_concept) > 0]
         later = np.flatnonzero(~first)
-        steps = sparse.diags_array(np.sqrt(PERIODS / (period[later] - period[later - 1]))) @ (
-            node[later] - node[later - 1]
-        )
+        elapsed = (period[later] - period[later - 1]) / PERIODS
+        steps = sparse.diags_array(elapsed**-0.5) @ (node[later] - node[later - 1])
         roughness = sparse.eye_array(concepts) + REACH * laplacian(room)
-        self._priors = [part.T @ part for part in (question, node[first], steps)] + [smooth.T @ roughness @ smooth]
+        self._priors = [(part.T @ part).tocsr() for part in (question, node[first], steps)]
+        self._priors.append((smooth.T @ roughness @ smooth).tocsr())
+        self._to_unknowns = self.to_ease.T.tocsr()
         self._ranks = np.array([len(asked), concepts, len(later), concepts])
-        self._fixed = shared.T @ sparse.diags_array([1 / MEAN_VARIANCE, 1 / DEPTH_VARIANCE]) @ shared
+        self._fixed = (shared.T @ sparse.diags_array([1 / MEAN_VARIANCE, 1 / DEPTH_VARIANCE]) @ shared).tocsr()
 
-    def solve(self, evidence: Evidence, spreads: Spreads) -> np.ndarray:
-        """The likeliest unknowns."""
-        return self._factor(self._information(evidence), spreads).solve(self.to_ease.T @ evidence.shift)
+    def solve(self, each: Iterable[Evidence], spreads: Spreads) -> list[np.ndarray]:
+        """The likeliest unknowns, given each body of evidence in turn."""
+        prior = self._prior(spreads)
+        return [_factor(prior + self._information(one)).solve(self._to_unknowns @ one.shift) for one in each]
 
     def doubts(self, evidence: Evidence, spreads: Spreads) -> tuple[np.ndarray, np.ndarray]:
         """The variances of the items' eases and of the concepts' levels, as if each concept stood alone."""
@@ -82,10 +85,10 @@ class Levels:
 
     def likeliest_spreads(self, evidence: Evidence, guess: Spreads) -> Spreads:
         """By marginal likelihood, under a log-normal prior."""
-        information, shift, prior = self._information(evidence), self.to_ease.T @ evidence.shift, np.log(Spreads())
+        information, shift, prior = self._information(evidence), self._to_unknowns @ evidence.shift, np.log(Spreads())
 
         def deviance(logs: np.ndarray) -> float:
-            factor = self._factor(information, Spreads(*np.exp(logs)))
+            factor = _factor(self._prior(Spreads(*np.exp(logs))) + information)
             fit = np.log(np.abs(factor.U.diagonal())).sum() + self._ranks @ logs - shift @ factor.solve(shift)
             return fit + (((logs - prior) / SPREAD_PRIOR_WIDTH) ** 2).sum()
 
@@ -93,11 +96,15 @@ class Levels:
         return Spreads(*np.exp(minimize(deviance, np.log(guess), method="L-BFGS-B", bounds=limits, options=options).x))
 
     def _information(self, evidence: Evidence) -> sparse.csr_array:
-        return self.to_ease.T @ (self.to_ease * evidence.precision[:, None]) + self._fixed
+        return self._to_unknowns @ (sparse.diags_array(evidence.precision, format="csr") @ self.to_ease)
 
-    def _factor(self, information: sparse.csr_array, spreads: Spreads) -> SuperLU:
-        precision = sum((prior / spread for prior, spread in zip(self._priors, spreads, strict=True)), information)
-        return splu(precision.tocsc(), diag_pivot_thresh=0, options={"SymmetricMode": True})
+    def _prior(self, spreads: Spreads) -> sparse.csr_array:
+        return sum((part / spread for part, spread in zip(self._priors, spreads, strict=True)), self._fixed)
+
+
+def _factor(precision: sparse.csr_array) -> SuperLU:
+    """The matrix is symmetric, so its transpose is the column format for free; and positive, so it needs no pivots."""
+    return splu(precision.T, diag_pivot_thresh=0, options={"SymmetricMode": True})
 
 
 def _picker(sizes: tuple[int, ...], block: int) -> sparse.csr_array:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-import numba
 import numpy as np
 import torch
 from numpy import float32 as f32
@@ -11,17 +10,11 @@ from numpy import ndarray
 from numpy import uint64 as u64  # an unsigned index needs no check for wrapping, and so vectorises
 from torch import Tensor
 
+from kt_core.models.compiled import kernel, step
 from kt_core.models.threads import ANSWERS_A_THREAD, over_runs, together
 
-# Every fast-math rule but those that assume no NaN or infinity: a diverged fit must stay visible.
-_FAST = {"contract", "reassoc", "arcp", "nsz"}
-_kernel = numba.njit(fastmath=_FAST, error_model="numpy", cache=True, nogil=True)
-_part = numba.njit(
-    fastmath=_FAST, error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
 
-
-@_part
+@step
 def _tanh(v: f32) -> f32:
     """Lambert's continued fraction to nine terms, within 7e-6. Unlike libm's tanh, it becomes vector code."""
     v = f32(6.297) if v > f32(6.297) else f32(-6.297) if v < f32(-6.297) else v
@@ -31,7 +24,7 @@ def _tanh(v: f32) -> f32:
     return v * above / below
 
 
-@_part
+@step
 def _add_product(out: ndarray, v: ndarray, m: ndarray, first: int, length: int, width: int) -> None:
     """out += v @ m, for the [length, width] matrix that starts at m[first].
 
@@ -51,7 +44,7 @@ def _add_product(out: ndarray, v: ndarray, m: ndarray, first: int, length: int, 
 
 @cache
 def _recurrence(H: int) -> tuple[Callable[..., None], Callable[..., None]]:
-    @_kernel
+    @kernel
     def forward(
         x: ndarray, start: ndarray, u: ndarray, h0: ndarray, before: ndarray, gates: ndarray, last: ndarray,
         first: int, stop: int,
@@ -75,7 +68,7 @@ def _recurrence(H: int) -> tuple[Callable[..., None], Callable[..., None]]:
             for j in range(H):
                 last[s, j] = h[j]
 
-    @_kernel
+    @kernel
     def backward(
         grad: ndarray, start: ndarray, ut: ndarray, before: ndarray, gates: ndarray, dx: ndarray, dh0: ndarray,
         reset: ndarray, first: int, stop: int,
@@ -106,7 +99,7 @@ def _recurrence(H: int) -> tuple[Callable[..., None], Callable[..., None]]:
     return forward, backward
 
 
-@_kernel
+@kernel
 def _sum_rows(out: ndarray, target: ndarray, table: ndarray, source: ndarray, weight: ndarray) -> None:
     for e in range(len(weight)):
         to, row, w = u64(target[e]), u64(source[e]), weight[e]
@@ -114,7 +107,7 @@ def _sum_rows(out: ndarray, target: ndarray, table: ndarray, source: ndarray, we
             out[to, j] += w * table[row, j]
 
 
-@_kernel
+@kernel
 def _dots(out: ndarray, left: ndarray, left_row: ndarray, right: ndarray, right_row: ndarray) -> None:
     for e in range(len(out)):
         a, b, total = u64(left_row[e]), u64(right_row[e]), f32(0)
