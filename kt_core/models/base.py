@@ -13,6 +13,7 @@ import pandas as pd
 from kt_core.classroom import Classroom, FilePath
 from kt_core.errors import DataError
 from kt_core.models import archive
+from kt_core.models.threads import own_threads_only
 
 DEVICES = ("auto", "cpu", "cuda")
 
@@ -119,7 +120,8 @@ class Model(ABC, Generic[S]):
                 progress(step)
 
         report(Progress(0.0, "Starting"))
-        state = self._fit(room, report)
+        with own_threads_only():
+            state = self._fit(room, report)
         if not all(np.isfinite(values).all() for values in state.values()):
             raise FitError(f"The {self.name} fit diverged. Lower its learning rate, or choose another model.")
         report(Progress(1.0, "Done"))

@@ -15,7 +15,8 @@ from kt_core.models.evidence.belief import Difficulty, Filter, chance, softness
 from kt_core.models.evidence.course import Course, course_state
 from kt_core.models.evidence.fitting import fit_filter
 from kt_core.models.network import NetworkSettings
-from kt_core.models.readout import blocks, in_blocks
+from kt_core.models.readout import CELLS_AN_ANSWER, blocks, in_blocks
+from kt_core.models.threads import own_threads_only
 from kt_core.models.training import Task, train
 
 EIGHTY_PERCENT = 1.2816  # standard deviations on either side
@@ -104,7 +105,8 @@ class PDKTCPlus(Model[PlusSettings]):
             low, high = np.minimum(middle - half, logit), np.maximum(middle + half, logit)
             return chance(np.array([logit, low, high], np.float32), course.learner)
 
-        return Estimate(*in_blocks(room, block, (3,), len(room.concepts) + 40))
+        with own_threads_only():
+            return Estimate(*in_blocks(room, block, (3,), len(room.concepts) + CELLS_AN_ANSWER))
 
     def _history(self, room: Classroom) -> np.ndarray:
         course, ensemble = self._serving(room)

@@ -3,13 +3,20 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 CORES = min(16, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 ANSWERS_A_THREAD = 1500  # with fewer, waking a thread costs more than it saves
+
+
+def own_threads_only() -> AbstractContextManager[object]:
+    """Holds BLAS to one thread. Its others spin after every call, and would halve the speed of the kernels'."""
+    return threadpool_limits(1, "blas")
 
 
 @cache
