@@ -14,7 +14,7 @@ from kt_core.models.evidence.course import Course as Learnt
 from kt_core.models.evidence.fitting import fit_filter
 from kt_core.models.evidence.items import PERIODS, find_items
 from kt_core.models.evidence.kernel import LOOKAHEAD, Learner
-from kt_core.models.evidence.levels import DEPTH_VARIANCE, MEAN_VARIANCE, Evidence, Levels, Spreads
+from kt_core.models.evidence.levels import Evidence, Levels, Spreads
 from kt_core.simulation import Course, simulate
 
 MADE = simulate(
@@ -92,11 +92,10 @@ def test_the_sparse_levels_are_a_gaussian_process_over_the_items():
         [nx.dag_longest_path_length(room.graph.subgraph({k} | nx.ancestors(room.graph, k))) for k in room.concepts]
     )
     depth = ((depth - depth.mean()) / depth.std())[concept]
-    of_tags = (
-        MEAN_VARIANCE
-        + DEPTH_VARIANCE * np.outer(depth, depth)
-        + spreads.smooth * smoothing(room)[np.ix_(concept, concept)]
-    )
+    reach = np.log1p(MADE.responses.merge(MADE.qmatrix).groupby("concept").student.nunique()[room.concepts].to_numpy())
+    reach = (reach - reach.mean())[concept]
+    of_tags = 2 + 0.1 * (np.outer(depth, depth) + np.outer(reach, reach))
+    of_tags += spreads.smooth * smoothing(room)[np.ix_(concept, concept)]
     of_tags += np.equal.outer(concept, concept) * (spreads.concept + spreads.walk * np.minimum.outer(since, since))
     share = np.equal.outer(np.arange(len(items.key)), item) / np.bincount(item)[:, None]
     cov = share @ of_tags @ share.T + spreads.question * np.equal.outer(items.question, items.question)

@@ -38,7 +38,7 @@ def course_state(fit: Fit, room: Classroom) -> State:
         "first_level": level[nodes[:-1]],
         "last_level": level[nodes[1:] - 1],
         "level_doubt": level_doubt,
-        "mean_level": fit.unknowns[-2:-1],
+        "mean_level": fit.unknowns[-1:],
     }
 
 

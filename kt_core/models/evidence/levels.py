@@ -1,7 +1,7 @@
 """The ease of each item, and the class's level on each concept, as one sparse Gaussian model.
 
 An item's ease is its question's own part plus the mean level of its concepts when the class met it. A concept's level
-is the class's mean, a slope on its depth in the graph, a part that is smooth along the graph, and a random walk.
+is a regression on its traits, plus a part that is smooth along the graph, plus a random walk through the course.
 """
 
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from kt_core.graph import depths
 from kt_core.models.evidence.belief import REACH, laplacian
 from kt_core.models.evidence.items import PERIODS, Items
 
-MEAN_VARIANCE, DEPTH_VARIANCE = 2.0, 0.1
+TRAIT_VARIANCES = np.array([0.1, 0.1, 2.0])  # of the coefficients of `traits`
 SPREAD_PRIOR_WIDTH = 1.0  # of the logarithm of each fitted variance
 
 
@@ -38,7 +38,7 @@ class Evidence(NamedTuple):
 
 
 class Levels:
-    """The unknowns are, in order: questions, nodes (a concept in a period), concepts' smooth parts, mean and slope."""
+    """The unknowns are, in order: questions, nodes (a concept in a period), concepts' smooth parts, and traits."""
 
     def __init__(self, room: Classroom, items: Items, walk: bool) -> None:
         concepts, count = len(room.concepts), np.diff(room.tag_start)[items.question]
@@ -48,13 +48,12 @@ class Levels:
         unmet = np.setdiff1d(np.arange(concepts), self.tag_concept) * (PERIODS + 1)
         nodes = np.union1d(met, unmet)
         self.tag_node, (self.node_concept, period) = np.searchsorted(nodes, met), np.divmod(nodes, PERIODS + 1)
-        depth = np.sqrt(list(map(depths(room.graph).__getitem__, room.concepts)))
-        depth = (depth - depth.mean()) / (depth.std() or 1)
 
-        sizes = len(asked), len(nodes), concepts, 2
+        sizes = len(asked), len(nodes), concepts, len(TRAIT_VARIANCES)
         question, node, smooth, shared = (_picker(sizes, block) for block in range(4))
-        on_shared = sparse.csr_array(np.c_[np.ones(concepts), depth])
-        self.to_level = node + (smooth + on_shared @ shared)[self.node_concept]  # [nodes, unknowns]
+        self.to_level = (
+            node + (smooth + sparse.csr_array(traits(room)) @ shared)[self.node_concept]
+        )  # [nodes, unknowns]
         self.shares = sparse.csr_array(
             (1 / count[self.tag_item], (self.tag_item, self.tag_node)), (len(count), len(nodes))
         )
@@ -69,7 +68,7 @@ class Levels:
         self._priors.append((smooth.T @ roughness @ smooth).tocsr())
         self._to_unknowns = self.to_ease.T.tocsr()
         self._ranks = np.array([len(asked), concepts, len(later), concepts])
-        self._fixed = (shared.T @ sparse.diags_array([1 / MEAN_VARIANCE, 1 / DEPTH_VARIANCE]) @ shared).tocsr()
+        self._fixed = (shared.T @ sparse.diags_array(1 / TRAIT_VARIANCES) @ shared).tocsr()
 
     def solve(self, each: Iterable[Evidence], spreads: Spreads) -> list[np.ndarray]:
         """The likeliest unknowns, given each body of evidence in turn."""
@@ -100,6 +99,16 @@ class Levels:
 
     def _prior(self, spreads: Spreads) -> sparse.csr_array:
         return sum((part / spread for part, spread in zip(self._priors, spreads, strict=True)), self._fixed)
+
+
+def traits(room: Classroom) -> np.ndarray:
+    """[concepts, 3]: the depth in the graph, the log of how many students reach it, and last a constant.
+
+    Where students choose their work, a concept that few of them reach is usually a hard one.
+    """
+    depth = np.sqrt(list(map(depths(room.graph).__getitem__, room.concepts)))
+    reach = np.log1p(np.count_nonzero(room.tally(), axis=0))
+    return np.c_[(depth - depth.mean()) / (depth.std() or 1), reach - reach[reach > 0].mean(), np.ones(len(depth))]
 
 
 def _factor(precision: sparse.csr_array) -> SuperLU:
