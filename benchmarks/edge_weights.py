@@ -6,7 +6,6 @@ The weights come from the training students alone. Prints the next-answer AUC wi
 that the weights make, with its standard error over the repeats.
 """
 
-import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +13,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from benchmarks import public_data
 from kt_core import Classroom, create_model
 from kt_core.prerequisites import edge_strength
 from kt_core.simulation import Course, simulate
@@ -51,8 +51,7 @@ def scores(room: Classroom, seed: int) -> Iterator[tuple[str, float, float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = public_data.parser(__doc__)
     parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
     rows = [

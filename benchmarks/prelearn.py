@@ -3,7 +3,6 @@
 python -m benchmarks.prelearn [--data FOLDER] [--systems NAME ...] [--seeds 5] [--bert paper|small]
 """
 
-import argparse
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
@@ -15,6 +14,7 @@ import pandas as pd
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
+from benchmarks import public_data
 from kt_core.prerequisites import text
 from kt_core.prerequisites.prelearn import Bert, Combined, Complex, FineTuning, PairClassifier
 
@@ -120,8 +120,7 @@ def show(title: str, results: pd.DataFrame, metric: str, paper: dict[str, tuple[
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = public_data.parser(__doc__)
     parser.add_argument("--systems", nargs="+", help="default: all")
     parser.add_argument("--seeds", type=int, default=5, help="the small transformer runs one")
     parser.add_argument("--bert", choices=["paper", "small"], default="small", help="paper needs a GPU")

@@ -6,12 +6,12 @@ Prints the decisions needed to recover shares of the true edges, with and withou
 recovered when it is accepted or follows from accepted ones; a suggestion is accepted only if it is a true edge.
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks import public_data
 from kt_core.prerequisites import Candidates, Queue, concept_table, shortlist, text
 from kt_core.prerequisites.suggest import leads_to
 
@@ -53,8 +53,7 @@ def replay(found: Candidates, truth: pd.DataFrame, learning: bool) -> dict[float
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = public_data.parser(__doc__)
     data = parser.parse_args().data
     results = {}
     for name in ("metacademy", "common-core-math"):

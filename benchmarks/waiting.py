@@ -4,7 +4,6 @@ A click lasts from the press until the page has stopped running and the browser 
 first time, when nothing is cached, and then again. Run it on a machine that is doing nothing else.
 """
 
-import argparse
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
+from benchmarks import public_data
 from benchmarks.browser import Server, Tab, chromium
 from kt_core.dashboard.links import PLACES
 from kt_core.dashboard.samples import FILES
@@ -129,8 +129,7 @@ def district(browser: Browser, folder: Path, junyi: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = public_data.parser(__doc__)
     junyi = parser.parse_args().data / "tracing" / "junyi"
     print("| Work | Seconds (first / again) | Reach | Met |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:

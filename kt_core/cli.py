@@ -60,11 +60,13 @@ def _compare(args: argparse.Namespace) -> None:
 
 def _suggest(args: argparse.Namespace) -> None:
     from kt_core.importing import read_concepts
-    from kt_core.prerequisites import suggest_prerequisites
+    from kt_core.prerequisites import suggest_prerequisites, text
 
     if not args.logs and not args.concepts:
         raise DataError("Give a log of answers, a --concepts file, or both.")
     room, concepts = _room(args) if args.logs else None, read_concepts(args.concepts) if args.concepts else None
+    if text.default_model() is None:
+        _tell("No text model is in use. For better suggestions, run: python -m kt_core.prerequisites.text")
     _write(suggest_prerequisites(room, concepts, args.top), args.out)
 
 

@@ -67,7 +67,8 @@ with left:
         )
         if path:
             root, last = (widgets.escape(shorten(name, 40)) for name in (path[0], path[-1]))
-            label = f":violet[**━**] The root gap is **{root}**" + f", which leads to {last}" * (len(path) > 1)
+            verb = "is" if advice.gap_is_firm(view, student, path[0]) else "may be"
+            label = f":violet[**━**] The root gap {verb} **{root}**" + f", which leads to {last}" * (len(path) > 1)
             st.button(label, type="tertiary", size="small", on_click=partial(links.choose, "concept", path[0]))
         if len(room.concepts) == 1:
             links.to("tags", "Tag the questions, to see mastery concept by concept")

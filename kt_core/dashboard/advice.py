@@ -63,6 +63,10 @@ def gap_path(view: MasteryView, student: str) -> tuple[str, ...]:
     return max(paths, key=lambda path: len(path) > 1, default=())
 
 
+def gap_is_firm(view: MasteryView, student: str, root: str) -> bool:
+    return bool(advice(view, teaching.root_gaps, student).set_index("concept").firm[root])
+
+
 def _more(title: str, table: pd.DataFrame, columns: list[str]) -> Statement | None:
     show = partial(evidence.table, table[columns], title.lower().replace(" ", "-"), rows=10)
     return Statement(title, "The most useful come first.", show, f"All {len(table):,}") if len(table) > SHOWN else None

@@ -14,7 +14,7 @@ from kt_core.prerequisites.answers import Answers
 from kt_core.prerequisites.order import Order
 from kt_core.prerequisites.wording import Signals, Wording
 
-# What one unit of each signal adds to the log odds. Set by hand, in round numbers.
+# What one unit of each signal adds to the log odds. Round numbers, chosen and not fitted.
 WEIGHTS = {
     "meaning": 4.2,  # the cosine of the two embeddings
     "names": 0.2,  # shared words and parts of words, 0 to 1, between bare names

@@ -27,7 +27,7 @@ OFFERS = {  # the best first
     SMALLEST: Offer("English, small and quick", 92),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Offer("Other languages", 485),
 }
-INSTALL = 'pip install "trellis-kt[text]"'
+INSTALL = "pip install sentence-transformers"  # the `text` extra
 MAX_TOKENS = 64
 _BATCH = 128
 _FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]  # no pickles, and no copies for other runtimes

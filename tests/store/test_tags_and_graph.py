@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from kt_core import DataError
-from kt_core.importing import Undecided
+from kt_core.importing import Undecided, Upload
 from kt_core.questions import Question
 from kt_core.store import concepts, history, intake, tags
 from kt_core.store.ledger import Ledger
@@ -158,3 +158,9 @@ def test_copied_tags_of_numbered_questions_go_to_the_file_that_is_given_their_qu
     copied = intake.copy_concepts(Ledger("8C"), add(add(EMPTY, SHEET, "Week 1.csv").ledger, QMATRIX).ledger)
     assert add(copied, SHEET, "8C marks.csv").quizzes == ("Week 1",)
     assert tagged(add(copied, SHEET, "8C marks.csv", quiz="Week 1").ledger)["Week 1", "Q2"] == "Halving"
+
+
+def test_numbers_that_run_on_from_quiz_to_quiz_need_no_quiz_column(store):
+    log = Upload("log.csv", b"student,question,correct,quiz\nAnn,Exercise 1,1,First\nAnn,Exercise 2,0,Second\n")
+    tags = Upload("tags.csv", b"question,concept\nExercise 1,Halves\nExercise 2,Thirds\n")
+    assert store.classroom(store.create_class("8B", [log, tags])).qmatrix().concept.tolist() == ["Halves", "Thirds"]
