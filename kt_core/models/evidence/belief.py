@@ -15,6 +15,7 @@ from kt_core.classroom import Classroom
 from kt_core.models.evidence.kernel import SOFTEN, Learner, follow
 from kt_core.models.threads import over_runs
 
+STRONGEST_LINK = 100  # beyond this two concepts are as one, and single precision fails
 REACH = 8.0  # how far along the graph knowledge is alike
 
 
@@ -59,7 +60,7 @@ def chance(logit: ndarray, learner: Learner) -> ndarray:
 
 def laplacian(room: Classroom) -> sparse.csr_array:
     before, after, weight = room.edges
-    links = sparse.csr_array((weight, (before, after)), (len(room.concepts),) * 2)
+    links = sparse.csr_array((weight.clip(max=STRONGEST_LINK), (before, after)), (len(room.concepts),) * 2)
     return sparse.csr_array(sparse.diags_array((links + links.T).sum(0)) - links - links.T)
 
 
