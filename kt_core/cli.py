@@ -66,7 +66,7 @@ def _suggest(args: argparse.Namespace) -> None:
         raise DataError("Give a log of answers, a --concepts file, or both.")
     room, concepts = _room(args) if args.logs else None, read_concepts(args.concepts) if args.concepts else None
     if text.default_model() is None:
-        _tell("No text model is in use. For better suggestions, run: python -m kt_core.prerequisites.text")
+        _tell("No text model is in use. For better suggestions, run: trellis download")
     _write(suggest_prerequisites(room, concepts, args.top), args.out)
 
 
@@ -76,6 +76,12 @@ def _report(args: argparse.Namespace) -> None:
     room = _room(args)
     written = write_reports(room, _fitted(room, args).mastery(room), args.out)
     _tell(f"Wrote {len(written):,} reports to {args.out}.")
+
+
+def _download(args: argparse.Namespace) -> None:
+    from kt_core.prerequisites import text
+
+    _tell(f"The text model is in {text.download(args.name or next(iter(text.OFFERS)))}.")
 
 
 def _room(args: argparse.Namespace) -> Classroom:
@@ -121,7 +127,9 @@ def _parser() -> argparse.ArgumentParser:
     compare = command(_compare, "Score the models on held-out answers")
     suggest = command(_suggest, "Suggest prerequisites")
     report = command(_report, "Write a one-page PDF for each student")
+    download = command(_download, "Download a text model from Hugging Face, for better suggestions")
 
+    download.add_argument("name", nargs="?", metavar="NAME", help="default: the best for English, 439 MB")
     convert.add_argument("file", type=Path, metavar="FILE")
     convert.add_argument("--sheet", help="the sheet to read, where a workbook has several")
     convert.add_argument("--first", choices=["day", "month"], help="how to read a date such as 01/02/2026")

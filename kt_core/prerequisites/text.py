@@ -1,10 +1,6 @@
-"""Sentence embeddings from a model on this machine. Only `download` uses the network.
-
-`python -m kt_core.prerequisites.text [NAME]` downloads a model.
-"""
+"""Sentence embeddings from a model on this machine. Only `download` uses the network."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -105,7 +101,7 @@ def embed(texts: Sequence[str], model: str, report: Report | None = None) -> np.
 def _require_folder(model: str) -> Path:
     if folder := local_folder(model):
         return folder
-    remedy = f"python -m kt_core.prerequisites.text {model}" if extra_installed() else INSTALL
+    remedy = f"trellis download {model}" if extra_installed() else INSTALL
     raise DataError(f"The text model {excerpt(model, 100)} is not on this machine. Run: {remedy}")
 
 
@@ -118,10 +114,3 @@ def _loaded(folder: Path) -> tuple[Any, dict[str, np.ndarray]]:
     encoder = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
     encoder.max_seq_length = MAX_TOKENS
     return encoder, {}
-
-
-if __name__ == "__main__":
-    try:
-        download(sys.argv[1] if sys.argv[1:] else next(iter(OFFERS)))
-    except DataError as fault:
-        sys.exit(str(fault))
