@@ -13,8 +13,9 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
 }
+_FINITE: dict[str, Any] = _OPTIONS | {"fastmath": True}
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 kernel: Compiler = numba.njit(**_OPTIONS, cache=True, nogil=True)
-finite_kernel: Compiler = numba.njit(**_OPTIONS | {"fastmath": True}, cache=True, nogil=True)  # min and max vectorise
+finite_kernel: Compiler = numba.njit(**_FINITE, cache=True, nogil=True)  # min and max vectorise
 step: Compiler = numba.njit(**_OPTIONS, **_INLINED)  # a part of a kernel

@@ -93,8 +93,8 @@ def entries(*parts: tuple[np.ndarray, np.ndarray | int, np.ndarray | float]) -> 
     """Joins (answer, row, weight) triples."""
     answer, row, weight = map(np.concatenate, zip(*(np.broadcast_arrays(*part) for part in parts), strict=True))
     order = np.argsort(answer, kind="stable")  # so that the kernels pass through memory once
-    answer, row = (torch.from_numpy(codes[order].astype(np.int32)) for codes in (answer, row))
-    return Entries(answer, row, floats(weight[order]))
+    answers, rows = (torch.from_numpy(codes[order].astype(np.int32)) for codes in (answer, row))
+    return Entries(answers, rows, floats(weight[order]))
 
 
 def right_or_wrong(
