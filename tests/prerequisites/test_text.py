@@ -40,7 +40,7 @@ def test_without_the_extra_suggestions_still_come_and_a_download_says_what_to_in
     monkeypatch.delenv("TRELLIS_TEXT_MODEL")
     monkeypatch.setattr(text, "extra_installed", lambda: False)
     assert len(suggest_prerequisites(concepts=UNLIKE_WORDS, top=2)) == 10
-    with pytest.raises(DataError, match=r"trellis-kt\[text\]"):
+    with pytest.raises(DataError, match="pip install sentence-transformers"):
         text.download(text.SMALLEST)
     assert connections == []
 
