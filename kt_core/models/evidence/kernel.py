@@ -63,7 +63,7 @@ def follow(
                 stayed = False
                 for past in range(sitting, t):
                     practised = _tags(question[past], tag_start, tag_concept)
-                    stayed |= _overlap(practised, tags)
+                    stayed |= _shared(practised, tags) > 0
                     for concept in practised:
                         _practise(state, cov, index[SLOT, concept], live, credit[past], h)
                 _drift(state, cov, live, width, t - sitting, pause[t], stayed, h)
@@ -71,15 +71,21 @@ def follow(
             # The sitting's earlier answers on the concept are weighed again after this one, so that their order
             # hardly matters. `sites` holds what each last contributed.
             sites[t % len(sites), 0] = sites[t % len(sites), 1] = 0
-            for u in range(t, oldest - 1, -1):
-                own = _tags(question[u], tag_start, tag_concept)
-                if _overlap(own, tags):
-                    m, v = _project(state, cov, index, own, width)
-                    asked = difficulty[0, u], difficulty[1, u], difficulty[2, u]
-                    logit, scale, new_m, new_v = _weigh(m, v, sites, u % len(sites), credit[u], asked, floor, span)
-                    _update(state, cov, live, width, f32((new_m - m) / v), f32((v - new_v) / (v * v)))
-                    if u == t:
-                        out[0, t], out[1, t], out[2, t], out[3, t] = logit, scale, m, v
+            u = t
+            while u >= oldest:  # a run of answers with the same concepts needs only one update
+                run = _tags(question[u], tag_start, tag_concept)
+                old_m, old_v = m, v = _project(state, cov, index, run, width)
+                while u >= oldest:
+                    own = _tags(question[u], tag_start, tag_concept)
+                    if _shared(own, tags):
+                        if not _shared(own, run) == len(own) == len(run):
+                            break
+                        asked = difficulty[0, u], difficulty[1, u], difficulty[2, u]
+                        logit, scale, m, v = _weigh(m, v, sites, u % len(sites), credit[u], asked, floor, span)
+                        if u == t:
+                            out[0, t], out[1, t], out[2, t], out[3, t] = logit, scale, old_m, old_v
+                    u -= 1
+                _update(state, cov, live, width, f32((m - old_m) / old_v), f32((old_v - v) / old_v**2))
             if wanted:
                 _record(paths, t + student + 1, state, index, np.exp(-h.form_fade * (LOOKAHEAD + t + 1 - sitting)))
 
@@ -215,9 +221,9 @@ def _record(paths: ndarray, row: int, state: ndarray, index: ndarray, lasting: f
 
 
 @step
-def _overlap(these: ndarray, those: ndarray) -> bool:
-    found = False
+def _shared(these: ndarray, those: ndarray) -> int:
+    count = 0
     for this in these:
         for that in those:
-            found |= this == that
-    return found
+            count += this == that
+    return count
