@@ -126,7 +126,7 @@ def main() -> None:
     parser.add_argument("--bert", choices=["paper", "small"], default="small", help="paper needs a GPU")
     args = parser.parse_args()
     if not text.local_folder(SMALL_MODEL) and {"BERT", "Combined"} & set(args.systems or ["BERT"]):
-        parser.error(f"first download the text model: python -m kt_core.prerequisites.text {SMALL_MODEL}")
+        parser.error(f"first download the text model: trellis download {SMALL_MODEL}")
     makers = systems(args.data / "prerequisites", args.bert)
     pairs = pd.read_csv(args.data / "prerequisites/prelearn/pairs.csv")
     rows = []

@@ -26,6 +26,8 @@ from benchmarks.public_data import FIVE, load, parser, published_split, show
 from kt_core import Classroom, compare, create_model
 from kt_core.sample import sample_class
 
+AKT_CASES = (("forget_se_clean", "default"), ("forget_se_clean", "small"), ("statics2011_clean", "small"))
+
 
 def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
@@ -75,14 +77,20 @@ def akt(args: argparse.Namespace) -> None:
         print("\nAKT was not run: pykt-toolkit is not installed.")
         return
     rows = []
-    for name in ("forget_se_clean", "statics2011_clean"):
+    for name, setup in AKT_CASES:
         training, test = published_split(args.data, name)
         create_model(epochs=1).fit(training)  # loads the compiled kernels
         model = create_model(device=args.device)
         rows.append(
-            (name, *peer.train(training, test), seconds(partial(model.fit, training)), held_out_auc(model, test))
+            (
+                name,
+                setup,
+                *peer.train(training, test, setup),
+                seconds(partial(model.fit, training)),
+                held_out_auc(model, test),
+            )
         )
-    table = pd.DataFrame(rows, columns=["data", "akt_seconds", "akt_auc", "plus_seconds", "plus_auc"])
+    table = pd.DataFrame(rows, columns=["data", "akt", "akt_seconds", "akt_auc", "plus_seconds", "plus_auc"])
     show("A whole fit", table.assign(times_faster=table.akt_seconds / table.plus_seconds))
 
 

@@ -13,8 +13,11 @@ from kt_core import Classroom
 from kt_core.evaluation.metrics import auc
 
 PATIENCE, MOST_EPOCHS = 10, 200
-SIZE = {"d_model": 64, "d_ff": 64, "n_blocks": 1, "num_attn_heads": 4, "dropout": 0.1}  # the least that pyKT tunes over
-BATCH, LEARNING_RATE = 32, 1e-3
+# (the network, students in a batch, learning rate). The small one is far quicker than any that pyKT's examples use.
+SETUPS = {
+    "small": ({"d_model": 64, "d_ff": 64, "n_blocks": 1, "num_attn_heads": 4, "dropout": 0.1}, 32, 1e-3),
+    "default": ({"d_model": 256, "d_ff": 512, "n_blocks": 4, "num_attn_heads": 8, "dropout": 0.2}, 32, 1e-4),
+}
 
 
 def padded(room: Classroom) -> list[torch.Tensor]:
@@ -25,13 +28,14 @@ def padded(room: Classroom) -> list[torch.Tensor]:
     )
 
 
-def train(training: Classroom, test: Classroom) -> tuple[float, float]:
+def train(training: Classroom, test: Classroom, setup: str) -> tuple[float, float]:
     """The seconds until the best validation score, and the test AUC then. The epochs after it are not counted."""
     # The model's file stands alone, whereas importing the package needs a dozen more libraries.
     akt = runpy.run_path(str(distribution("pykt-toolkit").locate_file("pykt/models/akt.py")))["AKT"]
     torch.manual_seed(0)
-    model = akt(len(training.concepts), len(training.questions), **SIZE)
-    optimiser, order = torch.optim.Adam(model.parameters(), LEARNING_RATE), torch.randperm(len(training.students))
+    size, batch, learning_rate = SETUPS[setup]
+    model = akt(len(training.concepts), len(training.questions), **size)
+    optimiser, order = torch.optim.Adam(model.parameters(), learning_rate), torch.randperm(len(training.students))
     held_out, rest = order[: len(order) // 8], order[len(order) // 8 :]
     data, validation = padded(training), training.of_students(held_out.numpy())
 
@@ -43,7 +47,7 @@ def train(training: Classroom, test: Classroom) -> tuple[float, float]:
     best, best_epoch, result, spent = 0.0, 0, (0.0, 0.0), 0.0
     for epoch in range(MOST_EPOCHS):
         began = time.perf_counter()
-        for students in rest[torch.randperm(len(rest))].split(BATCH):
+        for students in rest[torch.randperm(len(rest))].split(batch):
             concept, right, question, mask = (column[students] for column in data)
             p, penalty = model.train()(concept, right, question)
             optimiser.zero_grad()
