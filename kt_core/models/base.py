@@ -13,7 +13,6 @@ import pandas as pd
 from kt_core.classroom import Classroom, FilePath
 from kt_core.errors import DataError
 from kt_core.models import archive
-from kt_core.models.threads import own_threads_only
 
 DEVICES = ("auto", "cpu", "cuda")
 
@@ -120,8 +119,7 @@ class Model(ABC, Generic[S]):
                 progress(step)
 
         report(Progress(0.0, "Starting"))
-        with own_threads_only():
-            state = self._fit(room, report)
+        state = self._fit(room, report)
         if not all(np.isfinite(values).all() for values in state.values()):
             raise FitError(f"The {self.name} fit diverged. Lower its learning rate, or choose another model.")
         report(Progress(1.0, "Done"))

@@ -17,6 +17,7 @@ FIRST_GUESS = np.array([0.5, 0.1, 0.25, 0.1])
 HIGHEST = np.array([0.999, 0.999, 0.499, 0.499])  # under one half, a right answer is always good news
 LOWEST = 0.001
 TOLERANCE = 1e-4
+LIGHTER = 10  # an answer here is this much less work than in a network, so a thread needs more of them
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class _Chains:
     def run(self, chances: ndarray, wanted: ndarray, counts: ndarray) -> None:
         """Fills `before`, `after` and `counts` for the wanted concepts."""
         arrays = self.start, self.opens, self.credit, chances, wanted, self.before, self.after, counts
-        over_runs(partial(_forward_backward, *arrays), offsets(np.diff(self.start) * wanted))
+        over_runs(partial(_forward_backward, *arrays), offsets(np.diff(self.start) * wanted) // LIGHTER)
 
 
 class BKT(Model[BKTSettings]):
@@ -116,26 +117,31 @@ def _forward_backward(
             continue
         learn, guess, slip = chances[k, LEARN], chances[k, GUESS], chances[k, SLIP]
         if_right, if_wrong = (1 - slip) / guess, slip / (1 - guess)  # how much likelier the answer is if known
+        gap, known = np.log(if_right / if_wrong), 0.0
         for t in range(start[k], start[k + 1]):
-            known = before[t] = chances[k, KNOWN] if opens[t] else after[t - 1]
+            known = before[t] = chances[k, KNOWN] if opens[t] else known
             y = credit[t]
-            ratio = if_right if y == 1 else if_wrong if y == 0 else if_right**y * if_wrong ** (1 - y)
+            ratio = if_right if y == 1 else if_wrong if y == 0 else if_wrong * np.exp(y * gap)
             # Held short of certainty, which rounding would otherwise reach and no wrong answer could undo.
-            after[t] = 1 - max((1 - learn) * (1 - known) / (1 - known + known * ratio), 1e-12)
-        counts[k] = 0
+            known = after[t] = 1 - max((1 - learn) * (1 - known) / (1 - known + known * ratio), 1e-12)
         unknown = 0.0  # given the whole chain
+        chains = began_unknown = learnt = could_learn = unknown_right = unknown_all = right = 0.0
         for t in range(start[k + 1] - 1, start[k] - 1, -1):
             so_far = (1 - after[t]) / (1 - learn)
             if t + 1 == start[k + 1] or opens[t + 1]:
                 unknown = so_far
             else:
-                learnt = (1 - unknown) * so_far * learn / after[t]
-                unknown += learnt
-                counts[k, 0, LEARN] += learnt
-                counts[k, 1, LEARN] += unknown
-            counts[k, 0, KNOWN] += opens[t] * (1 - unknown)
-            counts[k, 1, KNOWN] += opens[t]
-            counts[k, 0, GUESS] += unknown * credit[t]
-            counts[k, 1, GUESS] += unknown
-            counts[k, 0, SLIP] += (1 - unknown) * (1 - credit[t])
-            counts[k, 1, SLIP] += 1 - unknown
+                just_learnt = (1 - unknown) * (so_far * learn / after[t])
+                unknown += just_learnt
+                learnt, could_learn = learnt + just_learnt, could_learn + unknown
+            chains, began_unknown = chains + opens[t], began_unknown + opens[t] * unknown
+            unknown_right, unknown_all, right = (
+                unknown_right + unknown * credit[t],
+                unknown_all + unknown,
+                right + credit[t],
+            )
+        known_all = start[k + 1] - start[k] - unknown_all
+        counts[k, 0, KNOWN], counts[k, 1, KNOWN] = chains - began_unknown, chains
+        counts[k, 0, LEARN], counts[k, 1, LEARN] = learnt, could_learn
+        counts[k, 0, GUESS], counts[k, 1, GUESS] = unknown_right, unknown_all
+        counts[k, 0, SLIP], counts[k, 1, SLIP] = known_all - (right - unknown_right), known_all

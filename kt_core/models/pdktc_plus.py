@@ -45,16 +45,17 @@ class PDKTCPlus(Model[PlusSettings]):
     settings_type = PlusSettings
 
     def _fit(self, room: Classroom, report: Report) -> State:
-        fit = fit_filter(
-            room, self.settings.level, lambda done: report(Progress(FILTER_SHARE * done, "Weighing answers"))
-        )
-        state = course_state(fit, room)
-        course = Course(state, room, np.arange(len(room.questions)), np.arange(len(room.concepts)))
+        def report_filter(done: float) -> object:
+            return report(Progress(FILTER_SHARE * done, "Weighing answers"))
 
-        def report_training(step: Progress) -> object:
+        def report_network(step: Progress) -> object:
             return report(replace(step, fraction=FILTER_SHARE + (1 - FILTER_SHARE) * step.fraction))
 
-        return state | self._fit_network(room, course, fit.held_out, report_training)
+        with own_threads_only():
+            fit = fit_filter(room, self.settings.level, report_filter)
+            state = course_state(fit, room)
+            course = Course(state, room, np.arange(len(room.questions)), np.arange(len(room.concepts)))
+            return state | self._fit_network(room, course, fit.held_out, report_network)
 
     def _fit_network(self, room: Classroom, course: Course, held_out: Difficulty, report: Report) -> State:
         """The weights of each member of the ensemble; none if validation finds the filter best left alone."""
