@@ -5,8 +5,8 @@ import streamlit as st
 from kt_core import teaching
 from kt_core.dashboard import evidence, links, page, widgets
 from kt_core.dashboard.evidence import advice
+from kt_core.errors import counted
 from kt_core.teaching.levels import NOT_ASSESSED
-from kt_core.teaching.wording import counted
 from kt_core.views import markup
 from kt_core.views.scale import percent
 from kt_core.views.teaching_charts import spread_chart, trend_chart

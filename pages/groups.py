@@ -6,9 +6,8 @@ import streamlit as st
 from kt_core import teaching
 from kt_core.dashboard import evidence, group_plan, links, page, widgets
 from kt_core.dashboard.evidence import advice
-from kt_core.errors import DataError
+from kt_core.errors import DataError, counted
 from kt_core.teaching.groups import NO_GROUP, USUAL_SIZE, group_title
-from kt_core.teaching.wording import counted
 from kt_core.views.charts import shorten
 from kt_core.views.report import MOST_PRINTED, groups_pdf
 

@@ -8,8 +8,8 @@ import streamlit as st
 
 from kt_core import limits
 from kt_core.dashboard import edits, links, page, session, widgets
+from kt_core.errors import counted
 from kt_core.importing import Upload
-from kt_core.importing.receipt import counted
 from kt_core.store import backup, roster, summary
 from kt_core.store.ledger import Ledger
 

@@ -8,9 +8,8 @@ import streamlit as st
 
 from kt_core.dashboard import components, edits, graph_edits, page, session, suggestions, widgets
 from kt_core.dashboard.widgets import escape
-from kt_core.errors import DataError
+from kt_core.errors import DataError, counted
 from kt_core.importing import Upload, read_concepts, read_prerequisites
-from kt_core.importing.receipt import counted
 from kt_core.limits import QUESTION_LENGTH
 from kt_core.prerequisites import concept_table, edge_strength
 from kt_core.prerequisites.strength import AGREE, CONTRADICT, MIXED

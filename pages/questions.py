@@ -4,9 +4,9 @@ import streamlit as st
 
 from kt_core import teaching
 from kt_core.dashboard import evidence, page, session, trusted, widgets
+from kt_core.errors import counted
 from kt_core.questions import Question
 from kt_core.teaching.questions import FEWEST_STUDENTS
-from kt_core.teaching.wording import counted
 from kt_core.views.charts import shorten
 
 MOST_CARDS = 5

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from kt_core.dashboard import evidence, links, page, session, widgets
-from kt_core.errors import SHOWN_PROBLEMS, DataError
-from kt_core.teaching.wording import counted
+from kt_core.errors import SHOWN_PROBLEMS, DataError, counted
 from kt_core.views.heatmap import by_name
 from kt_core.views.report import NOTE_LENGTH, Reports, file_names
 from kt_core.views.workbook import mastery_workbook

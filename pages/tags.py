@@ -5,7 +5,7 @@ import streamlit as st
 
 from kt_core import limits
 from kt_core.dashboard import edits, page, session, widgets
-from kt_core.importing.receipt import counted
+from kt_core.errors import counted
 from kt_core.questions import Question
 from kt_core.store import concepts, intake, marks, summary, tags
 

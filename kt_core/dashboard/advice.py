@@ -9,11 +9,12 @@ from kt_core.dashboard import evidence
 from kt_core.dashboard.evidence import advice
 from kt_core.dashboard.statements import Statement, card, cards
 from kt_core.dashboard.view import MasteryView
+from kt_core.errors import counted
 from kt_core.teaching.lesson import FELL, NEW, ROSE, Changes
 from kt_core.teaching.levels import NEEDS_HELP
 from kt_core.teaching.questions import CHECK_KEY
 from kt_core.teaching.standing import CHECK_THIS
-from kt_core.teaching.wording import counted, marks, question_title, some
+from kt_core.teaching.wording import marks, question_title, some
 from kt_core.views.charts import shorten
 from kt_core.views.scale import percent
 

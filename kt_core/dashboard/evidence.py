@@ -10,9 +10,9 @@ from kt_core import teaching
 from kt_core.dashboard import links, trusted, widgets
 from kt_core.dashboard.view import MasteryView
 from kt_core.dashboard.widgets import escape
+from kt_core.errors import counted
 from kt_core.teaching.lesson import Changes
 from kt_core.teaching.levels import SYMBOLS
-from kt_core.teaching.wording import counted
 from kt_core.views.teaching_charts import trend_chart
 
 T = TypeVar("T")

@@ -11,9 +11,8 @@ import pandas as pd
 import streamlit as st
 
 from kt_core.dashboard import session
-from kt_core.errors import DataError, excerpt
+from kt_core.errors import DataError, counted, excerpt
 from kt_core.graph import cycle_closed_by, spell_cycle
-from kt_core.importing.receipt import counted
 from kt_core.store import concepts, tags
 from kt_core.store.concepts import Pair
 from kt_core.store.ledger import Ledger

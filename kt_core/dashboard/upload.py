@@ -8,9 +8,8 @@ import streamlit as st
 from kt_core import limits
 from kt_core.dashboard import links, session, upload_batch, upload_receipt, widgets
 from kt_core.dashboard.upload_batch import Pending, Plan
-from kt_core.errors import DataError
+from kt_core.errors import DataError, counted
 from kt_core.importing import Receipt, Upload
-from kt_core.importing.receipt import counted
 from kt_core.store import summary
 from kt_core.store.ledger import Ledger
 from kt_core.store.near_matches import NearMatch

@@ -11,9 +11,8 @@ from kt_core.dashboard import upload_corrections as corrections
 from kt_core.dashboard import widgets
 from kt_core.dashboard.upload_batch import Pending, Step, form_of
 from kt_core.dashboard.upload_corrections import bound
-from kt_core.errors import DataError
+from kt_core.errors import DataError, counted
 from kt_core.importing import Receipt, Undecided, UnknownLayout
-from kt_core.importing.receipt import counted
 from kt_core.store.intake import KINDS, Reading
 from kt_core.store.placing import NEW_QUIZ, Outcome
 

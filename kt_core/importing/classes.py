@@ -10,13 +10,13 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from kt_core.classroom import Classroom
-from kt_core.errors import DataError, excerpt, listed
+from kt_core.errors import DataError, counted, excerpt, listed
 from kt_core.importing.attempts import is_reexport, pair_answers, rest_of_attempts
 from kt_core.importing.graphs import read_prerequisites
 from kt_core.importing.logs import read_log
 from kt_core.importing.marks import quiz_name
 from kt_core.importing.people import Person, display_names, distinguished, match_people
-from kt_core.importing.receipt import Receipt, counted
+from kt_core.importing.receipt import Receipt
 from kt_core.importing.tags import read_qmatrix
 from kt_core.importing.upload import ReadOptions, Source
 from kt_core.names import fold, question_number

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from kt_core import questions
-from kt_core.errors import excerpt, listed
+from kt_core.errors import counted, excerpt, listed
 from kt_core.importing.marks import Marks, pick
-from kt_core.importing.receipt import counted
 from kt_core.importing.table import Table
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from kt_core import questions
-from kt_core.errors import SHOWN_ROWS, listed
+from kt_core.errors import SHOWN_ROWS, counted, listed
 from kt_core.importing.people import Person
 from kt_core.importing.upload import ColumnForm
 
@@ -74,7 +74,3 @@ class Receipt:
             places = (f"{row} ({name})" if name else str(row) for row, name, _ in shown.itertuples(index=False))
             lines.append(f"Left out {'row' if len(rows) == 1 else 'rows'} {listed(places, len(rows))}: {reason}.")
         return lines + [assumption.text for assumption in self.assumptions]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

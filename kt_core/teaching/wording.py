@@ -13,10 +13,6 @@ def marks(right: float, answers: int) -> str:
     return f"{round(right, 1):,.10g} of {answers:,} right" if answers else "no answers yet"
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def some(names: Sequence[str]) -> str:
     return listed(names[:NAMED], len(names))
 

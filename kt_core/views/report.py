@@ -14,11 +14,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from kt_core.classroom import Classroom, FilePath
-from kt_core.errors import SHOWN_PROBLEMS, DataError, excerpt
+from kt_core.errors import SHOWN_PROBLEMS, DataError, counted, excerpt
 from kt_core.teaching import Standing, group_members, group_reasons
 from kt_core.teaching.groups import group_title
 from kt_core.teaching.levels import USUAL, Thresholds
-from kt_core.teaching.wording import counted
 from kt_core.views.printing import Printer
 from kt_core.views.report_text import day, report_data
 

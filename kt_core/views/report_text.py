@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from kt_core.classroom import UNTAGGED
-from kt_core.errors import listed
+from kt_core.errors import counted, listed
 from kt_core.teaching import Standing, practice, profile, ready_to_learn, root_gaps
 from kt_core.teaching.levels import DEVELOPING, SECURE
-from kt_core.teaching.wording import counted, marks, question_title
+from kt_core.teaching.wording import marks, question_title
 from kt_core.views.charts import shorten
 
 MOST_TOPICS, MOST_QUIZZES, MOST_STRENGTHS, MOST_STEPS = 16, 8, 4, 3

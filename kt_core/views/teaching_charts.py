@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from kt_core.errors import counted
 from kt_core.teaching.levels import LEVELS, SYMBOLS, Thresholds
-from kt_core.teaching.wording import counted
 from kt_core.views.charts import plain, styled
 from kt_core.views.scale import ACCENT, LEVEL_COLOURS, MUTED, percent
 
