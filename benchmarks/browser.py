@@ -20,13 +20,34 @@ PATIENCE = 180  # seconds; the first fit after installing compiles kernels
 LAPTOP = ViewportSize(width=1366, height=768)
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
-# True once nothing has been running, loading or out of date for a few frames in a row.
+# Keeps in `window.owed` the work that does not show on the page yet: a rerun that the server has not begun, and short
+# timers. Streamlit puts off a table's edits, and the text behind its canvas, with such timers.
+_NOTE_OWED = """{
+    const owed = (window.owed = new Set()), { setTimeout, clearTimeout } = window, { send } = WebSocket.prototype;
+    const SHORT = 500, RERUN = 0x5a; // milliseconds; the first byte of a BackMsg that holds rerun_script
+    window.setTimeout = (work, delay = 0, ...values) => {
+        const timer = setTimeout(() => (owed.delete(timer), work(...values)), delay);
+        if (delay <= SHORT) owed.add(timer);
+        return timer;
+    };
+    window.clearTimeout = (timer) => (owed.delete(timer), clearTimeout(timer));
+    WebSocket.prototype.send = function (message) {
+        if (message[0] === RERUN) {
+            owed.add(this);
+            for (const end of ["message", "close"]) this.addEventListener(end, () => owed.delete(this), { once: true });
+        }
+        send.call(this, message);
+    };
+}"""
+
+# True once nothing has been running, loading, out of date or owed for `quiet` milliseconds.
 _SETTLED = """(quiet) => {
-    const app = document.querySelector('[data-testid="stApp"]');
+    const app = document.querySelector('[data-testid="stApp"]'), now = performance.now();
     const busy = !app || app.dataset.testScriptState !== "notRunning" || !document.querySelector("h1, .stException") ||
         document.querySelector('[class*="st-key-running-"], [data-stale="true"], [data-testid="stSkeleton"]');
-    if (busy || !window.quietSince) window.quietSince = performance.now();
-    return !busy && performance.now() - window.quietSince >= quiet;
+    if (busy || !window.quietSince) window.quietSince = window.idleSince = now;
+    if (window.owed.size) window.idleSince = now;
+    return now - window.idleSince >= quiet;
 }"""
 
 
@@ -87,6 +108,7 @@ class Tab:
         self.server, self.outside_requests = server, list[str]()
         self.page = _profile(browser, dark).new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.add_init_script(_NOTE_OWED)
         self.page.on("request", lambda request: self._note(request.url))
         self.page.on("websocket", lambda socket: self._note(socket.url))
         self.page.on("console", lambda line: "Content Security Policy" in line.text and self._note(line.text))

@@ -140,7 +140,7 @@ def test_the_order_of_day_and_month_is_asked_and_a_maximum_is_corrected(server, 
     grid.dblclick(position={"x": grid.bounding_box()["width"] - 40, "y": 1.5 * ROW_HEIGHT}, delay=50)
     tab.page.locator("#portal input").fill("4")
     tab.page.keyboard.press("Enter")
-    store_them(tab.settle(1))
+    store_them(tab.settle())
     answers = server.store.classroom(small).answers().query("student == 'Di Eze'")
     assert answers[["question", "credit"]].to_numpy().tolist() == [["halve", 1], ["add", 0.25]]
 

@@ -48,7 +48,7 @@ def show(tab, name):
 
 def tick_all(tab):
     tab.page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 16})
-    return tab.settle(1)
+    return tab.settle()
 
 
 def test_a_teacher_builds_a_graph_from_suggestions_meets_a_cycle_and_sees_mastery_move(editor):
@@ -101,7 +101,7 @@ def test_a_graph_is_imported_described_and_exported_before_there_are_answers(edi
         grid.dblclick(position={"x": 500, "y": 50 + 33 * row})
         tab.page.locator("#portal textarea").fill(words)
         tab.page.keyboard.press("Enter")
-        tab.settle(1)
+        tab.settle()
     assert tab.given().description.to_dict() == {"Angles": "Turns", "Triangles": "Three sides", hostile: ""}
     assert "no links yet" in show(tab.click("Undo"), "Links").text()
 
