@@ -67,12 +67,16 @@ class Classroom:
         responses: FilePath | Sequence[FilePath],
         qmatrix: FilePath | None = None,
         prerequisites: FilePath | None = None,
+        encoding: str | None = None,
     ) -> Classroom:
-        """Reads one log or several, in any layout that Trellis knows. `notes` says what was assumed."""
+        """Reads one log or several, in any layout that Trellis knows. `notes` says what was assumed.
+
+        `encoding` is that of the text files that are not Unicode, for when the detected one garbles names.
+        """
         from kt_core.importing import read_classroom
 
         logs = [responses] if isinstance(responses, str | PathLike) else list(responses)
-        return read_classroom(logs, qmatrix, prerequisites)
+        return read_classroom(logs, qmatrix, prerequisites, encoding)
 
     @classmethod
     def from_frames(
@@ -236,7 +240,8 @@ class Classroom:
 
     def with_prerequisites(self, prerequisites: pd.DataFrame | None) -> Classroom:
         """The same answers and tags under another graph. Concept codes may change."""
-        graph, _ = _concept_graph([self.concepts.tolist()], frames.clean_prerequisites(prerequisites), prefer_tags=True)
+        own = self.concepts.tolist()
+        graph, _ = _concept_graph([own], frames.clean_prerequisites(prerequisites, set(own)), own)
         concepts = pd.Index(list(graph), dtype="str")
         recoded = concepts.get_indexer(self.concepts).astype(np.int32)[self.tag_concept]
         return replace(self, graph=graph, concepts=concepts, tag_concept=recoded)
@@ -281,11 +286,13 @@ def _clean(
 
 
 def _concept_graph(
-    tags: list[list[str]], edges: pd.DataFrame, prefer_tags: bool = False
+    tags: list[list[str]], edges: pd.DataFrame, settled: Sequence[str] = ()
 ) -> tuple[nx.DiGraph, list[list[str]]]:
     """The graph over every concept named, in prerequisite order, and the tags in the graph's spellings."""
     in_tags, in_edges = [name for own in tags for name in own], [*edges.prerequisite.dropna(), *edges.concept.dropna()]
-    usual = frames.usual_spellings(in_tags + (list(dict.fromkeys(in_edges)) if prefer_tags else in_edges))
+    usual = frames.usual_spellings(
+        in_tags + in_edges, {*settled, *frames.told_apart(edges.prerequisite, edges.concept)}
+    )
     draft = nx.DiGraph()
     draft.add_nodes_from(usual.values())
     limits.require_within(len(draft), limits.CONCEPTS, "concepts", "qmatrix and prerequisites", "Merge related ones")

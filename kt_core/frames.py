@@ -5,7 +5,7 @@ name and line numbers gets errors that point into the file.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import networkx as nx
 import numpy as np
@@ -117,29 +117,45 @@ def clean_qmatrix(frame: pd.DataFrame | None) -> pd.DataFrame:
     return check.result({"question": question, "concept": concept, "quiz": check.names("quiz")}, concept.notna())
 
 
-def clean_prerequisites(frame: pd.DataFrame | None) -> pd.DataFrame:
+def clean_prerequisites(frame: pd.DataFrame | None, apart: Collection[str] = ()) -> pd.DataFrame:
     """prerequisite, concept and weight, with no cycle. A row with one name declares a concept and no edge."""
     frame = pd.DataFrame(columns=["prerequisite", "concept"]) if frame is None else frame
     check = Checker(frame, "prerequisites", ("prerequisite", "concept"))
     before, after = check.names("prerequisite"), check.names("concept")
     weight = check.numbers("weight", 1e6, "is not a weight", "Give a number from 0 up, or leave it blank for 1")
-    usual, graph = usual_spellings([*before.dropna(), *after.dropna()]), nx.DiGraph()
+    columns = {"prerequisite": before, "concept": after, "weight": np.nan_to_num(weight, nan=1.0)}
+    usual = usual_spellings([*before.dropna(), *after.dropna()], {*apart, *told_apart(before, after)})
+    graph = nx.DiGraph()
     for row, prerequisite, concept in zip(frame.index, before, after, strict=True):
         if isinstance(prerequisite, str) and isinstance(concept, str):
             graph.add_edge(usual[prerequisite], usual[concept], row=row)
     if cycle := find_cycle(graph):
         rows = [graph.edges[edge]["row"] for edge in nx.utils.pairwise(cycle, cyclic=True)]
         check.problems.add(f"the prerequisites form a cycle: {spell_cycle(cycle)}", "Remove one of these edges", rows)
-    columns = {"prerequisite": before, "concept": after, "weight": np.nan_to_num(weight, nan=1.0)}
     return check.result(columns, before.notna() | after.notna())
 
 
-def usual_spellings(names: Iterable[str]) -> dict[str, str]:
-    """Maps each spelling to the commonest one that differs from it only in case or spacing."""
+def usual_spellings(names: Iterable[str], apart: Collection[str] = ()) -> dict[str, str]:
+    """Maps each spelling to the commonest one that differs from it only in case or spacing. Those `apart` stay."""
     counts, usual = Counter(names), dict[str, str]()
-    for name, _ in counts.most_common():
+    for name in sorted(counts, key=lambda name: (name not in apart, -counts[name])):
         usual.setdefault(fold(name), name)
-    return {name: usual[fold(name)] for name in counts}
+    return {name: name if name in apart else usual[fold(name)] for name in counts}
+
+
+def twins(names: Iterable[str]) -> set[str]:
+    """The names that differ from another of them only in case or spacing."""
+    distinct = set(names)
+    counts = Counter(map(fold, distinct))
+    return {name for name in distinct if counts[fold(name)] > 1}
+
+
+def told_apart(prerequisites: Iterable[object], concepts: Iterable[object]) -> set[str]:
+    """The twins that a graph shows to be two concepts: one needs the other, or each is declared in a row of its own."""
+    rows = [
+        [name for name in row if isinstance(name, str) and name] for row in zip(prerequisites, concepts, strict=True)
+    ]
+    return twins(row[0] for row in rows if len(row) == 1).union(*map(twins, rows))
 
 
 def _text(value: object) -> str:

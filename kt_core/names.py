@@ -2,22 +2,29 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _WORDS = (
-    "q|qu|qn|question|item|task|ex|exercise|problem|part|no|nr|n°|#|f|frage|aufgabe|p|pregunta|pergunta|domanda|v|vraag"
+    "q|qu|qn|question|item|task|ex|exercise|problem|part|no|nr|n°|#|f|frage|aufgabe|aufg|p|pregunta|ejercicio|ej|"
+    "pergunta|questão|exercício|exercice|exo|domanda|esercizio|es|v|vraag|opgave|opg|oppgave|uppgift|fråga|tehtävä|"
+    "zadanie|zad|pytanie|úloha|otázka|příklad|zadatak|naloga|feladat|kérdés|soru|uzdevums|užduotis|ülesanne|"
+    "задание|задача|вопрос|завдання|ερώτηση|שאלה|س|سؤال|câu|soal|第|問|问题|题|題|문항|문제"
 )
 _NUMBERED = re.compile(
     rf"(?:(?:{_WORDS})[\s.#_-]*)?(?P<section>[a-e])?\s?(?P<number>\d{{1,3}}(?:[.-]\d{{1,3}})*)"
     r"[\s.]*\(?(?P<part>[a-z])?\)?\s*\(?(?P<subpart>[ivx]{1,4})?[).:]?"
+    r"(?:题|題|問|번|feladat|kérdés|soru|uzdevums|užduotis)?"
 )
 _TYPOGRAPHY = str.maketrans("’‘“”–—−", "''\"\"---")  # what a word processor puts in place of the typed mark
 
 
+@lru_cache(1 << 15)
 def fold(name: str) -> str:
     """The form in which names are compared: one case, single spaces, plain quotes and dashes."""
     return " ".join(unicodedata.normalize("NFC", name).translate(_TYPOGRAPHY).casefold().split())
 
 
+@lru_cache(1 << 15)
 def question_number(label: str) -> str | None:
     """ "5a" for "Q. 5a" or "5 (a)"; None for a label that says more than the question's place in a quiz."""
     match = _NUMBERED.fullmatch(fold(label))

@@ -18,7 +18,8 @@ from kt_core.importing.table import Table
 def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str]) -> Receipt:
     person, people = students.identify(table, marks.who, layout.split()[0])
     keep = _answered(table, marks, Texts(person, [someone.name for someone in people]))
-    name = quiz_name(table.name) + (f" ({table.grid.sheet})" if len(sheets) > 1 else "")
+    sheet = f" ({table.grid.sheet})" if len(sheets) > 1 else ""
+    name = quiz_name(table.name) + sheet
     answers = _answers(table, marks, keep, name)
     maxima = settle_maxima(table, marks, answers, keep)
     student = Texts(pick(person, keep), [str(place) for place in range(len(people))])
@@ -32,7 +33,7 @@ def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str])
     answers.insert(0, "student", present.rename_categories(display_names(sat)))
     quizzes, first = answers.quiz.cat.categories, answers.time.min()
     return Receipt(
-        source=table.name,
+        source=table.name + sheet,
         layout=layout,
         answers=answers,
         people=tuple(sat),
@@ -57,7 +58,11 @@ def _answered(table: Table, marks: Marks, name: Texts) -> np.ndarray:
         table.reject(nameless & has_mark, marks.who.columns[0], "is blank", "Fill in the student or delete the row")
     # Teachers add totals and averages to downloads too. In a log, "Average" with a question is somebody's nickname.
     summary = name.where(lambda text: headings.key(text) in headings.SUMMARY)
-    table.leave_out(summary & (unasked.all(axis=1) | (not a_log)), "a summary row")
+    if a_log:
+        table.leave_out(summary & unasked.all(axis=1), "a summary row")
+    elif summary.any() and not marks.typed_in:  # a gradebook has sorted its rows out already
+        sat = marks.time is not None and ~pd.isna(marks.time)
+        table.leave_out(summary & table.texts(marks.who.email).blank & np.logical_not(sat), "a summary row")
     table.leave_out(nameless & has_mark, "no student is named")
     table.leave_out(~nameless & ~has_mark, "no marks")
     keep = marked & table.kept[:, None]

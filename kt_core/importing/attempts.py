@@ -57,6 +57,33 @@ def is_reexport(earlier: pd.DataFrame, later: pd.DataFrame, stamped: bool) -> bo
     return bool((old != new).mean() <= _REMARKED_BELOW * max(1 - float(shares[0] @ shares[1]), 0))
 
 
+def is_older(new: pd.DataFrame, known: pd.DataFrame, stamped: bool) -> bool | None:
+    """Whether `new` was exported before `known`, for two whole files that share attempts. None if nothing shows it.
+
+    The later file has the other's attempts and later ones, or all its answers and some more. Where the marks agree, the
+    fuller file counts as the later, so that none is lost.
+    """
+    here, there = pair_answers(new, known, stamped)
+    if stamped:
+        times = _stamps(new.time.to_numpy(), known.time.to_numpy())
+        ends = [np.nanmax(own) for own in times]
+        longer, time, paired = (known, times[1], there) if ends[0] < ends[1] else (new, times[0], here)
+        shared = pd.Series(np.isin(np.arange(len(time)), paired)).groupby([longer.student.to_numpy(), time])
+        # A file that lacks attempts from before its own last is a selection, such as one section, of any date.
+        if ends[0] != ends[1] and shared.transform("any")[time < min(ends)].all():
+            return bool(ends[0] < ends[1])
+    if np.allclose(new.correct.to_numpy()[here], known.correct.to_numpy()[there]):
+        if len(new) != len(known) or np.isclose(new.correct.sum(), known.correct.sum()):
+            return len(new) < len(known)
+        return None
+    # A short sheet may hold corrections, and a question may have been withdrawn: neither shows a file to be older.
+    fewer, more = sorted((new, known), key=len)
+    grown = len(fewer) == len(here) < len(more) < 2 * len(fewer) and fewer.question.nunique() == more.question.nunique()
+    if stamped:
+        grown &= fewer.student.nunique() == more.student.nunique()
+    return fewer is new if grown else None
+
+
 def rest_of_attempts(
     earlier: pd.DataFrame, paired: np.ndarray, attempt: Sequence[str] = ("student", "time")
 ) -> np.ndarray:

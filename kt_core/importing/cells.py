@@ -6,7 +6,7 @@ import html
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,18 +20,22 @@ from kt_core.importing.people import distinguished, unaccented
 from kt_core.spreadsheet import unguard
 
 NUMBER = r"\d{1,9}(?:[.,]\d{1,20})?"
+MADE_A_DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")  # of "7/10"
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_FRACTION = re.compile(r"(.*?)\s*(?:/|out of)\s*([^/]+)")
-_HALF = re.compile(r"(\d*) ?½")
+_SIGNS_IN_NUMBERS = str.maketrans("−－．，٫", "--.,.")
+_FRACTION = re.compile(r"(.*?)\s*(?:/|out of| of )\s*([^/]+)")
+_HALF = re.compile(r"(\d*) ?½|(\d+) 1/2")
+_POINTS = re.compile(rf"({NUMBER}) ?(?:marks?|points?|pts?|pkt|punkte?)\.?", re.IGNORECASE)
 _INLINE_TAGS = "a|b|i|u|s|em|strong|span|font|sub|sup|code|small|mark|o:p"
 _BLOCK_TAGS = "p|div|br|hr|li|ul|ol|h[1-6]|table|thead|tbody|tr|td|th|img|pre|blockquote|link|script|iframe"
 # Only real tags, with real attributes: "a<b and b>c" is mathematics.
 _TAG = rf"""</?(?:({_INLINE_TAGS})|{_BLOCK_TAGS})(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'|[^\s"'<>]+))*\s*/?>"""
 
-TICKS = frozenset("✓✔☑✅√")
-_RIGHT = {*TICKS, *headings.keys("true, yes, y, correct, right, wahr, richtig, ja, vrai, oui, verdadero, sí")}
+_TICKS = frozenset("✓✔☑✅√○◯〇")
+_PAIRS = ("ox", "+-", "ci", "rw", "rf")  # right and wrong, in a sheet that has no other letter or sign
+_RIGHT = {*_TICKS, *headings.keys("true, yes, y, correct, right, wahr, richtig, ja, vrai, oui, verdadero, sí")}
 _WRONG = {*"✗✘✕✖×❌", *headings.keys("false, no, n, incorrect, wrong, falsch, nein, faux, non, falso")}
 _NO_MARK = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "a", "ab", "abs", "absent", "ex", "excused", "missing"}
 
@@ -40,6 +44,8 @@ def tidy(text: str) -> str:
     """A cell as its author meant it: trimmed, in one Unicode spelling, and without a guard against formulas."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
+    if text.startswith('="') and text[2:-1].isdigit() and text.endswith('"'):  # how an export keeps leading zeros
+        return text[2:-1]
     return unguard(text.strip()).strip()
 
 
@@ -50,10 +56,10 @@ def without_html(text: str) -> str:
 
 def number(text: str) -> float:
     """NaN for anything but a finite number. Marks are small, so a comma is always the decimal mark."""
+    if text.endswith(("½", "/2")) and (half := _HALF.fullmatch(text)):
+        return number(half[1] or half[2] or "0") + 0.5
     if not text.isascii():
-        if half := _HALF.fullmatch(text):
-            return number(half[1] or "0") + 0.5
-        text = "".join(c if c in "²³¹" else unicodedata.normalize("NFKC", c) for c in text).replace("−", "-")
+        text = "".join(str(unicodedata.decimal(c, c)) for c in text).translate(_SIGNS_IN_NUMBERS)
     value = float(text.replace(",", ".")) if len(text) < 40 and _NUMBER.fullmatch(text) else math.nan
     return value if math.isfinite(value) else math.nan
 
@@ -68,7 +74,7 @@ class Mark(NamedTuple):
 
 def mark(text: str) -> Mark:
     """Reads "2", "1,5", "2 / 3", "50%", a tick or a word for right or wrong, and the usual ways to say "no mark"."""
-    if not math.isnan(points := number(text)):
+    if not math.isnan(points := number(with_unit[1] if (with_unit := _POINTS.fullmatch(text)) else text)):
         return Mark(points)
     word = unaccented(text).strip(".-–— \ufe0e\ufe0f")
     if word in _NO_MARK:
@@ -81,6 +87,15 @@ def mark(text: str) -> Mark:
         points = number(fraction[1])
         return Mark(points, maximum, not math.isnan(points) or not fraction[1].strip("-–—"))
     return Mark(understood=False)
+
+
+def signs(texts: Iterable[str]) -> dict[str, float]:
+    """The credit of the signs that mean right or wrong only beside the others of their sheet."""
+    used = {text.lower().rstrip("\ufe0e\ufe0f") for text in texts}
+    if used & _TICKS:
+        return {"x": 0, "△": 0.5}
+    single = {text for text in used if len(text) == 1}
+    return next(({pair[0]: 1, pair[1]: 0} for pair in _PAIRS if single == set(pair)), {})
 
 
 def says_nothing(text: str) -> bool:

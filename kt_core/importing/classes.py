@@ -11,20 +11,17 @@ from pandas.api.types import union_categoricals
 
 from kt_core.classroom import Classroom
 from kt_core.errors import DataError, counted, excerpt, listed
-from kt_core.importing.attempts import is_reexport, pair_answers, rest_of_attempts
+from kt_core.importing.attempts import is_older, is_reexport, pair_answers, rest_of_attempts
 from kt_core.importing.graphs import read_prerequisites
-from kt_core.importing.logs import read_log
+from kt_core.importing.logs import read_log, sheets_to_read
 from kt_core.importing.marks import quiz_name
 from kt_core.importing.people import Person, display_names, distinguished, match_people
 from kt_core.importing.receipt import Receipt
 from kt_core.importing.tags import read_qmatrix
-from kt_core.importing.upload import ReadOptions, Source
+from kt_core.importing.upload import ReadOptions, Source, Upload
 from kt_core.names import fold, question_number
 
 Read = TypeVar("Read")
-
-# Nobody can be asked here, and keeping key versions apart is right whichever the answer is.
-_UNASKED = ReadOptions(same_questions=False)
 
 
 @dataclass
@@ -32,25 +29,32 @@ class _Part:
     """One file's answers to one quiz, or to none. Students are places in the class's list of people."""
 
     receipt: Receipt
+    whole_file: pd.DataFrame
     name_in_file: str
     quiz: str
     answers: pd.DataFrame
 
 
 def read_classroom(
-    logs: Sequence[Source], qmatrix: Source | None = None, prerequisites: Source | None = None
+    logs: Sequence[Source],
+    qmatrix: Source | None = None,
+    prerequisites: Source | None = None,
+    encoding: str | None = None,
 ) -> Classroom:
     """Reports the problems of all the files at once. What was assumed is in the class's `notes`."""
     faults = [] if logs else ["There is no file of answers. Give at least one."]
 
-    def read(reader: Callable[[Source], Read], source: Source | None) -> Read | None:
+    # Nobody can be asked here, and keeping key versions apart is right whichever the answer is.
+    options = ReadOptions(same_questions=False, encoding=encoding)
+
+    def read(reader: Callable[[Source, ReadOptions], Read], source: Source | None) -> Read | None:
         try:
-            return None if source is None else reader(source)
+            return None if source is None else reader(source, options)
         except DataError as error:
             faults.append(str(error))
             return None
 
-    receipts = [receipt for log in logs if (receipt := read(partial(read_log, options=_UNASKED), log))]
+    receipts = [receipt for log in logs for receipt in read(_read_sheets, log) or ()]
     edges = read(read_prerequisites, prerequisites)
     tags = read(partial(read_qmatrix, known=set() if edges is None else {*edges.prerequisite, *edges.concept}), qmatrix)
     if faults:
@@ -69,6 +73,11 @@ def read_classroom(
         responses = responses.drop(columns="time")
     room = Classroom.from_frames(responses, _tags(tags, skills, responses.quiz.cat.categories), edges)
     return replace(room, notes=(*notes, *room.notes))
+
+
+def _read_sheets(source: Source, options: ReadOptions) -> list[Receipt]:
+    upload = Upload.of(source)
+    return [read_log(upload, replace(options, sheet=sheet)) for sheet in sheets_to_read(upload)]
 
 
 def _tags(tags: pd.DataFrame | None, skills: pd.DataFrame, quizzes: pd.Index) -> pd.DataFrame | None:
@@ -99,7 +108,7 @@ def _combine(receipts: list[Receipt], notes: list[str]) -> tuple[pd.DataFrame, p
         earlier = list(parts)
         for quiz, group in answers.groupby("quiz", dropna=False, sort=False):
             name = quiz if isinstance(quiz, str) else ""
-            part = _Part(receipt, name, name, group)
+            part = _Part(receipt, answers, name, name, group)
             _settle(part, earlier, notes)
             parts.append(part)
     _share_one_clock(parts, notes)
@@ -154,38 +163,37 @@ def _settle(part: _Part, earlier: list[_Part], notes: list[str]) -> None:
         same_day = part.receipt.date == other.receipt.date
         if (both_named and part.quiz and (stamped or same_day)) or is_reexport(other.answers, part.answers, stamped):
             part.quiz, joined = other.quiz or part.quiz, True
-            old, new = sorted((other, part), key=_freshness)
-            _drop_repeats(old, new, stamped, notes)
+            _drop_repeats(other, part, stamped, notes)
         elif not joined and part.name_in_file == other.name_in_file and _is_another_section(part, other):
             part.quiz, joined = other.quiz, True
     if part.quiz and not joined:
         part.quiz = distinguished([*dict.fromkeys(other.quiz for other in earlier), part.quiz])[-1]
 
 
-def _freshness(part: _Part) -> tuple[int, int]:
-    """An export with later attempts, or with more, is the newer. Otherwise the order given decides."""
-    answers = part.receipt.answers
-    latest = answers.time.max()
-    timed = part.receipt.stamped and isinstance(latest, pd.Timestamp)
-    return (latest.floor("min").value if timed else 0), len(answers)
-
-
 def _drop_repeats(old: _Part, new: _Part, stamped: bool, notes: list[str]) -> None:
     before, after = pair_answers(old.answers, new.answers, stamped)
-    if len(before):
-        changed = ~np.isclose(old.answers.correct.to_numpy()[before], new.answers.correct.to_numpy()[after])
-        notes.append(
-            f"{new.receipt.source}: {counted(len(before), 'answer')} also in {old.receipt.source} counted once, "
-            f"with this file's marks ({changed.sum():,} differ)."
+    if not len(before):
+        return
+    changed = int((~np.isclose(old.answers.correct.to_numpy()[before], new.answers.correct.to_numpy()[after])).sum())
+    if older := is_older(new.whole_file, old.whole_file, stamped):
+        old, new, before = new, old, after
+    gone = np.isin(np.arange(len(old.answers)), before)
+    rest = rest_of_attempts(old.answers, gone) & new.receipt.whole_attempts
+    if older is None and (changed or rest.any()):
+        raise DataError(
+            f"{old.receipt.source} and {new.receipt.source} hold the same attempts with different marks, and nothing "
+            "in them shows which was exported later. Give only the later one, or add both on the upload page."
         )
-        gone = np.isin(np.arange(len(old.answers)), before)
-        if new.receipt.whole_attempts and (rest := rest_of_attempts(old.answers, gone)).any():
-            gone |= rest
-            lost = counted(int(rest.sum()), "answer")
-            notes.append(
-                f"{old.receipt.source}: Left out {lost} that {new.receipt.source} no longer has in those attempts."
-            )
-        old.answers = old.answers[~gone]
+    notes.append(
+        f"{new.receipt.source}: {counted(len(before), 'answer')} also in {old.receipt.source} counted once, "
+        f"with this file's marks ({changed:,} differ)."
+    )
+    if rest.any():
+        lost = counted(int(rest.sum()), "answer")
+        notes.append(
+            f"{old.receipt.source}: Left out {lost} that {new.receipt.source} no longer has in those attempts."
+        )
+    old.answers = old.answers[~(gone | rest)]
 
 
 def _is_another_section(part: _Part, other: _Part) -> bool:

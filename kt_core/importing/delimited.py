@@ -14,14 +14,20 @@ import pyarrow as pa
 from kt_core import limits
 from kt_core.errors import DataError, excerpt
 from kt_core.importing.grid import HEAD_ROWS, Grid, require_area
-from kt_core.importing.upload import Upload
+from kt_core.importing.upload import ReadOptions, Upload
 
 SEPARATORS = "\t;|,"  # in a tie the first wins, since commas also turn up in names and decimals
 LARGE_BYTES = 1_000_000
 
-# One Latin code page only: a few accented names are too little to tell Windows-1252 from its neighbours.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949")
+CODE_PAGES = {
+    "cp1252": "Western European", "cp1250": "Central European", "cp1254": "Turkish", "cp1257": "Baltic",
+    "cp1251": "Cyrillic", "cp1253": "Greek", "cp1255": "Hebrew", "cp1256": "Arabic", "cp874": "Thai",
+    "cp932": "Japanese", "cp949": "Korean", "gb18030": "Chinese, simplified", "big5": "Chinese, traditional",
+    "mac-roman": "Western European, Mac", "cp850": "Western European, MS-DOS",
+}  # fmt: skip
+# Offered the last three, chardet gives them to Windows-1252 class lists too.
+_DETECTED = tuple(CODE_PAGES)[:-3]
 _CODE_FENCE = re.compile(r"\A```\w*|```\s*\Z")  # round a table that was copied from a chat
 _SAMPLE_ROWS = 2 * HEAD_ROWS
 _MOST_RAGGED_ROWS = 2_000
@@ -29,17 +35,16 @@ _MOST_RAGGED_ROWS = 2_000
 csv.field_size_limit(max(csv.field_size_limit(), 10 * LARGE_BYTES))  # an essay with a pasted image is one cell
 
 
-def read_delimited(upload: Upload, separator: str | None) -> Grid:
+def read_delimited(upload: Upload, options: ReadOptions) -> Grid:
     name, content = upload.name, upload.content
     lines = max(content.count(b"\n"), content.count(b"\r"))
     limits.require_within(lines - 1, limits.ROWS, "rows", name, "Split it by class or by term")
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_UNICODE + _CODE_PAGES)
-    if (encoding := found["encoding"]) is None:
+    if (encoding := _encoding(upload, options.encoding)) is None:
         raise DataError(f"{name}: this is not a table. Give a CSV, TSV, xlsx, xls or ods file.")
     text = content[:LARGE_BYTES].decode(encoding, "replace").lstrip("\ufeff")
     if re.match(r"\s*<(!doctype|html|\?xml|table)", text, re.IGNORECASE):
         raise DataError(f"{name}: this is a web page, not a table. Download the results as CSV or xlsx.")
-    separator = separator or _separator(text)
+    separator = options.separator or _separator(text)
     if len(separator) != 1 or separator in '"\r\n' or not separator.isascii():
         raise DataError(f"{name}: {excerpt(separator)} cannot separate columns. Choose a comma, semicolon or tab.")
     grid = _read_large(upload, encoding, separator, text) if len(content) > LARGE_BYTES else None
@@ -48,6 +53,17 @@ def read_delimited(upload: Upload, separator: str | None) -> Grid:
         text = _CODE_FENCE.sub("", content.decode(encoding, "replace").lstrip("\ufeff"))
         grid = Grid.of_rows(_rows(text, separator, name), name)
     return replace(grid, encoding="" if encoding.lower().startswith(("utf", "ascii")) else encoding)
+
+
+def _encoding(upload: Upload, chosen: str | None) -> str | None:
+    """None for bytes that are not text."""
+    content, pages = upload.content, (chosen,) if chosen else _DETECTED
+    try:
+        return chardet.detect(
+            content, max_bytes=len(content) + 1, include_encodings=_UNICODE + pages, no_match_encoding=pages[0]
+        )["encoding"]
+    except ValueError:
+        raise DataError(f"{upload.name}: {excerpt(chosen)} is not an encoding. Try one such as cp1250.") from None
 
 
 def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:

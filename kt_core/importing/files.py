@@ -26,13 +26,14 @@ def read_grids(source: Source, options: ReadOptions) -> tuple[str, list[Grid]]:
         raise
     except _DAMAGE:
         raise DataError(f"{upload.name}: the file is damaged, cut short or locked. Download it again.") from None
-    if upload.content.startswith((_ZIP, _OLD_EXCEL)):
-        grids = read_workbook(upload)
-    else:
-        grids = [read_delimited(upload, options.separator)]
+    grids = read_workbook(upload) if is_workbook(upload) else [read_delimited(upload, options)]
     if not (grids := [grid for grid in grids if any(map(any, grid.head))]):
         raise DataError(f"{upload.name}: the file is empty. Download or save it again.")
     return upload.name, grids
+
+
+def is_workbook(upload: Upload) -> bool:
+    return upload.content.startswith((_ZIP, _OLD_EXCEL))
 
 
 def _unpacked(upload: Upload) -> Upload:

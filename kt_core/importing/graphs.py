@@ -32,8 +32,12 @@ def read_prerequisites(source: Source, options: ReadOptions | None = None) -> pd
     fault = "Trellis cannot tell which concept is needed for which"
     remedy = 'Name two columns "prerequisite" and "concept", or give a 0/1 matrix with the concepts on both sides'
     table = open_table(source, options, (is_edge_list, is_matrix), fault, remedy)
-    frame = table.finished(_from_list(table) if is_edge_list(table) else _from_matrix(table))
-    frames.clean_prerequisites(frame)
+    frame = _from_list(table) if is_edge_list(table) else _from_matrix(table)
+    if apart := sorted(frames.told_apart(frame.prerequisite, frame.concept), key=lambda name: (fold(name), name)):
+        table.assume(
+            f"The graph tells these apart, so each is a concept: {listed(map(excerpt, apart[:6]), len(apart))}."
+        )
+    frames.clean_prerequisites(table.finished(frame))
     return frame
 
 
@@ -61,7 +65,10 @@ def read_concepts(source: Source, options: ReadOptions | None = None) -> pd.Data
         table.assume(f"Concepts marked {excerpt(levels.at(unread).tolist()[0])} or the like were given no level.")
     frame = pd.DataFrame({"concept": names.tolist(), "description": texts.tolist(), "level": numbers}, table.rows)
     frame = frame[~names.where(lambda name: name.lower() in ("", "total"))].drop_duplicates()
-    if len(again := frame.concept[frame.concept.map(fold).duplicated()]):
+    # Two spellings with different descriptions are two concepts.
+    keys = frame.assign(key=frame.concept.map(fold))
+    alike = keys.duplicated(["key", "description"]) | (frame.description == "") & keys.key.duplicated()
+    if len(again := frame.concept[alike | frame.concept.duplicated()]):
         table.assume(f"Only the first row was read for {listed(map(excerpt, again.iloc[:5]), len(again))}.")
         frame = frame.drop(again.index)
     limits.require_within(len(frame), limits.CONCEPTS, "concepts", table.name, "Merge related ones")
@@ -113,8 +120,9 @@ def _matrix_label(table: Table) -> int | None:
         return None
     for label in dict.fromkeys((filled[0] - 1, filled[0], filled[-1], filled[-1] + 1)):
         side = [fold(text) for text in table.sample(label)] if label in table.columns else []
-        shared = len(top & set(side))
-        if shared > 1 and shared > 0.7 * len(side) and (matrices.holds_ticks(table, [c for c in filled if c != label])):
+        shared = top & set(side)
+        alike = len(shared) > max(1, 0.7 * len(side)) and shared != {"0", "1"}  # not a row of ticks over a column
+        if alike and matrices.holds_ticks(table, [column for column in filled if column != label]):
             return label
     return None
 
@@ -134,7 +142,8 @@ def _from_matrix(table: Table) -> pd.DataFrame:
         "Spell each concept the same along the top and down the side",
     )
     edges = _frame(table, rows, names.at(rows).tolist(), [table.header[column] for column in places], weights)
-    edges = edges[edges.prerequisite.map(fold) != edges.concept.map(fold)]  # many matrices have ones on the diagonal
+    usual = frames.usual_spellings([*edges.prerequisite, *edges.concept], frames.twins(table.header))
+    edges = edges[edges.prerequisite.map(usual) != edges.concept.map(usual)]  # many matrices have ones on the diagonal
     if len(edges):
         first = edges.iloc[0]
         table.assume(

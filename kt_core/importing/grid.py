@@ -21,7 +21,7 @@ class Grid:
     columns: list[pa.ChunkedArray]
     head: list[list[str]]  # the first rows, tidied, each as long as the file has it
     sheet: str = ""
-    encoding: str = ""  # named where it had to be guessed
+    encoding: str = ""  # named unless it is Unicode
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[str]], source: str, sheet: str = "") -> Grid:

@@ -25,7 +25,8 @@ FULL_NAME = keys(
     "first and last name, first name / last name, name and surname, last first, surname and name, name, names,"
     "nom et prénom, nom prénom, prénom nom, nom complet, nombre completo, nombre y apellidos, apellidos y nombre,"
     "nome completo, nome e cognome, cognome e nome, vor- und nachname, nom, nombre, nome, naam, namn, navn, nimi,"
-    "imię i nazwisko, ad soyad, фио, 氏名, 名前, 姓名, 이름"
+    "imię i nazwisko, nazwisko i imię, ad soyad, adı soyadı, apellidos nombre, nome do aluno, jméno, név, фио, الاسم,"
+    "氏名, 名前, 姓名, 이름"
 )
 # These may hold a name or an id.
 STUDENT = keys(
@@ -42,10 +43,12 @@ LAST_NAME = keys(
     "cognome, cognoms, sobrenome, apelido, achternaam, efternamn, etternavn, efternavn, sukunimi, nazwisko, příjmení,"
     "soyadı, фамилия, 姓, 姓氏"
 )
+NAMES = frozenset((*FULL_NAME, *FIRST_NAME, *LAST_NAME, *STUDENT))
 STUDENT_ID = keys(
     "student id, pupil id, learner id, user id, anon student id, anon id, student number, student no, id number, sid,"
     "uid, sis id, sis user id, upn, candidate number, candidate no, admission number, matrikelnummer, id-nummer,"
-    "número de id, numéro d'identification, matricola, username, login, anmeldename, nom d'utilisateur"
+    "número de id, numéro d'identification, matricola, username, login, anmeldename, nom d'utilisateur,"
+    "okul no, 学号, 學號, 학번"
 )
 EMAIL = keys("email, email address, student email, mail, e-mail-adresse, adresse de courriel, courriel, correo")
 SECTION = keys(
@@ -57,14 +60,15 @@ QUESTION = keys(
     "question id, item id, problem id, exercise id, task id, qid, question, item, problem, exercise, task,"
     "question name, item name, problem name, exercise name, question number, question no, item number, q no, qn, q,"
     "question text, question title, questions, items, content id, frage, aufgabe, exercice, pregunta, ejercicio,"
-    "pergunta, questão, domanda, vraag, вопрос"
+    "pergunta, questão, domanda, vraag, pytanie, zadanie, otázka, soru, вопрос, 题目"
 )
 CREDIT = keys(
     "correct, credit, is correct, correctness, answered correctly, right, richtig, correcto, corretto, correto"
 )
 POINTS = keys(
     "points, score, mark, marks, points earned, earned points, points awarded, marks awarded, result, outcome, grade,"
-    "success, punkte, ergebnis, note, puntos, puntuación, nota, pontos, punti, punteggio, punten, poäng, балл"
+    "success, punkte, ergebnis, note, puntos, puntuación, nota, pontos, punti, punteggio, punten, poäng, балл,"
+    "punkty, puan, 得分"
 )
 PERCENT = keys("%, score %, % score, percent, percentage, percent correct, % correct, correct %, credit %, mark %")
 MAXIMUM = keys(

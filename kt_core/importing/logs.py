@@ -1,17 +1,24 @@
 """One file of marks, in any layout, to a receipt."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 
 import pyarrow as pa
 
-from kt_core.errors import excerpt, listed
+from kt_core.errors import DataError, excerpt, listed
+from kt_core.importing import headings
 from kt_core.importing.assembly import make_receipt
+from kt_core.importing.cells import number
+from kt_core.importing.files import is_workbook
 from kt_core.importing.layouts import GENERAL, PRODUCTS, Layout, gradebook, mapped, refusals
+from kt_core.importing.layouts.gradebook_columns import is_numbered
 from kt_core.importing.receipt import Receipt
-from kt_core.importing.table import Table, candidate_tables, likeliest, on_chosen_sheet
-from kt_core.importing.upload import ReadOptions, Source, UnknownLayout
-from kt_core.names import question_number
+from kt_core.importing.table import Table, candidate_tables, likeliest, on_its_side
+from kt_core.importing.upload import ReadOptions, Source, UnknownLayout, Upload
+
+_LETTER = re.compile(r"[A-Za-z][*+-]?")
 
 
 def read_log(source: Source, options: ReadOptions | None = None) -> Receipt:
@@ -21,26 +28,45 @@ def read_log(source: Source, options: ReadOptions | None = None) -> Receipt:
     return receipt
 
 
+def sheets_to_read(upload: Upload) -> Sequence[str | None]:
+    """A value of `ReadOptions.sheet` for each quiz or section that has a sheet of its own; else None alone."""
+    if is_workbook(upload):
+        with suppress(DataError):  # reading it will say why
+            found = _sheets_of_marks(candidate_tables(upload, None))
+            sheets = [table.grid.sheet for table, layout in found.items() if not _may_be_totals(table, layout)]
+            if len(sheets) > 1:
+                return sheets
+    return [None]
+
+
 def _read(source: Source, options: ReadOptions) -> Receipt:
-    everything = candidate_tables(source, options, every_sheet=True)
-    tables = on_chosen_sheet(everything)
-    if options.mapping:
-        found = recognise(everything, [mapped])
-    elif not (found := recognise(everything, PRODUCTS)) or found.keys().isdisjoint(tables):
-        refusals.refuse(tables)
-        found = recognise(everything, GENERAL)
-    # A sheet of totals for each test often comes before the sheets with a mark for each question.
-    ranked = sorted(found, key=lambda table: found[table] is gradebook and not any(map(question_number, table.header)))
-    table = next((table for table in ranked if table in tables), None) or likeliest(tables)
-    if table not in found and not options.mapping:
-        raise _unknown(table)
-    sheets = list(dict.fromkeys(own.grid.sheet for own in (table, *found) if own.grid.sheet))
-    if len(sheets) > 1:
+    tables = candidate_tables(source, options)
+    found = recognise(tables, [mapped]) if options.mapping else _sheets_of_marks(tables)
+    table = min(found, key=lambda table: _may_be_totals(table, found[table])) if found else likeliest(tables)
+    if not found and not options.mapping:
+        if (turned := on_its_side(table)) is None or not gradebook.fits(turned):
+            raise _unknown(table)
+        table, found = turned, {turned: gradebook}
+    grids = table.book if options.sheet else [own.grid for own in found]
+    sheets = list(dict.fromkeys(grid.sheet for grid in (table.grid, *grids) if grid.sheet))
+    if len(sheets) > 1 and not options.sheet:
         others = listed(map(excerpt, sheets[1:]))
         table.assume(f"Only the sheet {excerpt(sheets[0])} was read. There are also marks on {others}.", "sheet")
     layout = found.get(table, mapped)
     table.open()
     return make_receipt(table, layout.read(table), layout.TITLE, sheets)
+
+
+def _sheets_of_marks(tables: Sequence[Table]) -> dict[Table, Layout]:
+    if found := recognise(tables, PRODUCTS):
+        return found
+    refusals.refuse(tables)
+    return recognise(tables, GENERAL)
+
+
+def _may_be_totals(table: Table, layout: Layout) -> bool:
+    """A sheet of totals for each test often comes before the sheets with a mark for each question."""
+    return layout is gradebook and not any(map(is_numbered, table.header))
 
 
 def recognise(tables: Sequence[Table], layouts: Sequence[Layout]) -> dict[Table, Layout]:
@@ -54,7 +80,12 @@ def recognise(tables: Sequence[Table], layouts: Sequence[Layout]) -> dict[Table,
     return found
 
 
-def _unknown(table: Table) -> UnknownLayout:
+def _unknown(table: Table) -> DataError:
+    named = [column for column in table.columns if table.keys[column] in headings.NAMES]
+    lettered = [column for column in table.columns if table.mostly(column, _LETTER.fullmatch)]
+    if named and len(lettered) > 1 and not any(table.mostly(c, lambda text: number(text) >= 0) for c in table.columns):
+        fault = f"the marks are letters such as {excerpt(table.sample(lettered[0])[0])}, whose worth is not in the file"
+        return table.refusal(fault, "Replace each grade or chosen option with its points")
     form = table.form()
     columns = listed(map(excerpt, form.columns[:8]), len(form.columns))
     return UnknownLayout(

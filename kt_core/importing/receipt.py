@@ -38,7 +38,7 @@ class Receipt:
     skills: pd.DataFrame  # question, concept, quiz: the Q-matrix that the file carries
     left_out: pd.DataFrame  # row, student, reason
     assumptions: tuple[Assumption, ...]
-    sheets: tuple[str, ...]  # the workbook's sheets that hold marks; the one that was read comes first
+    sheets: tuple[str, ...]  # the workbook's sheets that may hold marks; the one that was read comes first
     form: ColumnForm
 
     @property

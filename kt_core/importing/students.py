@@ -17,6 +17,7 @@ from kt_core.names import fold
 
 _NAME = r"[^\W\d_](?:[^\d,=+@<>()\[\]*/\\&;:!?\"]*)"
 _LAST_FIRST = re.compile(rf"({_NAME}),\s*(?!(?:jr|sr|ii|iii|iv)\.?$)({_NAME})", re.IGNORECASE)
+_LIST_NUMBER = re.compile(r"^\d{1,3}[.)] (?=\D+ \D+$)")  # "12. Ann Roe" is 13 once somebody joins
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _NAME_WORDS = frozenset(headings.keys("name, names, nom, nombre, nome, naam, namn, navn, nimi, имя, фио"))
 _FIRST_WORDS = frozenset(("given", *headings.FIRST_NAME))
@@ -106,7 +107,9 @@ def names(table: Table, who: Who) -> Texts:
     texts = table.texts(who.name[0] if who.name else None)
     for column in who.name[1:]:
         texts = texts.joined(table.texts(column), "{} {}".format)
-    return texts.renamed(lambda name: _first_last(" ".join(name.split()), turn=len(who.name) == 1))
+    return texts.renamed(
+        lambda name: _first_last(_LIST_NUMBER.sub("", " ".join(name.split())), turn=len(who.name) == 1)
+    )
 
 
 def _first_last(name: str, turn: bool) -> str:

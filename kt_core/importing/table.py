@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 
@@ -11,7 +12,7 @@ import pyarrow as pa
 
 from kt_core.errors import DataError, Problems, excerpt, listed
 from kt_core.importing import headings
-from kt_core.importing.cells import Mark, Texts, mark, plain_numbers
+from kt_core.importing.cells import MADE_A_DATE, Mark, Texts, mark, plain_numbers
 from kt_core.importing.files import read_grids
 from kt_core.importing.grid import Grid
 from kt_core.importing.people import distinguished
@@ -29,7 +30,7 @@ class Table:
     def __init__(self, name: str, grid: Grid, header_row: int, options: ReadOptions, book: Sequence[Grid]) -> None:
         self.name, self.grid, self.options, self.book = name, grid, options, book
         self.above = grid.head[:header_row]
-        self.header = _with_numbers_above(grid.head[header_row], self.above)
+        self.header = _with_headings_above(grid.head[header_row], self.above)
         self.keys = [headings.key(heading) for heading in self.header]
         self.rows = pd.RangeIndex(header_row + 2, grid.height + 1)  # as a spreadsheet numbers them
         self.problems = Problems(f"{name}, sheet {excerpt(grid.sheet)}" if len(book) > 1 else name)
@@ -108,8 +109,11 @@ class Table:
         if not understood.all():
             unread = (understood == 0)[texts.codes] & self.kept[:, None]
             wordy = texts.where(lambda text: remarks and not re.search(r"\d|^#|^[+-]?inf(inity)?$|^o$", text.lower()))
+            dates = unread & texts.where(MADE_A_DATE.fullmatch)
             for place, column in enumerate(columns):
-                bad = unread[:, place] & ~wordy[:, place]
+                remedy = "A spreadsheet makes a date of a mark such as 7/10. Type 7, and put the maximum in the heading"
+                self.reject(dates[:, place], column, "is a date, not a mark", remedy)
+                bad = unread[:, place] & ~wordy[:, place] & ~dates[:, place]
                 self.reject(bad, column, "is not a mark", "Type a number, or leave the cell blank for no answer")
             if found := list(dict.fromkeys(texts.at(unread & wordy).tolist())):
                 self.assume(f"Cells that say {listed(map(excerpt, found[:5]), len(found))} count as no answer.")
@@ -155,7 +159,7 @@ class Table:
     def open(self) -> None:
         """The checks that hold whatever the layout."""
         if self.grid.encoding:
-            self.assume(f"The text was read as {self.grid.encoding}. If names look wrong, save it as CSV UTF-8.")
+            self.assume(f"The text was read as {self.grid.encoding}. If names look wrong, choose another.", "encoding")
         if extra := range(len(self.header), len(self.grid.columns)):
             long = ~self.block(extra).blank.all(axis=1)
             if long.any():
@@ -180,9 +184,13 @@ class Table:
 _ASCII_BRACKETS = str.maketrans("（）［］：／–", "()[]:/-")
 
 
-def _with_numbers_above(header: list[str], above: list[list[str]]) -> list[str]:
-    """A sheet may number its questions a row or two above "Name", and leave the cells beside it blank."""
+def _with_headings_above(header: list[str], above: list[list[str]]) -> list[str]:
+    """A sheet may have "Name" and its question numbers in different rows, with blank or merged cells beside them."""
     if any(map(question_number, header)):
+        for row in above[-2:]:
+            if not any(headings.key(cell) in headings.NAMES for cell in header):
+                known = [cell if headings.key(cell) in (*headings.NAMES, *headings.STUDENT_ID) else "" for cell in row]
+                header = [own or other for own, other in zip(header, known + [""] * len(header), strict=False)]
         return header
     for row in above[-3:]:
         pairs = list(zip_longest(header, row, fillvalue=""))
@@ -192,12 +200,28 @@ def _with_numbers_above(header: list[str], above: list[list[str]]) -> list[str]:
     return header
 
 
-def candidate_tables(source: Source, options: ReadOptions | None, every_sheet: bool = False) -> list[Table]:
-    """Each sheet under each row that could be its header, top first."""
+def on_its_side(table: Table) -> Table | None:
+    """A small table whose first column numbers the questions, turned so that they run along the top."""
+    if len(table) > _SAMPLE_ROWS or len(table.sample(0)) < 2 or not table.mostly(0, question_number):
+        return None
+    if not all(re.match(r"[^\W\d_]", heading) for heading in table.header[1:] if heading):
+        return None
+    rows = [[heading, *table.texts(column).tolist()] for column, heading in enumerate(table.header)]
+    grid = Grid.of_rows([["Name", *rows[0][1:]], *rows[1:]], table.name, table.grid.sheet)
+    turned = Table(table.name, replace(grid, encoding=table.grid.encoding), 0, table.options, table.book)
+    turned.problems.source += " (turned to a row for each student)"
+    turned.assume("Each column was read as a student. A row's number here is that column's place.")
+    return turned
+
+
+def candidate_tables(source: Source, options: ReadOptions | None) -> list[Table]:
+    """Each sheet, or the chosen one, under each row that could be its header, top first."""
     options = options or ReadOptions()
     name, book = read_grids(source, options)
-    tables = [Table(name, grid, row, options, book) for grid in book for row in _header_rows(grid)]
-    return tables if every_sheet else on_chosen_sheet(tables)
+    if not (chosen := [grid for grid in book if options.sheet in (None, grid.sheet) or not grid.sheet]):
+        sheets = listed(excerpt(grid.sheet) for grid in book)
+        raise DataError(f"{name}: there is no sheet {excerpt(options.sheet)}. Choose from {sheets}.")
+    return [Table(name, grid, row, options, book) for grid in chosen for row in _header_rows(grid)]
 
 
 def open_table(
@@ -209,15 +233,6 @@ def open_table(
         raise likeliest(tables).refusal(fault, remedy)
     table.open()
     return table
-
-
-def on_chosen_sheet(tables: list[Table]) -> list[Table]:
-    name, sheet, book = tables[0].name, tables[0].options.sheet, tables[0].book
-    if chosen := [table for table in tables if sheet in (None, table.grid.sheet) or not table.grid.sheet]:
-        return chosen
-    raise DataError(
-        f"{name}: there is no sheet {excerpt(sheet)}. Choose from {listed(excerpt(g.sheet) for g in book)}."
-    )
 
 
 def _header_rows(grid: Grid) -> Iterator[int]:

@@ -61,7 +61,7 @@ def date_in(table: Table, texts: Iterable[str], day_first: bool | None = None) -
         first, second = dates.day_readings(text)
         if (first or second) and not _NOT_WHEN_SAT.search(text):
             if first and second and first != second:
-                day_first = _settled_order(table, text, day_first is not False)
+                day_first = _settled_order(table, text.strip(), day_first is not False)
                 return first if day_first else second
             return first or second
     return None

@@ -66,9 +66,11 @@ class ReadOptions:
     date: dt.date | None = None  # for the answers that have no time of their own
     day_first: bool | None = None
     separator: str | None = None
+    encoding: str | None = None  # of a text file that is not Unicode
     sheet: str | None = None
     mapping: ColumnMapping | None = None
     same_questions: bool | None = None  # whether a number is the same question in all of ZipGrade's key versions
+    student_rows: tuple[int, ...] | None = None  # of the rows such as "Max" that could be a student, those that are
 
 
 @dataclass(frozen=True)

@@ -48,8 +48,11 @@ def test_undated_sheets_are_told_apart_by_their_marks(file):
     first, second = random.integers(0, 2, (2, 20, 4))
     corrected = first.copy()
     corrected[:6, 0] ^= 1
-    remarked = read_classroom([sheet(first, "a.csv"), sheet(corrected, "fixed.csv")])
-    assert (len(remarked.credit), remarked.credit.sum()) == (80, corrected.sum())
+    for order in 1, -1:
+        remarked = read_classroom([sheet(first[:-1], "a.csv"), sheet(corrected, "fixed.csv")][::order])
+        assert (len(remarked.credit), remarked.credit.sum()) == (80, corrected.sum())
+        with pytest.raises(DataError, match="nothing in them shows which was exported later"):
+            read_classroom([sheet(first, "a.csv"), sheet(corrected, "fixed.csv")][::order])
     assert len(read_classroom([sheet(first, "a.csv"), sheet(second, "a.csv")]).questions) == 8
 
 

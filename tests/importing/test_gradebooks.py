@@ -3,7 +3,7 @@ import datetime as dt
 import pytest
 
 from kt_core import DataError
-from kt_core.importing import ColumnMapping, ReadOptions, UnknownLayout, read_log
+from kt_core.importing import ColumnMapping, ReadOptions, Undecided, UnknownLayout, kind_of, read_classroom, read_log
 
 RIGHT = {"Ann Roe": {"Q1": 0.5, "Q2": 0.75}, "Bo Ek": {"Q1": 0, "Q2": 0.25}}
 SHEETS = {
@@ -29,6 +29,13 @@ SHEETS = {
     "numbers above the names": [",Question,Q1,Q2", ",Marks,2,4", "Surname,First name,,", "Roe,Ann,1,3", "Ek,Bo,0,1"],
     "a corner that labels the numbers": ["Question,Q1,Q2", "Mark allocation,2,4", "Ann Roe,1,3", "Bo Ek,0,1"],
     "a row of targets": ["Name,Q1 (2),Q2 (4)", "Target,1,3", "Ann Roe,1,3", "Bo Ek,0,1"],
+    "merged over two rows": ["Surname,First name,Algebra,", ",,Q1,Q2", ",Out of,2,4", "Roe,Ann,1,3", "Ek,Bo,0,1"],
+    "a workbook's percentages": ["Name,Q1,Q2", "Ann Roe,0.5,0.75", "Bo Ek,0,0.25"],
+    "marks in words": ["Name,Q1 (2),Q2", "Ann Roe,1 pt,3 of 4", "Bo Ek,٠,1 out of 4"],
+    "a numbered list": ["Name,Q1 (2),Q2 (4)", "1. Ann Roe,1,3", "2. Bo Ek,0,1"],
+    "maxima called mark": ["Name,Q1,Q2", "Mark,2,4", "Pass mark,1,2", "Ann Roe,1,3", "Bo Ek,0,1", "Girls avg,1,3"],
+    "notes below": ["Name,Q1 (2),Q2 (4)", "Ann Roe,1,3", "Bo Ek,0,1", "", "Retest,Room 12,", "Grades", "A,5", "B,4"],
+    "on its side": ["Question,Max,Ann Roe,Bo Ek", "Q1,2,1,0", "Q2,4,3,1", "Total,6,4,1"],
     "answers beside marks": ["Name,Q1 answer,Q1 (2),Q2 answer,Q2 (4)", "Ann Roe,7,1,9,3", "Bo Ek,5,0,2,1"],
 }  # fmt: skip
 
@@ -55,6 +62,98 @@ def test_namesakes_in_two_sections_are_two_students_and_row_numbers_are_no_ids(r
 def test_pupils_called_max_min_and_na_are_pupils(read):
     receipt = read("Name,Q1,Q2", "Max,1,0", "NA,2,2", "Min,2,1", "Mark,0,1", "Max Roe,1,1")
     assert [person.name for person in receipt.people] == ["Max", "NA", "Min", "Mark", "Max Roe"]
+
+
+OTHERS = ["Zoe,1,3,0", "Ann,2,1,1", "Tom,0,2,1", "Bo,1,3,2"]
+
+
+@pytest.mark.parametrize("name", ["Max", "Mark", "Total", "Date", "Mean", "Min", "Sum", "Massimo", "Tema", "max"])
+@pytest.mark.parametrize("place", [0, 2, 4])
+@pytest.mark.parametrize("surname", ["", " Roe"])
+def test_a_first_name_is_a_student_where_the_marks_are_no_maxima_or_summary(read, credits, name, place, surname):
+    rows = [row.replace(",", f"{surname},", 1) for row in OTHERS]
+    rows.insert(place, f"{name},2,0,1")
+    assert credits(read("Name,Q1 (2),Q2 (4),Q3 (2)", *rows))[name] == {"Q1": 1, "Q2": 0, "Q3": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("lines", "student"),
+    [
+        (["Name,Q1,Q2,Q3", *OTHERS[:2], "Max,2,4,2", *OTHERS[2:]], True),
+        (["Name,ID,Q1,Q2", "Max,071,2,4", "Ann Roe,072,1,3"], True),
+        (["Name,Q1,Q2,Q3", *OTHERS, "", "Max,2,4,2"], False),
+        (["Name,Q1,Q2,Q3", "MAX,2,4,2", *OTHERS], False),
+        (["Name,Q1,Q2,Q3", "Max,/2,/4,/2", *OTHERS], False),
+        (["Name,Q1,Q2,Q3", "Max,2,4,2", *sorted(OTHERS), "Zuri,0,0,0"], False),
+        (["Name,Q1,Q2,Q3", *OTHERS, "Mean,1,2.25,1", "Max,2,3,2", "Min,0,1,0", "Total,4,9,4"], False),
+    ],
+)
+def test_the_structure_tells_max_with_full_marks_from_the_maxima(read, lines, student):
+    assert {person.name for person in read(*lines).people} & {"Max", "MAX", "Mean", "Min", "Total"} == (
+        {"Max"} if student else set()
+    )
+
+
+def test_a_first_row_that_could_be_max_or_the_maxima_is_asked_about(read):
+    lines = "Name,Q1,Q2,Q3", "Max,2,4,2", *OTHERS
+    with pytest.raises(Undecided, match='"Max" in row 2 could be a student, or the maxima') as asked:
+        read(*lines)
+    assert [len(read(*lines, student_rows=rows).people) for rows in asked.value.choices.values()] == [5, 4]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Lp.;Uczeń;Zad. 1;Zad. 2;Suma;Ocena", ";Maks. punktów;2;4;6;", "1;{0};1;3;4;4", "2;{1};0;1;1;2"],
+        ["Sıra;Okul No;Adı Soyadı;Soru 1;Soru 2;Toplam", ";;Puan;2;4;6", "1;0412;{0};1;3;4", "2;0977;{1};0;1;1"],
+        ["学号,姓名,第1题,第2题,总分", ",满分,2,4,6", "001,{0},1,3,4", "002,{1},0,1,1", ",平均分,0.5,2,2.5"],
+        ["Név;1. feladat;2. feladat;Összesen;Jegy", "Elérhető pont;2;4;6;", "{0};1;3;4;4", "{1};0;1;1;1"],
+        ["Nº;Nome do aluno;Questão 1;Questão 2;Total", ";Cotação;2;4;6", "1;{0};1;3;4", "2;{1};0;1;1"],
+    ],
+)  # fmt: skip
+def test_sheets_in_other_languages_give_the_same_marks(read, lines):
+    receipt = read(*(line.format("Ann Roe", "Bo Ek") for line in lines))
+    assert (receipt.table().credit.tolist(), len(receipt.people)) == ([0.5, 0.75, 0, 0.25], 2)
+
+
+def test_under_unknown_words_the_maxima_row_numbers_and_foot_are_known_by_their_shape(read):
+    rows = [f"{n + 1},Pupil {'ABCDEF'[n]},{n % 2},{n % 3},{n % 4}" for n in range(6)]
+    receipt = read(
+        "Namba,Name,Kwanza,Pili,Tatu", ",Alama kamili,2,3,5", *rows, "7,Jumla,3,6,7", "8,Asilimia,25%,33%,23%"
+    )
+    assert (receipt.maxima, len(receipt.people)) == ({"Kwanza": 2, "Pili": 3, "Tatu": 5}, 6)
+
+
+@pytest.mark.parametrize("signs", ["OX", "○×", "+-", "CI", "rf"])
+def test_a_sheet_of_two_signs_is_right_and_wrong(read, signs):
+    right, wrong = signs
+    assert read("Name,Q1,Q2", f"Ann,{right},{wrong}", f"Bo,{right},{right}").table().credit.tolist() == [1, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["Name,Q1,Q2", "Ann,A,C+", "Bo,B,C"], 'letters such as "A"'),
+        (["Name,Q1,Q2", "Ann,07-Oct,1", "Bo,03-Oct,0"], '"07-Oct" is a date, not a mark'),
+        (["Name,Q1 (4),Q2", "Ann,1/2,1", "Bo,3,0"], "half a mark or 1 out of 2"),
+    ],
+)
+def test_marks_with_no_sure_worth_are_refused_with_the_cause(read, lines, cause):
+    with pytest.raises(DataError, match=cause):
+        read(*lines)
+
+
+def test_a_grid_of_tags_with_an_empty_corner_is_no_graph(file):
+    assert kind_of(file(",Ratio,Scale,Area", "Q1,1,0,1", "Q2,0,1,1", "Q3,1,1,0")) == "qmatrix"
+
+
+def test_a_class_has_the_marks_of_every_sheet_but_the_totals(workbook):
+    def sheet(*names):
+        return [["Name", "Q1 (2)", "Q2 (2)"], *([name, 1, 2] for name in names)]
+
+    book = workbook(Totals=[["Name", "Autumn", "Spring"], ["Ann", 3, 3]], A=sheet("Ann", "Bo"), B=sheet("Cy"))
+    room = read_classroom([book])
+    assert (room.students.tolist(), len(room.credit)) == (["Ann", "Bo", "Cy"], 6)
 
 
 def test_totals_and_averages_are_known_by_their_arithmetic_in_any_language(read):
@@ -116,7 +215,7 @@ def test_other_sheets_with_marks_are_named_and_can_be_chosen(workbook):
         "book (One)",
         ("One", "Two"),
         "book (Two)",
-        ("Two", "One"),
+        ("Two", "One", "Notes"),
     )
     assert second.people[0].name == "Bo"
 
@@ -125,7 +224,6 @@ def test_other_sheets_with_marks_are_named_and_can_be_chosen(workbook):
     "lines",
     [
         ["Name,Score,Accuracy,Time taken", "Ann,8,80,95", "Bo,5,50,70"],
-        ["Name,Q1,Q2", "Ann,A,C", "Bo,B,C"],
         ["Ann,1,0,2", "Bo,0,1,2"],
         ["Ann,0,2,2", "Bo,1,2,3", "Cy,1,1,1"],
         ["uid,pid,value,ts", "1,2,1,5"],

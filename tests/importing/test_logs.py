@@ -91,6 +91,31 @@ def test_one_accented_name_in_a_plain_file_survives(file, name, encoding):
     assert read_log(upload).people[1].name == name
 
 
+CLASS_LISTS = {
+    "cp1252": "Søren Møller, François Lefèvre, Inês Gonçalves, Jürgen Weiß, Begoña Núñez, Åsa Sjöström",
+    "cp1250": "Łukasz Wiśniewski, Małgorzata Dąbrowska, Paweł Zieliński, Jiří Dvořák, Kateřina Černá, Gergő Szűcs",
+    "cp1254": "Ayşe Yılmaz, Çağrı Doğan, İbrahim Şahin, Gülşen Aydın, Barış Öztürk, Tuğba Kılıç",
+    "cp1257": "Jānis Bērziņš, Līga Kalniņa, Mārtiņš Ozoliņš, Eglė Žukauskaitė, Kęstutis Šimkus, Rūta Petrėnaitė",
+    "gbk": "王小明, 李华, 张伟, 刘建国, 陈丽, 杨文生",
+}
+
+
+@pytest.mark.parametrize("encoding", CLASS_LISTS)
+def test_a_class_list_in_a_windows_code_page_keeps_its_names(file, encoding):
+    names = CLASS_LISTS[encoding].split(", ")
+    receipt = read_log(file("Name;Q1;Q2", *(f"{name};1;0" for name in names), encoding=encoding))
+    assert [person.name for person in receipt.people] == names
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("陳怡君", "cp950"), ("Urška Maček", "cp1250"), ("Zoë", "mac-roman")])
+def test_a_chosen_encoding_holds_for_the_files_that_are_not_unicode(file, name, encoding):
+    saves = encoding, "utf-8", "utf-16"
+    logs = [file("student,question,correct", f"{name},{own},1", encoding=own) for own in saves]
+    assert Classroom.from_files(logs, encoding=encoding).students.tolist() == [name]
+    with pytest.raises(DataError, match='"klingon" is not an encoding'):
+        Classroom.from_files(logs, encoding="klingon")
+
+
 def test_a_russian_sheet_in_its_windows_code_page_is_read(file):
     receipt = read_log(file("Фамилия;Имя;1;2", "Петров;Иван;1;0", "Соколова;Мария;1;1", encoding="cp1251"))
     assert [person.name for person in receipt.people] == ["Иван Петров", "Мария Соколова"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, students
-from kt_core.importing.cells import TICKS, Texts, mark
+from kt_core.importing.cells import Texts, mark, signs
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.layouts import gradebook_columns as columns
 from kt_core.importing.layouts import gradebook_rows as rows
@@ -19,8 +19,6 @@ from kt_core.names import question_number
 
 TITLE = "Gradebook"
 
-_NAMES = (*headings.FULL_NAME, *headings.FIRST_NAME, *headings.LAST_NAME, *headings.STUDENT)
-
 
 def fits(table: Table) -> bool:
     # "Name: | Quiz 3" is a title if a much fuller row follows it, and "Name | Part A" is if "Q1 | Q2" does.
@@ -30,7 +28,9 @@ def fits(table: Table) -> bool:
     if below and _lettered(below[0]) > max(_lettered(table.header), 1):
         return False
     who = _who(table)
-    if table.find(*_NAMES) is None and any(headings.key(cell) in _NAMES for row in below[:3] for cell in row):
+    if headings.NAMES.isdisjoint(table.keys) and any(
+        headings.key(c) in headings.NAMES for row in below[:3] for c in row
+    ):
         return False
     return bool(who.columns and columns.question_columns(table, who)[0])
 
@@ -38,7 +38,7 @@ def fits(table: Table) -> bool:
 def read(table: Table) -> Marks:
     who = _who(table)
     asked, passed_over = columns.question_columns(table, who)
-    if who.name and (heading := table.header[who.name[0]]) and table.keys[who.name[0]] not in _NAMES:
+    if who.name and (heading := table.header[who.name[0]]) and table.keys[who.name[0]] not in headings.NAMES:
         table.assume(f"{excerpt(heading)} was taken for the heading of the students' names.", "mapping")
     if passed_over:
         names = listed((excerpt(table.header[column], 30) for column in passed_over[:8]), len(passed_over))
@@ -54,11 +54,14 @@ def read_columns(table: Table, who: students.Who, asked: Sequence[int], time: in
     labels, in_headings = columns.labels_and_maxima([table.header[column] for column in asked])
     labels, groups = _under_groups(table, asked, labels)
     in_row, topics = rows.set_aside(table, who, asked)
-    ticked = any(text[:1] in TICKS for text in table.block(asked).values)
-    points, in_cells = table.marks(asked, also={"x": 0} if ticked else None)
-    if not ticked:
-        _reject_crosses(table, asked)
-    maximum = np.where(np.isnan(in_cells), np.where(np.isnan(in_row), in_headings, in_row), in_cells)
+    also = signs(table.block(asked).at(table.kept).tolist())
+    points, in_cells = table.marks(asked, also=also)
+    stated = np.where(np.isnan(in_row), in_headings, in_row)
+    _reject_two_meanings(table, asked, np.fmax(points, stated), "x" in also)
+    maximum = np.where(np.isnan(in_cells), stated, in_cells)
+    if np.isnan(maximum).all() and not (points[table.kept] > 1).any() and (points[table.kept] % 0.5 > 0).any():
+        maximum = np.ones((1, 1))  # a workbook holds 60% as 0.6
+        table.assume("The marks all lie from 0 to 1, so they were read as shares of each question.", "maxima")
     _remark_on_repeats(table, who, points, quiz)
     return Marks(
         who=who,
@@ -125,11 +128,18 @@ def _under_groups(table: Table, asked: Sequence[int], labels: list[str]) -> tupl
     return labels, Texts.across(groups)
 
 
-def _reject_crosses(table: Table, asked: Sequence[int]) -> None:
-    crosses = table.block(asked).where(lambda text: text in ("x", "X"))
+def _reject_two_meanings(table: Table, asked: Sequence[int], reach: np.ndarray, cross_is_wrong: bool) -> None:
+    """`reach` is the least that each cell's question is out of."""
+    cells, kept = table.block(asked), table.kept[:, None]
+    crosses, halves = cells.where(lambda text: text in ("x", "X") and not cross_is_wrong), cells.where("1/2".__eq__)
+    plain = (kept & (cells.numbers() >= 0)).any(axis=0) & ~(
+        cells.where(lambda text: mark(text).maximum > 0) & ~halves & kept
+    ).any(axis=0)
+    halves &= plain & (kept & (reach > 1)).any(axis=0)
     for place, column in enumerate(asked):
         remedy = "Type 1 for right, 0 for wrong, or leave the cell blank for no answer"
         table.reject(crosses[:, place], column, "could mean right, wrong or absent", remedy)
+        table.reject(halves[:, place], column, "could mean half a mark or 1 out of 2", "Type 0.5 or 1")
 
 
 def _remark_on_repeats(table: Table, who: students.Who, points: np.ndarray, quiz: int | None) -> None:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from kt_core.importing import dates, headings, students
-from kt_core.importing.cells import NUMBER, Texts, mark, number
+from kt_core.importing.cells import MADE_A_DATE, NUMBER, Texts, mark, number, signs
 from kt_core.importing.layouts import gradebook_rows as rows
 from kt_core.importing.table import Table
 from kt_core.names import question_number
 
-_UNIT = r"(?:marks?|mks?|m|points?|pts?|p|punkte?|pkt|be|puntos?|punti|pontos?)\.?"
+_UNIT = r"(?:marks?|mks?|m|points?|pts?|p|punkte?|pkt|be|puntos?|ptos?|punti|pontos?|pont|puan|b|分|点)\.?"
 _OUT_OF = r"(?:/|out of|of|max\.?:?|maximum:?|von|sur)"
 _WITH_MAXIMUM = [
     re.compile(rf"(.+?)[ ,:-]*{ending}", re.IGNORECASE)
@@ -44,7 +44,9 @@ _ABOUT_THE_WHOLE = _ALWAYS_ABOUT_THE_WHOLE | set(
         "note, notes, remarks, feedback, gender, sex, sen, send, eal, pp, fsm, iep, ell, ks2, cat, baseline, prior,"
         "previous, last, expected, difference, diff, progress, gap, vs, present, absent, late, pass, passed,"
         "test, quiz, reading, the,"
-        "punkte, gesamtpunkte, prozent, bemerkung, moyenne, somme, nota, media, promedio, suma, totale, voto, cijfer"
+        "punkte, gesamtpunkte, prozent, bemerkung, moyenne, somme, nota, media, promedio, suma, totale, voto, cijfer,"
+        "σ, totaal, summa, betyg, razem, ocena, lp, celkem, známka, összesen, jegy, toplam, sıra, итого, оценка,"
+        "总分, 總分, 序号, 排名, 合計, 番号, 총점, 번호"
     )
 )
 _ALSO_TOPICS = headings.keys("mean, time, number, percentage, reading, difference, table, set")
@@ -59,7 +61,8 @@ def is_numbered(heading: str) -> bool:
 def numbers_its_questions(table: Table) -> bool:
     """Whether the header is plainly one, and not a student's row of marks."""
     numbered = [_split(heading)[0] for heading in table.header if is_numbered(heading)]
-    if all(number(label) >= 0 for label in numbered):
+    if all(number(label) >= 0 for label in numbered[is_numbered(table.header[0]) :]):
+        numbered = [label for label in numbered if number(label) >= 0]
         first = not any(sum(number(cell) >= 0 for cell in row) > 2 for row in table.above)
         return (
             first and len(numbered) > 2 and [number(label) for label in numbered] == list(range(1, len(numbered) + 1))
@@ -79,8 +82,11 @@ def question_columns(table: Table, who: students.Who) -> tuple[list[int], list[i
     others = [column for column in table.columns if column not in taken and table.header[column]]
     pupils = rows.plain_rows(table, who)
     cells = table.block(others).at(pupils)
-    points = cells.numbers(lambda text: 0 if text in ("x", "X") else mark(text).points)
+    also = signs(cells.at(np.s_[:, [is_numbered(table.header[column]) for column in others]]).tolist())
+    cells = cells.renamed(lambda text: str(also.get(text.lower(), 0 if text in ("x", "X") else text)))
+    points, in_cells = (cells.numbers(lambda text: mark(text)[part]) for part in (0, 1))  # noqa: B023
     stated = np.fmax(rows.stated_maxima(table, who, others)[0], [_split(table.header[c])[1] for c in others]) < 100
+    stated |= 2 * (in_cells < 100).sum(axis=0) > (points >= 0).sum(axis=0)
     numbered, worded = _holding_marks(table, others, cells, points, stated)
     if numbered and len(numbered) >= len(worded) / 2:
         worded = [place for place in worded if stated[place]]
@@ -96,16 +102,24 @@ def _holding_marks(
 ) -> tuple[list[int], list[int]]:
     """The places among `columns` of those that hold marks: under a question's number, and under words."""
     marked, wordy = (~np.isnan(points)).sum(axis=0), cells.where(lambda text: not mark(text).understood).sum(axis=0)
+    spoilt = cells.where(MADE_A_DATE.fullmatch).sum(axis=0)  # kept, so that the cause is reported
     numbered, worded = [], []
     for place, heading in enumerate(table.header[column] for column in columns):
         topic = stated[place] and headings.key(_split(heading)[0]) in _ALSO_TOPICS
-        if not marked[place] or 2 * marked[place] < wordy[place] or (_is_about_the_whole(heading) and not topic):
+        unmarked = not marked[place] or 2 * marked[place] < wordy[place]
+        if (unmarked and not (spoilt[place] and is_numbered(heading))) or (_is_about_the_whole(heading) and not topic):
             continue
         if is_numbered(heading) or (_PART.fullmatch(heading) and table.above):
             numbered.append(place)
-        elif marked[place] > wordy[place] and np.nanmax(points[:, place]) <= 100:
+        elif marked[place] > wordy[place] and np.nanmax(points[:, place]) <= 100 and not _counts_up(points[:, place]):
             worded.append(place)
     return numbered, worded
+
+
+def _counts_up(column: np.ndarray) -> bool:
+    """Whether it numbers the rows."""
+    given = column[~np.isnan(column)]
+    return len(given) > 4 and bool((np.diff(given) == 1).all())
 
 
 def _without_totals(points: np.ndarray, numbered: list[int], worded: list[int]) -> list[int]:
@@ -138,7 +152,9 @@ def _split(heading: str) -> tuple[str, float]:
     # "Q1/4" and "Essay /4" are out of 4, but "Work out 1/3 + 1/4" is not.
     if (match := _SLASHED.fullmatch(heading)) and (question_number(match[1]) or match[1][-3:].isalpha()):
         return match[1], number(match[2])
-    if (percent := re.fullmatch(r"(.+?) ?\(?%\)?", heading)) and question_number(percent[1]):
+    if (percent := re.fullmatch(r"(.+?) ?\(?%\)?", heading)) and (
+        question_number(percent[1]) or (percent[1][-1].isalpha() and len(percent[1].split()) < 4)
+    ):
         return percent[1], 100
     return heading, math.nan
 

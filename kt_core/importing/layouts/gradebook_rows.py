@@ -6,139 +6,122 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, students
-from kt_core.importing.cells import NUMBER, Texts, number
+from kt_core.importing.cells import NUMBER, Texts, mark, number, says_nothing
+from kt_core.importing.layouts import gradebook_labels as labels
+from kt_core.importing.layouts.gradebook_labels import Row
 from kt_core.importing.table import Table
+from kt_core.importing.upload import Undecided
 
-_MAXIMA = frozenset((*headings.MAXIMUM, *headings.keys("marks, points, pts, total marks, total points, punkte, value")))
-_STATISTICS = frozenset(
-    headings.keys(
-        "average, averages, avg, ave, mean, median, mode, total, totals, sum, count, highest, lowest, minimum, min,"
-        "max, maximum, range, sd, stdev, std, deviation, facility, difficulty, %, percent, percentage, correct, target,"
-        "durchschnitt, gesamtdurchschnitt, mittelwert, schnitt, summe, gesamt, moyenne, somme, media, promedio, suma,"
-        "totale, gemiddelde, gemiddeld, medel, среднее, итого, 平均, 合計"
-    )
-)
-_FILLERS = frozenset(
-    headings.keys(
-        "class, group, set, year, overall, general, grand, question, per, mark, marks, score, scores, points, of, the,"
-        "for, no, number, standard, dev, full, national, de, la, classe, clase, générale, der, klasse,"
-        "q, each, pts, punkte, punktzahl"
-    )
-)
-_OF_MAXIMA = frozenset(("max", "maximum", "possible", "available", "out", "allocation", "allocated", "worth"))
-_ALSO_NAMES = ("max", "min", "maximo", "massimo", "ave", "sum")
 _A_MAXIMUM = re.compile(rf"[(\[]? ?(?:/|out of|max\.?)? ?({NUMBER}) ?[^\W\d]{{0,7}}\.? ?[)\]]?", re.IGNORECASE)
-
-_STUDENT, _MAXIMUM, _STATISTIC, _TOPIC, _HEADER, _UNNAMED = range(6)
+_GRADE = re.compile(r"[A-U1-9][*+-]?")
+_FOOT_ROWS = 8  # how many of the last rows may be statistics under any label
 
 
 def plain_rows(table: Table, who: students.Who) -> np.ndarray:
-    return _kinds(table, who) == _STUDENT
+    return labels.kinds(table, who) == Row.STUDENT
 
 
 def stated_maxima(table: Table, who: students.Who, columns: Sequence[int]) -> tuple[np.ndarray, int | None]:
     """Each column's maximum, from a row above or below the header, and that row if it is below."""
-    for row in _labelled_above(table, _MAXIMA):
+    for row in _labelled_above(table, labels.MAXIMA):
         if ((found := np.array([_maximum(text) for text in _under(row, columns)])) >= 0).any():
             return found, None
-    kinds, cells = _kinds(table, who), table.block(columns)
+    kinds, cells = labels.kinds(table, who), table.block(columns)
     stated = cells.numbers(_maximum)
     given = (stated >= 0).any(axis=1)
-    labelled = np.flatnonzero((kinds == _MAXIMUM) & given)
+    labelled = np.flatnonzero((kinds == Row.MAXIMUM) & given)
     if len(labelled):
         return stated[labelled[0]], int(labelled[0])
-    # A first row that is nobody's, or is called "Total", holds the maxima if no mark is above it.
+    # A first row holds the maxima if no mark is above it and it is nobody's, is called "Total" or lacks the others' id.
     for first in np.flatnonzero(given)[:1].tolist():
-        total = "total" in "".join(table.block(who.columns).at(first).tolist()).lower() and kinds[first] == _STATISTIC
-        if (total or kinds[first] == _UNNAMED) and not (cells.numbers()[kinds == _STUDENT] > stated[first]).any():
-            return stated[first], first
+        total = (
+            "total" in "".join(table.block(who.columns).at(first).tolist()).lower() and kinds[first] == Row.STATISTIC
+        )
+        others = (kinds == Row.STUDENT) & (np.arange(len(table)) != first)
+        blank = table.block([0, *who.columns]).blank
+        odd = kinds[first] == Row.STUDENT and others.sum() > 3 and (blank[first] & ~blank[others].any(axis=0)).any()
+        if total or odd or kinds[first] == Row.UNNAMED:
+            marks = cells.numbers()[others & ~_statistics_at_foot(cells, others)]
+            if not (marks > stated[first]).any():
+                return stated[first], first
     return np.full(len(columns), np.nan), None
 
 
 def set_aside(table: Table, who: students.Who, asked: Sequence[int]) -> tuple[np.ndarray, list[str]]:
     """Leaves out the rows that are not students. Returns each question's maximum and topics, if a row gives them."""
-    kinds, cells = _kinds(table, who), table.block(asked)
+    kinds, cells = labels.kinds(table, who), table.block(asked)
+    if (unsure := kinds == Row.UNSURE).any():
+        raise _question_about(table, who, unsure)
     maxima, row = stated_maxima(table, who, asked)
     table.leave_out(np.arange(len(table)) == row, "the maxima")
-    topic_rows = [cells.at(row).tolist() for row in np.flatnonzero(kinds == _TOPIC)]
+    topic_rows = [cells.at(row).tolist() for row in np.flatnonzero(kinds == Row.TOPIC)]
     topic_rows += [_under(row, asked) for row in _labelled_above(table, headings.CONCEPT)]
-    table.leave_out(kinds == _TOPIC, "the topics")
+    table.leave_out(kinds == Row.TOPIC, "the topics")
     same_header = np.array(
-        [cells.at(row).tolist() == [table.header[c] for c in asked] for row in np.flatnonzero(kinds == _HEADER)], bool
+        [cells.at(row).tolist() == [table.header[c] for c in asked] for row in np.flatnonzero(kinds == Row.HEADER)],
+        bool,
     )
     if not same_header.all():
-        rows = table.rows[kinds == _HEADER][~same_header]
+        rows = table.rows[kinds == Row.HEADER][~same_header]
         table.problems.add("another table starts here, with other questions", "Give each table its own sheet", rows)
-    table.leave_out(kinds == _HEADER, "the header again")
-    table.leave_out((kinds == _MAXIMUM) | (kinds == _STATISTIC), "a summary row")
-    table.leave_out(_is_the_average(cells.numbers(), table.kept & (kinds == _STUDENT)), "the average of the rows above")
-    table.leave_out((kinds == _UNNAMED) & ~cells.blank.all(axis=1), "no student is named")
+    table.leave_out(kinds == Row.HEADER, "the header again")
+    table.leave_out((kinds == Row.MAXIMUM) | (kinds == Row.STATISTIC), "a summary row")
+    table.leave_out(_notes_below(table, who, cells), "a note under the table")
+    table.leave_out(_statistics_at_foot(cells, table.kept & (kinds == Row.STUDENT)), "a summary of the rows above")
+    table.leave_out((kinds == Row.UNNAMED) & ~cells.blank.all(axis=1), "no student is named")
     return maxima[None], next(iter(topic_rows), [""] * len(asked))
 
 
-def _kinds(table: Table, who: students.Who) -> np.ndarray:
-    """By each row's label: its name or, where that is blank, whatever else stands before the marks."""
-    names = students.names(table, who)
-    labels = names
-    for column in dict.fromkeys([*who.columns, 0]):
-        if column not in who.name:
-            labels = labels.joined(table.texts(column), lambda label, other: label or other)
-    kinds = np.array([_kind(label) for label in labels.values], np.int8)[labels.codes]
-    kinds[
-        labels.where(lambda text: text == " ".join(table.header[c] for c in who.name or who.columns[:1]))
-        & ~labels.blank
-    ] = _HEADER
-    kinds[(kinds == _STUDENT) & table.block(who.columns).blank.all(axis=1)] = _UNNAMED
-    return _spare_pupils_called_max(table, who, labels, kinds)
+def _question_about(table: Table, who: students.Who, unsure: np.ndarray) -> Undecided:
+    names = dict(zip(table.rows[unsure].tolist(), students.names(table, who).at(unsure).tolist(), strict=True))
+    rows = {f"{excerpt(name)} in row {row}": (row,) for row, name in names.items()}
+    choices: dict[str, object] = {f"{words} is a student": row for words, row in rows.items()}
+    choices |= {"Each is a student": tuple(names), "None is": ()} if len(names) > 1 else {"It is not": ()}
+    return Undecided(
+        f"{table.problems.source}: {listed(rows)} could be a student, or the maxima or a summary. Say which on the "
+        'upload page, or add a surname to a student\'s name, or call the row "Out of" or "Class total".',
+        "student_rows",
+        choices,
+    )
 
 
-def _spare_pupils_called_max(table: Table, who: students.Who, labels: Texts, kinds: np.ndarray) -> np.ndarray:
-    """In a list of first names, Max is a pupil, unless his row is at one end and no mark is above his."""
-    doubtful = labels.where(lambda text: headings.key(text) in _ALSO_NAMES)
-    plain = kinds == _STUDENT
-    if not doubtful.any() or not plain.any() or labels.where(lambda text: " " in text)[plain].mean() > 0.5:
-        return kinds
-    marks = table.block([column for column in table.columns if column not in who.columns]).numbers()
-    first, last = np.flatnonzero(plain)[[0, -1]]
-    for row in np.flatnonzero(doubtful):
-        key = headings.key(labels.values[labels.codes[row]])
-        outdone = marks[plain] < marks[row] if key == "min" else marks[plain] > marks[row]
-        if first < row < last or (outdone.any() and key not in ("sum", "ave")):
-            kinds[row] = _STUDENT
-    return kinds
-
-
-def _kind(label: str) -> int:
-    key, words = headings.key(label), {word for word in headings.words(label) if not re.match(r"\d", word)}
-    if key in _MAXIMA:
-        return _MAXIMUM
-    if key in headings.CONCEPT:
-        return _TOPIC
-    if not words <= _STATISTICS | _FILLERS | _OF_MAXIMA:
-        return _STUDENT
-    return _MAXIMUM if words & _OF_MAXIMA else _STATISTIC if words & _STATISTICS else _STUDENT
+def _notes_below(table: Table, who: students.Who, cells: Texts) -> np.ndarray:
+    """Under the last student's row: remarks with no mark in them and, past an empty row, grade boundaries."""
+    empty, count = table.block(table.columns).blank.all(axis=1), cells.where(lambda text: mark(text).points >= 0).sum(1)
+    grade = students.names(table, who).where(_GRADE.fullmatch)
+    boundary = grade & (count < 3) & (np.cumsum(empty) > 0) & (not grade[np.cumsum(empty) == 0].any())
+    last = np.flatnonzero((count > 0) & ~boundary).max(initial=len(table) * (not count.any()))
+    # Straight under the students, a row of slips is still somebody's.
+    apart = np.cumsum(empty & (np.arange(len(table)) > last)) > 0
+    return apart & ~cells.where(says_nothing).all(axis=1)
 
 
 def _maximum(text: str) -> float:
     return number(match[1]) if (match := _A_MAXIMUM.fullmatch(text)) else math.nan
 
 
-def _labelled_above(table: Table, labels: Collection[str]) -> list[list[str]]:
+def _labelled_above(table: Table, names: Collection[str]) -> list[list[str]]:
     """Rows above the header that start with one of these labels. One with a single value is about the whole quiz."""
-    return [row for row in table.above if sum(map(bool, row)) > 2 and headings.key(next(filter(None, row))) in labels]
+    return [row for row in table.above if sum(map(bool, row)) > 2 and headings.key(next(filter(None, row))) in names]
 
 
 def _under(row: list[str], columns: Sequence[int]) -> list[str]:
     return [row[column] if column < len(row) else "" for column in columns]
 
 
-def _is_the_average(marks: np.ndarray, pupils: np.ndarray) -> np.ndarray:
-    """The last row, if it holds the others' means in fractions that no student's mark has, whatever its label."""
-    found = np.zeros(len(marks), bool)
-    rows = np.flatnonzero(pupils & ~np.isnan(marks).all(axis=1))
-    if len(rows) > 3:
-        last, others = marks[rows[-1]], marks[rows[:-1]]
-        means = np.nansum(others, axis=0) / np.maximum((~np.isnan(others)).sum(axis=0), 1)
-        found[rows[-1]] = not (abs(last - means) > 0.051).any() and not np.isin(last[~np.isnan(last)], others).all()
+def _statistics_at_foot(cells: Texts, pupils: np.ndarray) -> np.ndarray:
+    """The last rows that hold the others' means, sums or percentages, in numbers that no student has, by any label."""
+    marks, percent = cells.numbers(), cells.where(lambda text: text.endswith("%")).sum(axis=1) > 0
+    found, rows = np.zeros(len(marks), bool), np.flatnonzero(pupils & (percent | ~np.isnan(marks).all(axis=1)))
+    for place in range(max(len(rows) - _FOOT_ROWS, 3), len(rows)):
+        row, above = rows[place], rows[:place][~found[rows[:place]]]
+        own, others = marks[row], marks[above]
+        sums = np.nansum(others, axis=0)
+        means = sums / np.maximum((~np.isnan(others)).sum(axis=0), 1)
+        agrees = any(not (abs(own - wanted) > 0.051).any() for wanted in (means, sums)[: 1 + (len(above) > 4)])
+        novel = not np.isin(own[~np.isnan(own)], others).all()
+        in_percent = percent[row] and np.isnan(own).all() and not percent[above].any()
+        found[row] = (agrees and novel and (len(own) > 1 or row == rows[-1])) or in_percent
     return found
