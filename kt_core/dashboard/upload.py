@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from kt_core import limits
 from kt_core.dashboard import links, session, upload_batch, upload_receipt, widgets
 from kt_core.dashboard.upload_batch import Pending, Plan
 from kt_core.errors import DataError, counted
-from kt_core.importing import Receipt, Upload
+from kt_core.importing import Receipt, Upload, sheets_to_read
 from kt_core.store import summary
 from kt_core.store.ledger import Ledger
 from kt_core.store.near_matches import NearMatch
@@ -63,13 +64,23 @@ def _dropped(key: str) -> list[Pending]:
         "Kahoot, Blackboard and others. Trellis tells the files apart by what is in them.",
     )
     known = state.get(f"{key}-files", {})
-    state[f"{key}-files"] = {
-        file.file_id: known.get(file.file_id) or Pending(file.file_id, Upload(Path(file.name).name, file.getvalue()))
-        for file in dropped
-    }
+    state[f"{key}-files"] = files = {file.file_id: known.get(file.file_id) or _sheets(file) for file in dropped}
     if not dropped:
         state.pop(f"{key}-verdicts", None)
-    return list(state[f"{key}-files"].values())
+    return [sheet for sheets in files.values() for sheet in _wanted(sheets)]
+
+
+def _sheets(file: UploadedFile) -> list[Pending]:
+    upload = Upload(Path(file.name).name, file.getvalue())
+    return [Pending(f"{file.file_id}-{at}", upload, sheet) for at, sheet in enumerate(sheets_to_read(upload))]
+
+
+def _wanted(sheets: list[Pending]) -> list[Pending]:
+    if len(sheets) == 1:
+        return sheets
+    label, names = f"Sheets to read in {widgets.escape(sheets[0].upload.name)}", [own.sheet for own in sheets]
+    chosen = st.multiselect(label, names, names, key=f"sheets-{sheets[0].key}")
+    return [own for own in sheets if own.sheet in chosen]
 
 
 def _store_bar(plan: Plan, before: Ledger, class_id: str | None) -> str | None:
@@ -88,7 +99,7 @@ def _store_bar(plan: Plan, before: Ledger, class_id: str | None) -> str | None:
         label = "Create the class" if class_id is None else "Add to this class"
         clicked = st.button(label, type="primary", icon=":material/check:", disabled=idle or plan.stuck)
         if plan.stuck:
-            st.markdown("Settle the problem below, or take that file out with its ✕.")
+            st.markdown("Settle the point below, or take that file out with its ✕.")
         elif idle:
             st.markdown("This class has all of that already, so there is nothing to add.")
         else:

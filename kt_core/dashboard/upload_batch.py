@@ -17,10 +17,11 @@ Verdicts = Mapping[tuple[str, str], bool]  # by a near match's two names: whethe
 
 @dataclass(eq=False)
 class Pending:
-    """One dropped file. It is read again only when a correction changes how."""
+    """One dropped file, or one of its sheets. It is read again only when a correction changes how."""
 
     key: str
     upload: Upload
+    sheet: str | None = None
     kind: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     choices: Choices = field(default_factory=Choices)
@@ -55,8 +56,9 @@ class Pending:
 
     def _attempt(self, known: frozenset[str]) -> Reading | DataError:
         try:
-            self.kind = self.kind or kind_of(self.upload, self.options)
-            return intake.read(self.upload, self.options, self.kind, known)
+            options = replace(self.options, sheet=self.sheet or self.options.sheet)
+            self.kind = self.kind or kind_of(self.upload, options)
+            return intake.read(self.upload, options, self.kind, known)
         except DataError as error:
             if isinstance(error, Undecided):
                 self.offered[error.option] = error
@@ -81,7 +83,7 @@ class Plan:
 
     @property
     def stuck(self) -> bool:
-        return any(isinstance(step.result, DataError) for step in self.steps)
+        return any(isinstance(step.result, DataError) or step.result.undecided for step in self.steps)
 
 
 def read_all(store: Store, ledger: Ledger, files: Sequence[Pending]) -> Read:

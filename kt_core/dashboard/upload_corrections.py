@@ -10,6 +10,7 @@ import streamlit as st
 from kt_core.dashboard import widgets
 from kt_core.dashboard.upload_batch import Pending
 from kt_core.importing import ColumnForm, ColumnMapping, ReadOptions, Receipt, Undecided
+from kt_core.importing.delimited import CODE_PAGES
 from kt_core.store.intake import KINDS
 
 _AUTOMATIC = "Worked out from the file"
@@ -81,10 +82,11 @@ def reading(file: Pending, receipt: Receipt | None) -> None:
     with st.container(horizontal=True):
         kind = bound(file, file.read_as, "kind", file.kind or "log")
         st.selectbox("This file holds", KINDS, format_func=KINDS.__getitem__, width=220, **kind)
-        if file.options.sheet or (receipt is not None and len(receipt.sheets) > 1):
+        if file.options.sheet or (receipt is not None and len(receipt.sheets) > 1 and not file.sheet):
             sheets = receipt.sheets if receipt else (file.options.sheet,)
             choice("Sheet", "sheet", {"": _AUTOMATIC, **{sheet: str(sheet) for sheet in sheets}})
         choice("Separator, in a text file", "separator", _SEPARATORS)
+        choice("Encoding, if names look wrong", "encoding", {"": _AUTOMATIC, **CODE_PAGES})
         if file.kind == "log":
             choice("Dates", "day_first", _DATE_ORDERS)
     for option, question in file.offered.items():

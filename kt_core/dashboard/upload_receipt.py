@@ -18,6 +18,8 @@ from kt_core.store.placing import NEW_QUIZ, Outcome
 
 _PREVIEW_STUDENTS, _PREVIEW_QUESTIONS, _PREVIEW_ROWS = 40, 30, 200
 _TABLE_HEIGHT = 250
+_LATER, _OLDER = "Later marks, which replace those", "Older marks, so those stay"
+_ANOTHER = "Another attempt, which counts as well"
 _NOUNS = {"log": "answer", "qmatrix": "question", "prerequisites": "edge", "concepts": "concept"}
 
 
@@ -35,6 +37,7 @@ def show(step: Step, alone: bool) -> None:
 
 def _title(step: Step) -> str:
     name, content = f"**{widgets.escape(step.file.upload.name)}**", step.reading and step.reading.content
+    name += f" ({widgets.escape(step.file.sheet)})" if step.file.sheet else ""
     if isinstance(step.result, DataError):
         return f":material/draft: {name} &nbsp;:orange-badge[Needs you]"
     if not isinstance(content, Receipt):
@@ -71,8 +74,6 @@ def _receipt(file: Pending, reading: Reading, outcome: Outcome, alone: bool) -> 
     else:
         _placing_of_log(file, receipt, outcome)
         notes = receipt.remarks()
-    if outcome.older:
-        st.warning("The export already in this class has later attempts. Is this an older one, with older marks?")
     if file.remembered:
         notes.append("The columns are read as you mapped them for an earlier file.")
     if notes:
@@ -91,8 +92,10 @@ def _receipt(file: Pending, reading: Reading, outcome: Outcome, alone: bool) -> 
     panels["How it is read"] = lambda: corrections.reading(file, receipt)
     if form := form_of(reading):
         panels["Columns"] = lambda: corrections.mapping_form(file, form)
-    with st.container() if alone else st.expander("Preview and corrections"):
-        for tab, draw in zip(st.tabs(list(panels)), panels.values(), strict=True):
+    # The browser takes longer to draw tables and forms than the file takes to read, so folded ones are not sent.
+    folded = None if alone else st.expander("Preview and corrections", key=f"more-{file.key}", on_change="rerun")
+    if folded is None or folded.open:
+        for tab, draw in zip((folded or st).tabs(list(panels)), panels.values(), strict=True):
             with tab:
                 draw()
 
@@ -110,12 +113,28 @@ def _placing_of_log(file: Pending, receipt: Receipt, outcome: Outcome) -> None:
         if not all(person.section for person in receipt.people):
             section = bound(file, file.choose, "section", file.choices.section)
             st.text_input("Section", max_chars=limits.NAME_LENGTH, placeholder="Optional", width=150, **section)
-    if settled.replaces is not None:
-        wording = {True: "Corrected marks, which replace those", False: "Another attempt, which counts as well"}
-        _either(file, "Some of these students have answered these questions before. This file holds", wording, outcome)
+    if settled.replaces is not None or settled.older is not None or outcome.undecided:
+        _which_marks_count(file, outcome)
     if settled.takes_tags is not None:
         label = f"Give {counted(outcome.waiting, 'question')} the tags that an earlier file has for their numbers"
         st.checkbox(label, **bound(file, file.choose, "takes_tags", settled.takes_tags))
+
+
+def _which_marks_count(file: Pending, outcome: Outcome) -> None:
+    """Nothing is preselected where the files do not show which is the later."""
+    settled = outcome.choices
+    held = _ANOTHER if settled.replaces is False else _OLDER if settled.older else _LATER
+
+    def choose(holds: str) -> None:
+        file.choose(replaces=holds != _ANOTHER, older=holds == _OLDER)
+
+    st.radio(
+        "Some of these students have answered these questions before. This file holds",
+        [_LATER, _OLDER] if settled.replaces is None else [_LATER, _OLDER, _ANOTHER],
+        None,
+        horizontal=True,
+        **bound(file, choose, "holds", None if outcome.undecided else held),
+    )
 
 
 def _placing_of_table(file: Pending, outcome: Outcome) -> None:
@@ -124,7 +143,9 @@ def _placing_of_table(file: Pending, outcome: Outcome) -> None:
             file, "Its question numbers belong to", outcome.quizzes, outcome.choices.quiz, "A quiz still to come"
         )
     if outcome.choices.replaces is not None:
-        _either(file, "This class has a graph already", {False: "Add to it", True: "Replace it"}, outcome)
+        wording = {False: "Add to it", True: "Replace it"}
+        state = bound(file, file.choose, "replaces", outcome.choices.replaces)
+        st.radio("This class has a graph already", wording, format_func=wording.__getitem__, horizontal=True, **state)
 
 
 def _pick_quiz(file: Pending, label: str, quizzes: Any, chosen: str | None, new: str) -> None:
@@ -133,17 +154,14 @@ def _pick_quiz(file: Pending, label: str, quizzes: Any, chosen: str | None, new:
     st.selectbox(label, names, index, names.__getitem__, width=280, **bound(file, file.choose, "quiz", chosen))
 
 
-def _either(file: Pending, label: str, wording: dict[bool, str], outcome: Outcome) -> None:
-    state = bound(file, file.choose, "replaces", outcome.choices.replaces)
-    st.radio(label, wording, format_func=wording.__getitem__, horizontal=True, **state)
-
-
 def _effect(kind: str, outcome: Outcome) -> str:
     noun = _NOUNS[kind]
     if not outcome.added and not len(outcome.changes):
-        return ":blue-badge[:material/done_all: Already in this class]"
+        why = "Older than the marks in this class" if outcome.choices.older else "Already in this class"
+        return f":blue-badge[:material/done_all: {why}]"
     added = f"{counted(outcome.added, noun)} tagged" if kind == "qmatrix" else counted(outcome.added, f"new {noun}")
     badges = [
+        ("orange", outcome.undecided, "Needs you"),
         ("green", outcome.added, added),
         ("orange", len(outcome.changes), f"{counted(len(outcome.changes), 'mark' if kind == 'log' else noun)} changed"),
         ("gray", outcome.unchanged, f"{outcome.unchanged:,} unchanged"),

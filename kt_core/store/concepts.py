@@ -31,10 +31,11 @@ def names(ledger: Ledger) -> list[str]:
     )
 
 
-def spelling(ledger: Ledger, new: Iterable[str]) -> dict[str, str]:
-    """Maps each new name to the class's own spelling of it or, failing that, to its commonest one."""
-    own = {fold(name): name for name in _ever_named(ledger)}
-    return {name: own.get(fold(name), usual) for name, usual in frames.usual_spellings(new).items()}
+def spelling(ledger: Ledger, new: Iterable[str], apart: Collection[str] = ()) -> dict[str, str]:
+    """Maps each new name to the class's own spelling of it or, failing that, to its commonest. Those `apart` stay."""
+    given, own = list(new), ever_named(ledger)
+    usual = frames.usual_spellings([*given, *sorted(own)], own.union(apart))
+    return {name: usual[name] for name in given}
 
 
 def edges(ledger: Ledger) -> dict[Pair, float]:
@@ -68,8 +69,9 @@ def checked(ledger: Ledger) -> Ledger:
 
 def add_edges(ledger: Ledger, step: int, table: pd.DataFrame) -> Ledger:
     """Adds a graph's rows. One with a single name puts that concept on the list."""
-    table = frames.clean_prerequisites(table)
-    usual = spelling(ledger, [*table.prerequisite.dropna(), *table.concept.dropna()])
+    table = frames.clean_prerequisites(table, ever_named(ledger))
+    given = [*table.prerequisite.dropna(), *table.concept.dropna()]
+    usual = spelling(ledger, given, frames.told_apart(table.prerequisite, table.concept))
     whole = table.dropna()
     linked = {*whole.prerequisite, *whole.concept}
     new = [Edge(step, usual[a], usual[b], weight) for a, b, weight in whole.itertuples(index=False)]
@@ -85,7 +87,7 @@ def change_edges(ledger: Ledger, add: Iterable[Sequence[Any]], remove: Iterable[
 
 def set_edges(ledger: Ledger, table: pd.DataFrame) -> Ledger:
     """Makes `table` the whole graph. An edge that stays as it was still belongs to the upload that brought it."""
-    rows, present = frames.clean_prerequisites(table), edges(ledger)
+    rows, present = frames.clean_prerequisites(table, ever_named(ledger)), edges(ledger)
     wanted = list(rows.itertuples(index=False))
     new = [(a, b, weight) for a, b, weight in wanted if present.get((a, b)) != weight]
     return change_edges(ledger, new, present.keys() - {(a, b) for a, b, _ in wanted})
@@ -99,7 +101,7 @@ def decide(ledger: Ledger, prerequisite: str, concept: str, accepted: bool | Non
 def add_descriptions(ledger: Ledger, step: int, table: pd.DataFrame) -> Ledger:
     """A column that `table` lacks keeps what it had."""
     given = [typed_name(str(name), "concept") for name in table.concept]
-    usual = spelling(ledger, given)
+    usual = spelling(ledger, given, frames.twins(given))
     rows = described(ledger, [usual[name] for name in given])
     if "description" in table:
         rows["description"] = table.description.astype("str").fillna("").to_numpy()
@@ -130,7 +132,7 @@ def rename(ledger: Ledger, old: Collection[str], name: str) -> Ledger:
     name = typed_name(name, "concept")
     if missing := set(old) - set(names(ledger)):
         raise DataError(f"{excerpt(min(missing))} is no longer a concept of this class. Reload the page.")
-    same = {*old, *(other for other in _ever_named(ledger) if fold(other) == fold(name))}
+    same = {*old, name if fold(name) in map(fold, old) else spelling(ledger, [name])[name]}
     # The latest row describes a concept, so the rows that say something, and then the survivor's own, go last.
     in_order = sorted(ledger.concepts, key=lambda row: (row.concept in same and _says(row), row.concept == name))
     return checked(respelt(ledger.having(concepts=in_order), lambda own: name if own in same else own))
@@ -158,7 +160,7 @@ def respelt(ledger: Ledger, new: Callable[[str], str]) -> Ledger:
     return _keeping(mapped, filter(None, map(new, names(ledger))))
 
 
-def _ever_named(ledger: Ledger) -> set[str]:
+def ever_named(ledger: Ledger) -> set[str]:
     """Includes the concepts of rows that are not in force, since an undo may bring those back."""
     named = {row.concept for rows in (ledger.tags, ledger.edges, ledger.concepts) for row in rows}
     return named | {edge.prerequisite for edge in ledger.edges}

@@ -3,19 +3,21 @@
 import datetime as dt
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from kt_core.errors import DataError, listed
-from kt_core.importing.people import unaccented
+from kt_core.importing.people import distinguished, unaccented
 from kt_core.store import concepts, marks, roster
 from kt_core.store.ledger import Ledger, Listing, within_limit
 
 ERASED = "(erased)"
-_WORD = re.compile(r"[^\W_]+")
+# A Chinese, Japanese or Korean character, a number, or letters up to the next capital in "annLee".
+_WORD = re.compile(r"[\u2e80-\ud7ff]|\d+|(?:[^\W\d_\u2e80-\ud7ff](?!(?<=[a-z])[A-Z]))*[^\W\d_\u2e80-\ud7ff]")
 
 
 def uploads(ledger: Ledger) -> pd.DataFrame:
@@ -50,18 +52,18 @@ def undo(ledger: Ledger, step: int) -> Ledger:
 
 
 def erase_student(ledger: Ledger, student: int) -> Ledger:
-    """Takes a student, under all their spellings, out of every upload, and out of the names of files and quizzes."""
+    """Takes a student, under all their spellings, out of every upload, and out of every text that names them."""
     head = roster.head_of(ledger, student)
     family = {own for own, above in roster.heads(ledger).items() if above == head}
     theirs = [listing for listing in ledger.listings if listing.student in family]
-    blank = _blanker(_traces(theirs, [s.name for s in ledger.students if s.id in family and s.name]))
+    whole, parts = _traces(theirs, [s.name for s in ledger.students if s.id in family and s.name])
     kept = {step: records[~np.isin(records["student"], list(family))] for step, records in ledger.answers.items()}
     emptied = {step for step, records in kept.items() if not len(records)}
     ledger = ledger.having(listings=(listing for listing in ledger.listings if listing.student not in family))
     ledger = replace(ledger, answers=kept)
     for step in emptied:
         ledger = undo(ledger, step)
-    return _blanked(_pruned(ledger), blank)
+    return _blanked(_pruned(ledger), partial(_blank, whole), partial(_blank, whole | parts))
 
 
 def _pruned(ledger: Ledger) -> Ledger:
@@ -84,48 +86,73 @@ def _pruned(ledger: Ledger) -> Ledger:
     )
 
 
-def _traces(listings: list[Listing], corrected: list[str]) -> set[tuple[str, ...]]:
-    """The runs of words that would give a student away. A short number, as in "Quiz 7", does not."""
-    names = [*corrected, *(listing.name for listing in listings if listing.person.named)]
-    runs = {_words(text) for row in listings for text in (row.name, row.id, row.email, row.email.partition("@")[0])}
-    runs |= {(word,) for name in names for word in _words(name) if word.isalpha() and len(word) > 2}
-    runs |= {("".join(order),) for words in map(_words, names) for order in (words, words[::-1])}
-    return {run for run in runs if run and (len("".join(run)) > 3 or not "".join(run).isascii() or run[0].isalpha())}
+def _traces(listings: list[Listing], corrected: list[str]) -> tuple[set[str], set[str]]:
+    """With no spaces, case or accents: what can only be this student, and the parts of their name.
+
+    A short number is neither, or "Quiz 7" would lose its 7.
+    """
+    whole, parts = set[str](), set[str]()
+    for name in {*corrected, *(row.name for row in listings if row.person.named)}:
+        if words := ["".join(own) for word in name.split() if (own := _words(word))]:
+            first, last = words[0], words[-1]
+            orders = {"".join(words), last + "".join(words[:-1])}
+            if len(words) > 1:
+                orders |= {first + last, last + first}
+                parts |= {first[:1] + last, last + first[:1]} if len(first + last) > 7 else set()
+            (whole if len(words) > 1 or len(_words(name)) > 1 else parts).update(orders)
+            parts |= {word for word in (*words, *_words(name)) if word.isalpha() and len(word) > 2}
+    for text in (text for row in listings for text in (row.id, row.email, row.email.partition("@")[0])):
+        if len(key := "".join(_words(text))) > 3 or not (key.isdigit() or key == ""):
+            (whole if len(key) > 4 and len(_words(text)) + key.isdigit() > 1 else parts).add(key)
+    return whole, parts
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(map(unaccented, _WORD.findall(unicodedata.normalize("NFC", text))))
+def _words(text: str) -> list[str]:
+    return [unaccented(word) for word in _WORD.findall(unicodedata.normalize("NFC", text))]
 
 
-def _blanker(traces: set[tuple[str, ...]]) -> Callable[[str], str]:
-    def blank(text: str) -> str:
-        whole = unicodedata.normalize("NFC", text)
-        spans, words = [match.span() for match in _WORD.finditer(whole)], _words(whole)
-        hits = {
-            at + n
-            for run in traces
-            for at in range(len(words))
-            if words[at : at + len(run)] == run
-            for n in range(len(run))
-        }
-        for at in sorted(hits, reverse=True):
-            start = spans[at - 1][1] if at - 1 in hits else spans[at][0]
-            whole = whole[:start] + ("" if at - 1 in hits else ERASED) + whole[spans[at][1] :]
-        return whole if hits else text
+def _blank(traces: set[str], text: str) -> str:
+    """Puts ERASED in place of each run of words that spells one of `traces`."""
+    marked, words = unicodedata.normalize("NFC", text), _words(text)
+    spans, hits = [match.span() for match in _WORD.finditer(marked)], set[int]()
+    for first in range(len(words)):
+        run = ""
+        for last in range(first, len(words)):
+            run += words[last]
+            if not any(trace.startswith(run) for trace in traces):
+                break
+            if run in traces:
+                hits.update(range(first, last + 1))
+    for at in sorted(hits, reverse=True):
+        start = spans[at - 1][1] if at - 1 in hits else spans[at][0]
+        marked = marked[:start] + ("" if at - 1 in hits else ERASED) + marked[spans[at][1] :]
+    return marked if hits else text
 
-    return blank
 
-
-def _blanked(ledger: Ledger, blank: Callable[[str], str]) -> Ledger:
-    quizzes = sorted(
-        {"", *ledger.quizzes, *(tag.quiz for tag in ledger.tags)}, key=lambda own: (blank(own) != own, own)
-    )
-    renamed = dict(zip(quizzes, within_limit(map(blank, quizzes)), strict=True))
+def _blanked(ledger: Ledger, by_name: Callable[[str], str], by_word: Callable[[str], str]) -> Ledger:
+    """Files and quizzes lose any word of the name, and other texts only the whole: Al Long is not Long division."""
+    quizzes = _renamed([*ledger.quizzes, *(tag.quiz for tag in ledger.tags)], by_word, within_limit)
+    labels = _renamed([row.label for rows in (ledger.questions, ledger.tags) for row in rows], by_name, distinguished)
+    sections = [row.section or "" for rows in (ledger.students, ledger.listings) for row in rows]
+    section, named = _renamed(sections, by_name, within_limit), concepts.ever_named(ledger)
     # An untagged quiz lends its name to a concept, which edges and groups may then mention.
-    ledger = concepts.respelt(ledger, lambda name: renamed.get(name, name))
-    return ledger.having(
-        uploads=(entry._replace(file=blank(entry.file)) for entry in ledger.uploads),
-        questions=(row._replace(quiz=renamed[row.quiz]) for row in ledger.questions),
-        tags=(tag._replace(quiz=renamed[tag.quiz]) for tag in ledger.tags),
-        mappings=(mapping for mapping in ledger.mappings if blank(mapping.value) == mapping.value),
+    topics = quizzes | _renamed(named - quizzes.keys(), by_name, within_limit)
+    ledger = concepts.respelt(ledger, lambda name: topics.get(name) or by_name(name))
+    return replace(ledger, name=within_limit([by_name(ledger.name)])[0]).having(
+        uploads=(entry._replace(file=by_word(entry.file)) for entry in ledger.uploads),
+        questions=(row._replace(quiz=quizzes[row.quiz], label=labels[row.label]) for row in ledger.questions),
+        tags=(tag._replace(quiz=quizzes[tag.quiz], label=labels[tag.label]) for tag in ledger.tags),
+        concepts=(row._replace(description=by_name(row.description)) for row in ledger.concepts),
+        students=(row._replace(section=row.section and section[row.section]) for row in ledger.students),
+        listings=(row._replace(section=section[row.section]) for row in ledger.listings),
+        mappings=(mapping for mapping in ledger.mappings if by_word(mapping.value) == mapping.value),
     )
+
+
+def _renamed(
+    texts: Iterable[str], blank: Callable[[str], str], unique: Callable[[Iterable[str]], list[str]]
+) -> dict[str, str]:
+    """Two texts that blanking would make alike stay two."""
+    blanked = {text: blank(text) for text in {"", *texts}}
+    in_order = sorted(blanked, key=lambda text: (blanked[text] != text, text))
+    return dict(zip(in_order, unique(map(blanked.__getitem__, in_order)), strict=True))

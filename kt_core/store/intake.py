@@ -1,15 +1,15 @@
 """Adds one file to a ledger, and says what that changes. Nothing here writes, so a receipt can show it first."""
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from kt_core import importing
-from kt_core.importing import ReadOptions, Receipt, Upload
+from kt_core import frames, importing
+from kt_core.errors import counted
+from kt_core.importing import ReadOptions, Receipt, Undecided, Upload
 from kt_core.importing.upload import Source
 from kt_core.store import concepts, logs, qmatrices, tags
 from kt_core.store.ledger import Edge, Entry, Ledger, Tag
@@ -43,31 +43,33 @@ def concepts_known(ledger: Ledger, readings: Iterable[object]) -> frozenset[str]
 
 def read_all(ledger: Ledger, files: Iterable[Source]) -> list[Reading]:
     """With nobody to ask. Keeping ZipGrade's key versions apart is right whichever the answer would be."""
-    options = ReadOptions(same_questions=False)
-    uploads = [(upload, importing.kind_of(upload)) for upload in map(Upload.of, files)]
-    others = [read(upload, options, kind) for upload, kind in uploads if kind != "qmatrix"]
+    parts = [
+        (upload, options, importing.kind_of(upload, options))
+        for upload in map(Upload.of, files)
+        for options in (ReadOptions(sheet=sheet, same_questions=False) for sheet in importing.sheets_to_read(upload))
+    ]
+    others = [read(*part) for part in parts if part[-1] != "qmatrix"]
     known = concepts_known(ledger, others)
-    return others + [read(upload, options, kind, known) for upload, kind in uploads if kind == "qmatrix"]
+    return others + [read(*part, known) for part in parts if part[-1] == "qmatrix"]
 
 
 def in_order(readings: Sequence[Reading]) -> list[Reading]:
-    """Logs first, so that tags find their questions. Of two exports that begin alike, the one that runs on is later."""
-    ordered = sorted(readings, key=lambda reading: list(KINDS).index(reading.kind))
-    alike, ends = defaultdict(list), {}
-    for position, reading in enumerate(ordered):
-        if isinstance(log := reading.content, Receipt) and log.stamped and log.date:
-            alike[log.answers.time.min()].append(position)
-            ends[position] = log.answers.time.max()
-    moved = {
-        to: origin for own in alike.values() for to, origin in zip(own, sorted(own, key=ends.__getitem__), strict=True)
-    }
-    return [ordered[moved.get(position, position)] for position in range(len(ordered))]
+    """Tags come last, so that they find their questions and their concepts."""
+    return sorted(readings, key=lambda reading: ("log", "concepts", "prerequisites", "qmatrix").index(reading.kind))
 
 
-def add_all(ledger: Ledger, readings: Sequence[Reading]) -> Ledger:
-    """With the preselected choices throughout."""
+def add_all(ledger: Ledger, readings: Sequence[Reading], older: bool | None = None) -> Ledger:
+    """With the preselected choices throughout. `older` settles which of two exports is the later."""
     for reading in in_order(readings):
-        ledger = add(ledger, reading, Choices()).ledger
+        outcome = add(ledger, reading, Choices(older=older))
+        if outcome.undecided:
+            raise Undecided(
+                f"{reading.file}: it would change {counted(len(outcome.changes), 'mark')}, and nothing shows whether "
+                "it was exported before or after the file that gave them. Say which.",
+                "older",
+                {"After": False, "Before": True},
+            )
+        ledger = outcome.ledger
     return ledger
 
 
@@ -88,7 +90,7 @@ def copy_concepts(ledger: Ledger, source: Ledger) -> Ledger:
     """Adds another class's concept list, tags and graph, as one upload. Each tag waits for its question."""
     ledger, entry = _begin(ledger, "copy", source.name, "Concepts, tags and graph of another class")
     theirs = concepts.described(source, concepts.names(source))
-    usual, known = concepts.spelling(ledger, theirs.concept), set(concepts.names(ledger))
+    usual, known = concepts.spelling(ledger, theirs.concept, frames.twins(theirs.concept)), set(concepts.names(ledger))
     worth_copying = ~theirs.concept.map(usual).isin(known) | (theirs.description != "") | theirs.level.notna()
     ledger = concepts.add_descriptions(ledger, entry.step, theirs[worth_copying]).plus(
         uploads=[entry],

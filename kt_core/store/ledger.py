@@ -39,6 +39,7 @@ class Entry(NamedTuple):
     stamped: bool = False  # whether a log's times are the students' own
     dated: bool = False
     whole_attempts: bool = False  # whether a log is one quiz's download, which gives each attempt in full
+    older: bool = False  # whether a log was exported before the earlier copies of its attempts, which then stay
 
 
 class Student(NamedTuple):

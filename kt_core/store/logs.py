@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core import limits
-from kt_core.importing import Receipt
+from kt_core.importing import Receipt, is_older
 from kt_core.names import fold, loosely
 from kt_core.store import marks, placing, qmatrices, roster, tags
 from kt_core.store.ledger import ANSWER, Asked, Entry, Ledger, typed_name
@@ -34,10 +34,18 @@ def add(before: Ledger, entry: Entry, receipt: Receipt, choices: Choices) -> Out
     ledger, records["question"] = _questions(ledger, answers, quizzes)
     old = stored[np.isin(stored.question, records["question"]) & stored.student.isin(new.student.unique())]
     replaces, doubtful = _replaces(ledger, old, new.assign(question=records["question"]), entry)
-    if doubtful and choices.replaces is not None:
-        replaces = choices.replaces
+    seen = any(len(other) == len(records) and other.tobytes() == records.tobytes() for other in ledger.answers.values())
+    replaces = choices.replaces if doubtful and choices.replaces is not None else replaces or seen
     ledger = replace(ledger, answers={**ledger.answers, entry.step: records})
     ledger = ledger.plus(uploads=[entry._replace(replaces=replaces)])
+
+    added, unchanged, changes = _difference(ledger, stored)
+    older = None
+    if len(changes):
+        older = (seen or _is_older(ledger, stored)) if choices.older is None else choices.older
+    if older:
+        ledger = ledger.having(uploads=[*before.uploads, ledger.uploads[-1]._replace(older=True)])
+        added, changes = int((marks.standing(ledger).step == entry.step).sum()), changes[:0]
 
     fresh = ledger.questions[len(before.questions) :]
     waiting, meant = placing.waiting_numbers(ledger, fresh)
@@ -45,16 +53,16 @@ def add(before: Ledger, entry: Entry, receipt: Receipt, choices: Choices) -> Out
     ledger = tags.place(ledger, fresh, lambda tag: takes_tags or not tags.is_bare(tag))
     ledger = _with_skills(ledger, entry, receipt, quizzes)
 
-    added, unchanged, changes = _difference(ledger, entry, stored)
-    if not (doubtful and choices.replaces is False) and _added_before(before, records):
-        added, unchanged, changes = 0, len(records), changes[:0]
     settled = replace(
-        settled, replaces=replaces if doubtful else None, takes_tags=takes_tags if waiting else None, section=section
+        settled,
+        replaces=replaces if doubtful else None,
+        older=older,
+        takes_tags=takes_tags if waiting else None,
+        section=section,
     )
-    new_students = len(ledger.students) - len(before.students)
-    older = len(changes) > 0 and entry.stamped and _superseded(before, old, records)
-    offered = placing.quizzes_on_offer(before)
-    return Outcome(ledger, settled, added, unchanged, changes, new_students, waiting, offered, older)
+    new_students, offered = len(ledger.students) - len(before.students), placing.quizzes_on_offer(before)
+    undecided = len(changes) > 0 and older is None
+    return Outcome(ledger, settled, added, unchanged, changes, new_students, waiting, offered, undecided)
 
 
 def _records(answers: pd.DataFrame, students: list[int]) -> np.ndarray:
@@ -122,25 +130,31 @@ def _with_skills(ledger: Ledger, entry: Entry, receipt: Receipt, quizzes: dict[s
     return tags.place(ledger, [row for row in ledger.questions if row.id in own], lambda tag: tag.step == entry.step)
 
 
-def _added_before(ledger: Ledger, records: np.ndarray) -> bool:
-    """Whether an earlier upload had exactly these answers, even if a re-export has since corrected them."""
-    return any(len(other) == len(records) and other.tobytes() == records.tobytes() for other in ledger.answers.values())
+def _is_older(ledger: Ledger, stored: pd.DataFrame) -> bool | None:
+    """Whether the last upload was exported before those whose marks it changes. None unless all of them agree."""
+    entry, answers = ledger.uploads[-1], marks.every_answer(ledger)
+    old = _replaced(ledger, stored)
+    changed = ~np.isclose(old.correct, answers.correct.reindex(old.replaced_by), rtol=0)
+    steps, verdicts = set(old.step[changed]), set()
+    for rival in (rival for rival in ledger.logs if rival.step in steps):
+        new, known = (marks.comparable(answers[answers.step == own.step], entry) for own in (entry, rival))
+        verdicts.add(is_older(new, known, entry.stamped and rival.stamped))
+    return None if len(verdicts) > 1 else next(iter(verdicts), False)
 
 
-def _superseded(ledger: Ledger, old: pd.DataFrame, records: np.ndarray) -> bool:
-    """Whether an upload that has the same attempts also has later ones."""
-    return any((ledger.answers[step]["time"] > np.nanmax(records["time"])).any() for step in old.step.unique())
+def _replaced(ledger: Ledger, stored: pd.DataFrame) -> pd.DataFrame:
+    old = marks.every_answer(ledger).loc[stored.index]
+    return old[old.replaced_by != marks.STANDING]
 
 
-def _difference(ledger: Ledger, entry: Entry, stored: pd.DataFrame) -> tuple[int, int, pd.DataFrame]:
-    """How many answers are new, how many are the same, and the marks or dates that change."""
+def _difference(ledger: Ledger, stored: pd.DataFrame) -> tuple[int, int, pd.DataFrame]:
+    """How many of the last upload's answers are new, how many are the same, and the marks or dates that change."""
+    entry = ledger.uploads[-1]
     count = len(ledger.answers[entry.step])
-    if stored.empty or not ledger.uploads[-1].replaces:
+    if stored.empty or not entry.replaces:
         return count, 0, pd.DataFrame()
-    answers = marks.every_answer(ledger)
-    old = answers.loc[stored.index]
-    old = old[old.replaced_by != marks.STANDING]
-    new = answers.reindex(old.replaced_by).set_axis(old.index)
+    old = _replaced(ledger, stored)
+    new = marks.every_answer(ledger).reindex(old.replaced_by).set_axis(old.index)
     redated = (old.time // placing.DAY != new.time // placing.DAY) & new.time.notna() & entry.dated
     differs = ~np.isclose(old.correct, new.correct, rtol=0) | redated
     asked = {row.id: row for row in ledger.questions}

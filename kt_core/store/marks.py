@@ -1,4 +1,4 @@
-"""The answers that count now: every upload's, less those that a later upload replaced."""
+"""The answers that count now: every upload's, less those that a later export replaced."""
 
 from collections.abc import Callable, Collection, Mapping
 
@@ -112,7 +112,7 @@ def _replacements(ledger: Ledger, answers: pd.DataFrame) -> np.ndarray:
     stamped = by_id(ledger, {entry.step: entry.stamped for entry in ledger.logs}, bool)
     for entry in (entry for entry in ledger.logs if entry.replaces):
         first, last = np.searchsorted(step, [entry.step, entry.step + 1])
-        later = np.arange(first, last)
+        own = later = np.arange(first, last)
         rivals = np.flatnonzero((replaced_by[:first] == STANDING) & np.isin(quiz[:first], quiz[later]))
         rivals = rivals[np.isin(student[rivals], student[later])]
         timed = stamped[step[rivals]] & entry.stamped
@@ -120,8 +120,10 @@ def _replacements(ledger: Ledger, answers: pd.DataFrame) -> np.ndarray:
             if len(earlier := rivals[timed == by_time]) and len(later):
                 first_copy, second_copy = (comparable(answers.iloc[rows], entry) for rows in (earlier, later))
                 old, new = pair_answers(first_copy, second_copy, by_time)
-                replaced_by[earlier[old]] = later[new]
+                losers, winners = (later[new], earlier[old]) if entry.older else (earlier[old], later[new])
+                replaced_by[losers] = winners
                 later = np.delete(later, new)
+        rivals = own if entry.older else rivals
         paired = replaced_by[rivals] != STANDING
         if entry.whole_attempts and paired.any() and not paired.all():
             replaced_by[rivals[rest_of_attempts(answers.iloc[rivals], paired, ("step", "student", "time"))]] = WITHDRAWN

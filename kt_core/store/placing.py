@@ -23,6 +23,7 @@ class Choices:
     quiz: str | None = None  # a log's quiz, or that of a Q-matrix's bare numbers: one of the class's, or NEW_QUIZ
     name: str | None = None  # for a new quiz
     replaces: bool | None = None  # as in `Entry`
+    older: bool | None = None  # as in `Entry`
     takes_tags: bool | None = None  # whether a log's numbered questions take the tags that wait for those numbers
     section: str = ""  # for the students to whom a log gives none
 
@@ -39,7 +40,7 @@ class Outcome:
     new_students: int = 0
     waiting: int = 0  # a log: questions whose numbers have tags waiting; a Q-matrix: questions with no answers yet
     quizzes: tuple[str, ...] = ()  # what `choices.quiz` may be, besides NEW_QUIZ
-    older: bool = False  # whether a log looks like an older export than the one whose marks it changes
+    undecided: bool = False  # whether the teacher must give `choices.older` before this may be stored
 
 
 def free_name(name: str, taken: Sequence[str]) -> str:

@@ -28,7 +28,7 @@ def classroom(ledger: Ledger) -> Classroom | None:
     room = Classroom.from_frames(
         _responses(ledger, answers, stand_in),
         pd.DataFrame(qmatrix, columns=["question", "concept", "quiz"]),
-        _graph(ledger, {tag.concept for _, tag in tagged}),
+        _graph(ledger),
     )
     labels = {label: key[1] for key, label in stand_in.items()}
     sources = [Question(labels[source.label], source.quiz) for source in room.sources]
@@ -67,7 +67,7 @@ def _on_one_clock(ledger: Ledger, answers: pd.DataFrame) -> tuple[pd.DataFrame, 
     return answers, marks.as_dates(clock)
 
 
-def _graph(ledger: Ledger, tagged: set[str]) -> pd.DataFrame:
+def _graph(ledger: Ledger) -> pd.DataFrame:
     rows: list[tuple[str | None, str, float]] = [(a, b, weight) for (a, b), weight in concepts.edges(ledger).items()]
-    rows += [(None, name, 1.0) for name in concepts.names(ledger) if name not in tagged]
+    rows += [(None, name, 1.0) for name in concepts.names(ledger)]
     return pd.DataFrame(rows, columns=["prerequisite", "concept", "weight"])

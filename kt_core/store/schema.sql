@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS uploads (
     class TEXT REFERENCES classes ON DELETE CASCADE, position INTEGER,
     step INTEGER NOT NULL, kind TEXT NOT NULL, file TEXT NOT NULL, layout TEXT NOT NULL, added TEXT NOT NULL,
     replaces INTEGER NOT NULL, stamped INTEGER NOT NULL, dated INTEGER NOT NULL, whole_attempts INTEGER NOT NULL,
+    older INTEGER NOT NULL,
     PRIMARY KEY (class, position)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS students (

@@ -72,9 +72,12 @@ class Store:
         empty = Ledger(name)
         return self.add_class(intake.add_all(empty, intake.read_all(empty, files)))
 
-    def add_files(self, class_id: str, files: Iterable[Source]) -> None:
-        """Logs, Q-matrices, graphs and concept lists, with the choices that a receipt would preselect."""
-        self.change(class_id, intake.add_all, intake.read_all(self.ledger(class_id), files))
+    def add_files(self, class_id: str, files: Iterable[Source], older: bool | None = None) -> None:
+        """Logs, Q-matrices, graphs and concept lists, with the choices that a receipt would preselect.
+
+        Raises `Undecided` if a log changes marks and nothing shows which export is the later. `older` then says.
+        """
+        self.change(class_id, intake.add_all, intake.read_all(self.ledger(class_id), files), older)
 
     def rename_class(self, class_id: str, name: str) -> None:
         others = [info.name for info in self.classes() if info.id != class_id]

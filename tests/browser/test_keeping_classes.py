@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from kt_core.importing import Upload
@@ -143,6 +144,36 @@ def test_the_order_of_day_and_month_is_asked_and_a_maximum_is_corrected(server, 
     store_them(tab.settle())
     answers = server.store.classroom(small).answers().query("student == 'Di Eze'")
     assert answers[["question", "credit"]].to_numpy().tolist() == [["halve", 1], ["add", 0.25]]
+
+
+def test_changed_marks_wait_until_the_teacher_says_which_file_is_the_later(server, open_tab, small):
+    tab = open_tab(server, small, "add_results")
+    assert "1 mark changed" in drop(tab, typed("again.csv", SHEET.replace("Ann Lee,1,0", "Ann Lee,1,1")))
+    assert tab.button("Add to this class").is_disabled()
+    tab.page.get_by_text("Older marks, so those stay").click()
+    assert "nothing to add" in tab.settle().text()
+    tab.page.get_by_text("Later marks, which replace those").click()
+    store_them(tab.settle())
+    assert counts(tab) == ["3", "3", "9", "6.50"]
+
+
+def test_an_encoding_is_corrected_on_a_folded_receipt(server, open_tab, small):
+    tab = open_tab(server, small, "add_results")
+    drop(tab, typed("two.csv", "Name,Q4,Q5\n陳怡君,1,0".encode("big5")), typed("graph.csv", "from,to\nA,B"))
+    tab.page.get_by_text("Preview and corrections").first.click()
+    show(tab.settle(), "How it is read").select("Encoding", "Chinese, traditional")
+    store_them(tab)
+    assert "陳怡君" in server.store.classroom(small).students
+
+
+def test_each_sheet_has_a_receipt_and_max_is_asked_about(server, open_tab, small, tmp_path):
+    with pd.ExcelWriter(book := tmp_path / "term.xlsx", engine="xlsxwriter") as writer:
+        for sheet, names in ("8A", ["Max", "Di"]), ("8B", ["Ed Fox", "Flo Gray"]):
+            pd.DataFrame({"Name": names, "Q1": [2, 1], "Q2": [3, 0]}).to_excel(writer, sheet_name=sheet, index=False)
+    tab = open_tab(server, small, "add_results")
+    assert "could be a student" in drop(tab, book)
+    tab.page.get_by_text("in row 2 is a student").click()
+    assert "7 students, 7 questions and 17 answers" in tab.settle().text()
 
 
 def test_questions_are_tagged_together_and_markup_stays_text(server, open_tab, small):

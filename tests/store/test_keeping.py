@@ -183,6 +183,38 @@ def test_an_erased_student_leaves_no_trace_under_any_spelling(store, whole_week,
         assert connection.execute("PRAGMA freelist_count").fetchone() == (0,)
 
 
+@pytest.mark.parametrize(
+    ("name", "spellings"),
+    [
+        ("Zoë Ann O'Neil", ["zoe o'neil", "O'NEIL, Zoë Ann", "ZoeONeil2", "z.oneil@school.example", "S40110"]),
+        ("王小明", ["给王小明的"]),
+    ],
+)
+def test_an_erased_student_is_taken_out_of_every_text(store, add, id_of, name, spellings):
+    ledger = Ledger(f"{spellings[0]} and friends")
+    for number, text in enumerate(spellings):
+        question = f"Did {text} add up?"
+        sheet = [f'Name,ID,Email,"{question}",Sums', f"{name},S40110,z.oneil@school.example,1,0", "Bo Ek,7,,1,1"]
+        ledger = add(ledger, sheet, f"{text} {number}.csv", quiz=NEW_QUIZ, section=f"With {text}").ledger
+        ledger = concepts.tag_questions(ledger, [Question(question), Question(f"Ask {text}")], [f"Talk by {text}"])
+        ledger = concepts.describe(ledger, pd.DataFrame({"concept": [f"C{number}"], "description": [f"See {text}"]}))
+    class_id = store.add_class(ledger)
+    before = store.classroom(class_id).of_students([1])
+    store.erase_student(class_id, id_of(ledger, name))
+    left, after = everything_in(store.folder), store.classroom(class_id)
+    assert [word for word in ("zoe", "zoë", "neil", "40110", "小明") if word.encode() in left] == []
+    assert (len(after.questions), len(after.concepts)) == (len(before.questions), len(before.concepts))
+    assert after.credit.tolist() == before.credit.tolist()
+
+
+def test_an_erasure_leaves_a_question_or_concept_that_only_shares_a_word_with_the_name(add, id_of):
+    ledger = add(
+        Ledger("8B"), ["Name,Mark has 3 pens,Sums", "Topic,Long division,", "Mark Long,1,0", "Bo Ek,1,1"]
+    ).ledger
+    after = history.erase_student(ledger, id_of(ledger, "Mark Long"))
+    assert (after.questions[0].label, concepts.names(after)) == ("Mark has 3 pens", ["Long division"])
+
+
 def test_an_erased_class_leaves_no_trace_and_the_others_stay(store, rich, add):
     erased, kept = store.add_class(rich), store.add_class(add(Ledger("9C"), ["Name,Q1,Q2", "Ann Lee,1,0"]).ledger)
     store.save_result(erased, "model", "key", b"fitted weights", store.revision(erased))

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from kt_core import DataError
+from kt_core import Classroom, DataError
 from kt_core.importing import Undecided, Upload
 from kt_core.questions import Question
 from kt_core.store import concepts, history, intake, tags
@@ -164,3 +164,30 @@ def test_numbers_that_run_on_from_quiz_to_quiz_need_no_quiz_column(store):
     log = Upload("log.csv", b"student,question,correct,quiz\nAnn,Exercise 1,1,First\nAnn,Exercise 2,0,Second\n")
     tags = Upload("tags.csv", b"question,concept\nExercise 1,Halves\nExercise 2,Thirds\n")
     assert store.classroom(store.create_class("8B", [log, tags])).qmatrix().concept.tolist() == ["Halves", "Thirds"]
+
+
+TWINS = {
+    "graph": "prerequisite,concept\nGrid moves,Symmetry\nsymmetry,Grid Moves\nGrid moves,Grid Moves",
+    "tags": "question,concept\nslide,Grid moves\nturn,Grid Moves\nflip,SYMMETRY",
+    "log": "student,question,correct\nAnn,slide,1\nAnn,turn,0\nAnn,flip,1",
+}
+
+
+def test_two_spellings_that_a_graph_tells_apart_stay_two_concepts_and_others_merge(store):
+    graph, tags, log = (Upload(f"{name}.csv", text.encode()) for name, text in TWINS.items())
+    class_id = store.create_class("8B", [tags, graph, log])
+    store.change_edges(class_id, remove=[("Grid moves", "Grid Moves")])
+    direct = Classroom.from_files([log], tags, graph)
+    for room in direct, direct.with_prerequisites(store.edges(class_id)), store.classroom(class_id):
+        assert [name if " " in name else name.lower() for name in room.concepts] == [
+            "Grid moves",
+            "symmetry",
+            "Grid Moves",
+        ]
+        assert room.tag_concept.tolist() == [0, 2, 1]
+
+
+def test_the_marble_taxonomy_loads_whole(store, shared):
+    files = [shared / "data" / "prerequisites" / "marble" / f"{name}.csv" for name in ("prerequisites", "concepts")]
+    class_id = store.create_class("Primary", files)
+    assert (len(store.edges(class_id)), (store.concepts(class_id).description != "").sum()) == (3221, 1590)

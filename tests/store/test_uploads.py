@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kt_core import Classroom, DataError
-from kt_core.importing import ReadOptions
+from kt_core.importing import ReadOptions, Undecided, Upload
 from kt_core.store import Store, history, marks, roster, summary
 from kt_core.store.ledger import Ledger
 from kt_core.store.near_matches import near_matches
@@ -76,9 +76,58 @@ def test_an_old_export_added_again_does_not_bring_back_its_marks(add, whole_week
     assert add(whole_week, week.monday).ledger is whole_week
 
 
-def test_an_older_export_that_would_change_marks_is_pointed_out(add, week):
-    assert add(add(EMPTY, week.friday).ledger, week.monday).older
-    assert not add(add(EMPTY, week.monday).ledger, week.friday).older
+def test_an_older_export_leaves_the_later_marks_unless_the_teacher_says_otherwise(add, week):
+    friday = add(EMPTY, week.friday).ledger
+    monday = add(friday, week.monday)
+    assert (monday.ledger, monday.choices.older, monday.undecided) == (friday, True, False)
+    assert len(add(friday, week.monday, older=False).changes) == 19
+
+
+ANN, BO, CY = ((name, f"2026-10-12 09:3{minute}") for minute, name in enumerate(("Ann", "Bo", "Cy")))
+EARLIER_AND_LATER = {
+    "a latecomer": (moodle((*ANN, 0, 0), (*BO, 1, 1)), moodle((*ANN, 1, 0), (*BO, 1, 1), (*CY, 0, 1))),
+    "a row filled in": (SHEET, [SHEET[0], "Ann Lee,1,1,1", *SHEET[2:], "Ed Fox,1,1,1"]),
+    "a question marked since": (["Name,Q1,Q2,Q3", *(row[:-1] for row in SHEET[1:])], SHEET),
+}
+EITHER_COULD_BE_LATER = {
+    "a regrade": (moodle((*ANN, 0, 0), (*BO, 1, 1)), moodle((*ANN, 1, 0), (*BO, 1, 1))),
+    "one student's regrade": (moodle((*ANN, 0, 0), (*BO, 1, 1), (*CY, 0, 1)), moodle((*BO, 0, 1))),
+    "a corrected sheet": (SHEET, [SHEET[0], "Ann Lee,1,1,1", *SHEET[2:]]),
+}
+
+
+def uploads(exports):
+    return [Upload("quiz.csv", "\n".join(lines).encode()) for lines in exports]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("case", EARLIER_AND_LATER)
+def test_the_later_export_wins_in_either_order(store, case, order):
+    files = uploads(EARLIER_AND_LATER[case])
+    right = sorted(Classroom.from_files(files[1:]).answers().to_numpy()[:, :3].tolist())
+    for room in store.classroom(store.create_class("8B", files[::order])), Classroom.from_files(files[::order]):
+        assert sorted(room.answers().to_numpy()[:, :3].tolist()) == right
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("case", EITHER_COULD_BE_LATER)
+def test_where_nothing_shows_which_export_is_later_no_mark_changes_unasked(store, case, order):
+    first, second = uploads(EITHER_COULD_BE_LATER[case])[::order]
+    with pytest.raises(DataError, match="which was exported later"):
+        Classroom.from_files([first, second])
+    class_id = store.create_class("8B", [first])
+    with pytest.raises(Undecided, match="would change 1 mark"):
+        store.add_files(class_id, [second])
+    assert len(store.ledger(class_id).logs) == 1
+    store.add_files(class_id, [second], older=False)
+    assert len(store.ledger(class_id).logs) == 2
+
+
+def test_an_older_export_adds_what_only_it_has_and_counts_in_full_once_the_later_is_undone(add):
+    later = add(EMPTY, moodle((*BO, 1, 1), (*CY, 0, 1))).ledger
+    both = add(later, moodle((*ANN, 0, 1), (*BO, 0, 0)))
+    assert (both.added, credits(both.ledger, "Ann Lee"), credits(both.ledger, "Bo Lee")) == (2, [0, 1], [1, 1])
+    assert credits(history.undo(both.ledger, later.logs[0].step), "Bo Lee") == [0, 0]
 
 
 def test_two_exports_dropped_together_keep_the_newer_marks_in_either_order(store, week):
@@ -207,7 +256,7 @@ def test_each_attempt_has_the_mark_of_the_latest_upload_that_is_not_undone(add, 
     ledger, stored = EMPTY, {}
     for export in exports:
         rows = [(name, f"2026-10-{day} 09:30", mark, 1) for (name, day), mark in export.items()]
-        after = add(ledger, moodle(*rows), quiz="quiz").ledger
+        after = add(ledger, moodle(*rows), quiz="quiz", older=False).ledger
         if after is not ledger:
             ledger, stored[after.uploads[-1].step] = after, export
     undone = data.draw(st.sampled_from(list(stored)))
