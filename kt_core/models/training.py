@@ -80,7 +80,7 @@ def _until_no_better(folds: "list[_Learner]", settings: NetworkSettings, report:
         # The end is not known, so the bar closes in on it without ever moving back.
         fraction = max(epoch / (epoch + patience), epoch / max(settings.epochs, 1))
         report(Progress(0.95 * fraction, "Training", epoch, loss, score))
-        if epoch - best_epoch >= patience:
+        if epoch - best_epoch >= (patience if best_epoch else patience / 2):  # less for one that has never helped
             break
     return networks, best_epoch
 

@@ -18,7 +18,7 @@ from kt_core.models.base import State, carry_over
 from kt_core.models.evidence.belief import Difficulty, Filter, Forecast, Paths, bounds, chance, softness
 from kt_core.models.evidence.course import Course
 from kt_core.models.evidence.kernel import Learner
-from kt_core.models.gru import Entries, per_answer, read
+from kt_core.models.gru import Entries, embed, read
 from kt_core.models.network import (
     Losses,
     Network,
@@ -169,7 +169,7 @@ def _next_rows(room: Classroom, forecast: Forecast) -> Entries:
 
 
 def _summed(states: Tensor, heads: Tensor, rows: Entries) -> Tensor:
-    return per_answer(read(states, heads, rows) * rows.weight, rows, len(states))
+    return torch.linalg.vecdot(states, embed(heads, rows, len(states)))
 
 
 def _mastery_vectors(heads: Tensor) -> Tensor:

@@ -15,13 +15,12 @@ from kt_core.classroom import Classroom
 from kt_core.models.evidence.belief import Difficulty, Filter, Forecast, bounds, chance, softness
 from kt_core.models.evidence.items import Items, find_items
 from kt_core.models.evidence.kernel import SOFTEN, Learner
+from kt_core.models.evidence.learner_search import LearnerSearch
 from kt_core.models.evidence.levels import Evidence, Levels, Spreads
 
 FOLDS = 8
 ROUNDS = 5
 SLOPE_VARIANCE = 0.2
-VARIANCES = ("general", "graph", "own", "own_drift", "general_drift", "form", "pause_drift")
-SAMPLE_ANSWERS, SAMPLE_LENGTH = 60_000, 400  # enough to fit the learner's few numbers
 
 
 class Fit(NamedTuple):
@@ -39,15 +38,14 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
     order = _usual_order(room)
     room = replace(room, question=room.question[order], credit=room.credit[order])
     items = find_items(room)
-    levels, everyone, sampled = Levels(room, items, walk), Filter(room), _sample(room)
-    sample = Filter(room.where(sampled))
+    levels, everyone, search = Levels(room, items, walk), Filter(room), LearnerSearch(room)
     fold = (room.student % FOLDS).astype(np.int8)
     learner, spreads = Learner(), Spreads()
     difficulty = _first_guess(room, items)
     for turn in range(ROUNDS + 1):
         on_round(turn / (ROUNDS + 1))
         if turn:
-            learner, difficulty = _improve_learner(sample, sampled, learner, difficulty)
+            learner, difficulty = search.step(learner, difficulty)
         forecast = everyone.forecast(learner, difficulty)
         of_ease = _ease_evidence(room.credit, forecast, difficulty, learner)
         forecast = everyone.hindsight(forecast, learner, difficulty)
@@ -81,13 +79,6 @@ def _first_guess(room: Classroom, items: Items) -> Difficulty:
     share = (right + 2 * room.credit.mean() + 0.1) / (count + 2.2)
     ease = (softness(Learner().general + 1) * np.log(share / (1 - share))).astype(np.float32)[items.of_answer]
     return Difficulty(ease, np.zeros_like(ease), np.ones_like(ease))
-
-
-def _sample(room: Classroom) -> np.ndarray:
-    """[answers]: the first answers of evenly spaced students."""
-    length = SAMPLE_LENGTH * max(1, 10 // len(room.students))
-    stride = -(-np.minimum(np.diff(room.start), length).sum() // SAMPLE_ANSWERS)
-    return (room.student % stride == 0) & (np.arange(len(room.credit)) - room.start[room.student] < length)
 
 
 def _score(credit: np.ndarray, logit: np.ndarray, learner: Learner) -> tuple[np.ndarray, np.ndarray]:
@@ -130,36 +121,3 @@ def _by_fold(evidence: Evidence, fold: np.ndarray, code: np.ndarray, size: int) 
 def _slopes(evidence: Evidence) -> np.ndarray:
     """Never near zero, so that a right answer always counts for the student, even under a wrong key."""
     return ((evidence.shift + 1 / SLOPE_VARIANCE) / (evidence.precision + 1 / SLOPE_VARIANCE)).clip(0.2, 2.5)
-
-
-def _improve_learner(
-    sample: Filter, sampled: np.ndarray, learner: Learner, difficulty: Difficulty
-) -> tuple[Learner, Difficulty]:
-    """One Gauss-Newton step on the logarithms of the learner's numbers.
-
-    The eases may stretch and shift with them: held still, they would resist any change of scale.
-    """
-    part = Difficulty(*(values[sampled] for values in difficulty))
-
-    def moved(point: np.ndarray, of: Difficulty) -> tuple[Learner, Difficulty]:
-        stretch, shift = point[-2:].astype(np.float32)
-        return Learner(*np.exp(point[:-2]).tolist()), of._replace(ease=of.ease * np.exp(stretch) + shift)
-
-    def chances(point: np.ndarray) -> np.ndarray:
-        numbers, eased = moved(point, part)
-        return chance(sample.forecast(numbers, eased).logit.astype(float), numbers)
-
-    point, prior, nudge = np.r_[np.log(learner), 0, 0], np.r_[np.log(Learner()), 0, 0], 0.02
-    p = chances(point)
-    effects = np.array([(chances(point + nudge * axis) - p) / nudge for axis in np.eye(len(point))])
-    weighted, pull = effects / (p * (1 - p)), _prior_precision()
-    gradient = weighted @ (sample.room.credit - p) - pull @ (point - prior)
-    step = np.linalg.solve(weighted @ effects.T + pull, gradient)
-    return moved(point + step / max(1, np.abs(step).max() / 1.5), difficulty)
-
-
-def _prior_precision() -> np.ndarray:
-    """Each logarithm has variance 1, and the variances share a further 1, since a class may be spread more widely in
-    every way at once. The eases' stretch and shift have 0.04."""
-    together = np.r_[np.isin(Learner._fields, VARIANCES), 0, 0]
-    return np.linalg.inv(np.diag(np.r_[np.ones(len(Learner._fields)), 0.04, 0.04]) + np.outer(together, together))

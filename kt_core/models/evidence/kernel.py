@@ -29,7 +29,7 @@ class Learner(NamedTuple):
     pause: float = 1.0  # the steps that a break counts as, per log hour
     pause_drift: float = 0.01  # variance that a break adds to each concept, per log hour
     guess: float = 0.05  # the floor and the ceiling of the chance, as odds
-    slip: float = 0.01
+    slip: float = 0.005
 
 
 # One student's belief lies in slots. Slot 0 is the spell of form. The answered concepts follow, the last to be

@@ -4,7 +4,7 @@ An item's ease is its question's own part plus the mean level of its concepts wh
 is a regression on its traits, plus a part that is smooth along the graph, plus a random walk through the course.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -64,15 +64,16 @@ class Levels:
         elapsed = (period[later] - period[later - 1]) / PERIODS
         steps = sparse.diags_array(elapsed**-0.5) @ (node[later] - node[later - 1])
         roughness = sparse.eye_array(concepts) + REACH * laplacian(room)
-        self._priors = [(part.T @ part).tocsr() for part in (question, node[first], steps)]
-        self._priors.append((smooth.T @ roughness @ smooth).tocsr())
+        fixed = shared.T @ sparse.diags_array(1 / TRAIT_VARIANCES) @ shared
+        priors = [part.T @ part for part in (question, node[first], steps)] + [smooth.T @ roughness @ smooth, fixed]
+        self._priors = [prior.tocsr() for prior in priors]  # precisions: one for each spread, then the traits'
         self._to_unknowns = self.to_ease.T.tocsr()
         self._ranks = np.array([len(asked), concepts, len(later), concepts])
-        self._fixed = (shared.T @ sparse.diags_array(1 / TRAIT_VARIANCES) @ shared).tocsr()
+        self._prior = _mixer(self._priors)
 
     def solve(self, each: Iterable[Evidence], spreads: Spreads) -> list[np.ndarray]:
         """The likeliest unknowns, given each body of evidence in turn."""
-        prior = self._prior(spreads)
+        prior = self._prior(1 / np.r_[spreads, 1])
         return [_factor(prior + self._information(one)).solve(self._to_unknowns @ one.shift) for one in each]
 
     def doubts(self, evidence: Evidence, spreads: Spreads) -> tuple[np.ndarray, np.ndarray]:
@@ -84,10 +85,11 @@ class Levels:
 
     def likeliest_spreads(self, evidence: Evidence, guess: Spreads) -> Spreads:
         """By marginal likelihood, under a log-normal prior."""
-        information, shift, prior = self._information(evidence), self._to_unknowns @ evidence.shift, np.log(Spreads())
+        precision = _mixer([*self._priors, self._information(evidence)])
+        shift, prior = self._to_unknowns @ evidence.shift, np.log(Spreads())
 
         def deviance(logs: np.ndarray) -> float:
-            factor = _factor(self._prior(Spreads(*np.exp(logs))) + information)
+            factor = _factor(precision(np.r_[np.exp(-logs), 1, 1]))
             fit = np.log(np.abs(factor.U.diagonal())).sum() + self._ranks @ logs - shift @ factor.solve(shift)
             return fit + (((logs - prior) / SPREAD_PRIOR_WIDTH) ** 2).sum()
 
@@ -95,10 +97,9 @@ class Levels:
         return Spreads(*np.exp(minimize(deviance, np.log(guess), method="L-BFGS-B", bounds=limits, options=options).x))
 
     def _information(self, evidence: Evidence) -> sparse.csr_array:
-        return self._to_unknowns @ (sparse.diags_array(evidence.precision, format="csr") @ self.to_ease)
-
-    def _prior(self, spreads: Spreads) -> sparse.csr_array:
-        return sum((part / spread for part, spread in zip(self._priors, spreads, strict=True)), self._fixed)
+        weighted = self._to_unknowns.copy()
+        weighted.data *= evidence.precision[weighted.indices]
+        return weighted @ self.to_ease
 
 
 def traits(room: Classroom) -> np.ndarray:
@@ -109,6 +110,13 @@ def traits(room: Classroom) -> np.ndarray:
     depth = np.sqrt(list(map(depths(room.graph).__getitem__, room.concepts)))
     reach = np.log1p(np.count_nonzero(room.tally(), axis=0))
     return np.c_[(depth - depth.mean()) / (depth.std() or 1), reach - reach[reach > 0].mean(), np.ones(len(depth))]
+
+
+def _mixer(parts: list[sparse.csr_array]) -> Callable[[np.ndarray], sparse.csr_array]:
+    """From weights to the weighted sum of `parts`. Their entries are lined up once, which makes each sum quick."""
+    places = sparse.csr_array(sum(map(abs, parts)))
+    entries = np.array([part[places.nonzero()] for part in parts])
+    return lambda weights: sparse.csr_array((weights @ entries, places.indices, places.indptr), places.shape)
 
 
 def _factor(precision: sparse.csr_array) -> SuperLU:
