@@ -59,9 +59,9 @@ def main() -> None:
     for name in ("metacademy", "common-core-math"):
         concepts, truth = curriculum(data / "prerequisites" / name)
         for model in dict.fromkeys([text.default_model(), None]):
-            found = shortlist(concepts, model=model, at_least=len(concepts))
+            found = shortlist(concepts, embed=text.embedder(model), at_least=len(concepts))
             for learning in (False, True):
-                key = name, "text model" if model else "words only", "learning" if learning else "fixed"
+                key = name, "text model" if model else "word vectors", "learning" if learning else "fixed"
                 results[key] = replay(found, truth, learning)
     print(pd.DataFrame.from_dict(results, orient="index").rename(columns="{:.0%}".format).to_string())
 

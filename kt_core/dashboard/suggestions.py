@@ -1,6 +1,8 @@
 """The Prerequisites page's suggestions: working them out in the background, showing them, and the text model."""
 
+import io
 import zlib
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 
@@ -13,12 +15,14 @@ from kt_core.dashboard import graph_edits, session, training, widgets
 from kt_core.dashboard.jobs import Job
 from kt_core.dashboard.widgets import escape
 from kt_core.prerequisites import Candidates, Queue, concept_table, shortlist, text
+from kt_core.store import Store
 from kt_core.store.concepts import Pair
 
 SHOWN = 3
 _BADGES = {0.3: ":green-badge[Likely]", 0.1: ":blue-badge[Possible]", 0: ":orange-badge[Long shot]"}
 _PATIENCE = 0.3  # seconds before a progress bar appears
 _WORK, _SETTING, _OFF = "suggestion-work", "text_model", "none"
+_VECTORS = "concept-vectors"
 _downloads: dict[str, Job] = {}  # a model belongs to the machine, so its download outlives a class and a tab
 
 
@@ -28,7 +32,7 @@ def panel(class_id: str, room: Classroom | None, focus: str | None) -> list[Pair
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("**Suggested links**", width="stretch")
         _model_menu(class_id, model)
-    found = _candidates(store.concepts(class_id), room, model)
+    found = _candidates(class_id, room, model)
     if found is None:
         return []
     best = Queue.of(found, store.edges(class_id), store.decisions(class_id)).next(SHOWN, focus)
@@ -65,14 +69,15 @@ def _card(place: int, pair: Pair, score: float, reason: str) -> None:
         st.caption(escape(reason))
 
 
-def _candidates(given: pd.DataFrame, room: Classroom | None, model: str | None) -> Candidates | None:
+def _candidates(class_id: str, room: Classroom | None, model: str | None) -> Candidates | None:
     """Kept by the tab, since a class's other results are dropped whenever its graph changes."""
+    given = session.store().concepts(class_id)
     stamp = _stamp(given, room), model
     old_stamp, work = st.session_state.get(_WORK, (None, None))
     if old_stamp != stamp:
         if isinstance(work, Job):
             work.cancel()
-        work = Job(partial(_find, given, room, model))
+        work = Job(partial(_find, class_id, given, room, model))
         work.wait(_PATIENCE)
     if isinstance(work, Job):
         st.session_state[_WORK] = stamp, work
@@ -83,13 +88,32 @@ def _candidates(given: pd.DataFrame, room: Classroom | None, model: str | None) 
     return work
 
 
-def _find(given: pd.DataFrame, room: Classroom | None, model: str | None, job: Job) -> Candidates:
-    job.report(0.05, "Loading the text model" if model else "Starting")
-    with training.loading:
-        import_module("sentence_transformers" if model else "sklearn.feature_extraction.text")
-    job.report(0.3, "Reading the concepts")
-    table = concept_table(room, given)
-    return shortlist(table, room, model, report=lambda done: job.report(0.3 + 0.6 * done, "Reading the concepts"))
+def _find(class_id: str, given: pd.DataFrame, room: Classroom | None, model: str | None, job: Job) -> Candidates:
+    def report(done: float) -> None:
+        job.report(0.05 + 0.85 * done, "Reading the concepts")
+
+    report(0)
+    embed = None if model is None else partial(kept_vectors, session.store(), class_id, model, report)
+    return shortlist(concept_table(room, given), room, embed)
+
+
+def kept_vectors(store: Store, class_id: str, model: str, report: text.Report, texts: Sequence[str]) -> np.ndarray:
+    """`text.embed`, kept with the class between runs, so that the model reads only what is new."""
+    key, saved, known = text.edition(model), store.result(class_id, _VECTORS), {}
+    if saved is not None and saved.key == key:
+        with np.load(io.BytesIO(saved.content)) as arrays:
+            known = dict(zip(arrays["hashes"], arrays["vectors"], strict=True))
+    hashes = pd.util.hash_array(np.array(texts, object))
+    if new := {code: own for code, own in zip(hashes, texts, strict=True) if code not in known}:
+        with training.loading:
+            import_module("torch")
+        known.update(zip(new, text.embed(list(new.values()), model, report).astype(np.float16), strict=True))
+    vectors = np.array([known[code] for code in hashes])
+    if new or known.keys() != set(hashes):
+        content = io.BytesIO()
+        np.savez(content, hashes=hashes, vectors=vectors)
+        store.save_result(class_id, _VECTORS, key, content.getvalue(), store.revision(class_id))
+    return vectors.astype(np.float32)
 
 
 def _stamp(given: pd.DataFrame, room: Classroom | None) -> tuple[int, ...]:

@@ -9,31 +9,32 @@ from scipy import sparse
 from scipy.special import logsumexp
 
 from kt_core.classroom import Classroom
-from kt_core.prerequisites import text
 from kt_core.prerequisites.answers import Answers
 from kt_core.prerequisites.order import Order
+from kt_core.prerequisites.text import Embed
 from kt_core.prerequisites.wording import Signals, Wording
 
 # What one unit of each signal adds to the log odds. Round numbers, chosen and not fitted.
 WEIGHTS = {
-    "meaning": 4.2,  # the cosine of the two embeddings
+    "meaning": 4.5,  # the cosine of the two embeddings, from a text model or from word vectors
     "names": 0.2,  # shared words and parts of words, 0 to 1, between bare names
     "descriptions": 2.5,  # the same between described concepts, whose longer texts share less
-    "mention": 0.7,  # 1 if the concept's text holds the prerequisite's name, -1 the other way round
+    "mention": 0.5,  # 1 if the concept's text holds the prerequisite's name, -1 the other way round
+    "foundation": 0.3,  # the log of the number of concepts that mention the prerequisite
+    "plain": 0.3,  # the prerequisite's name is short, in everyday words: minus the log of its number of word pieces
     "basic": 1.1,  # the prerequisite's name has "vocabulary" (1), or a word such as "introduction" (0.5)
     "series": 2.0,  # "Fractions 1" for "Fractions 2"
     "later": -5.0,  # the prerequisite is taught after the concept
     "unordered": -0.5,  # at the same level, or at an unknown one
     "asked_first": 0.7,  # within one level: 1 if the prerequisite's first question comes first, -1 if not
     "between": -5.0,  # the share of the course that is taught between the two, if it has four levels
-    "crowd": -0.6,  # the log of the number of concepts that share the prerequisite's level
+    "crowd": -0.5,  # the log of the number of concepts that share the prerequisite's level
     "questions": 2.0,  # the root of the share of the concept's questions that test the prerequisite too
     "together": 2.2,  # students who choose one choose the other
     "wider": 1.5,  # more students did the prerequisite, -1 to 1
     "went_on": 8.0,  # how far above its usual mark on the prerequisite those who did the concept were
     "marks": 12.0,  # the covariance of the marks, beyond each student's general level
 }
-WITHOUT_MODEL = WEIGHTS | {"names": 3.0, "descriptions": 6.0}  # words stand in for meaning
 
 FEWEST_KEPT = 40  # for each concept
 PAIRS_KEPT = 200_000  # so a list of up to 447 concepts keeps every pair
@@ -81,17 +82,16 @@ class Candidates:
 def shortlist(
     concepts: pd.DataFrame,
     room: Classroom | None = None,
-    model: str | None = None,
+    embed: Embed | None = None,
     at_least: int = FEWEST_KEPT,
-    report: text.Report | None = None,
     leads: np.ndarray | None = None,
 ) -> Candidates:
-    """`concepts` comes from `concept_table`, and `model` names a text model. Working in blocks bounds the memory.
+    """`concepts` comes from `concept_table`, and `embed` is a text model. Working in blocks bounds the memory.
 
     `leads` is from `leads_to`: the pairs that a fixed graph has settled then take no place from open ones.
     """
     size = len(concepts)
-    wording = Wording(concepts, model, report)
+    wording = Wording(concepts, embed)
     sources = [wording.signals, Order(concepts.level, room).signals, *([Answers(room, size).signals] if room else [])]
     kept, step, blocks = min(size - 1, max(at_least, PAIRS_KEPT // size)), max(1, _PAIRS_A_BLOCK // size), []
     for start in range(0, size, step):
@@ -105,8 +105,7 @@ def shortlist(
 
 
 def _likeliest(signals: Signals, after: np.ndarray, kept: int, settled: np.ndarray | bool) -> pd.DataFrame:
-    weights = WEIGHTS if "meaning" in signals else WITHOUT_MODEL
-    parts = {name: values * np.float32(weights[name]) for name, values in signals.items()}
+    parts = {name: values * np.float32(WEIGHTS[name]) for name, values in signals.items()}
     total = np.asarray(sum(parts.values()))
     # A concept's own cell stands for "it needs none of these", which keeps the odds low when nothing fits.
     own = np.arange(len(after)), after

@@ -20,6 +20,7 @@ _SENTENCES = {
     "marks": (0.25, "Students who do well on one tend to do well on the other."),
     "meaning": (0.35 * WEIGHTS["meaning"], "They are close in meaning."),
     "went_on": (0.4, "Students who went on to {after} had done well on {before}."),
+    "foundation": (0.45, "Several concepts mention {before}."),
     "basic": (0.5, "{before} sounds introductory."),
     "wider": (0.6, "More students have reached {before}."),
 }
@@ -29,7 +30,7 @@ def reasons(found: Candidates, rows: np.ndarray, learned: np.ndarray) -> list[st
     """`learned` is what the teacher's decisions add to the log odds of each of these rows."""
     names, level = found.concepts.concept.tolist(), found.concepts.level.rank(method="dense").to_numpy()
     signals = found.signals.iloc[rows].assign(learned=learned)
-    signals["meaning"] = signals.get("meaning", 0) / found.wording.emphasis
+    signals["meaning"] /= found.wording.emphasis
     said = []
     for before, after, own in zip(found.before[rows], found.after[rows], signals.to_dict("records"), strict=True):
         sentences = list(_evidence(own, _shared_words(found.wording, before, after)))[:MOST_REASONS]

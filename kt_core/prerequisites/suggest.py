@@ -32,7 +32,7 @@ def suggest_prerequisites(
         raise DataError("room must be a Classroom. Pass a table of concepts as concepts=.")
     table = concept_table(room, concepts)
     leads = None if room is None else leads_to(len(table), *room.edges[:2])
-    found = shortlist(table, room, text.default_model(), at_least=top, leads=leads)
+    found = shortlist(table, room, text.embedder(text.default_model()), at_least=top, leads=leads)
     queue = Queue.of(found, _NO_PAIRS if room is None else room.prerequisites())
     place = pd.Series(queue.rows).groupby(found.after[queue.rows]).cumcount().to_numpy()
     return queue.describe(queue.rows[place < top])

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,11 +25,12 @@ OFFERS = {  # the best first
 }
 INSTALL = "pip install sentence-transformers"  # the `text` extra
 MAX_TOKENS = 64
-_BATCH = 128
+_LETTERS_A_BATCH = 1000
 _FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]  # no pickles, and no copies for other runtimes
 _NEEDED = ("model.safetensors", "config.json", "modules.json", "tokenizer.json", "1_Pooling/config.json")
 
 Report = Callable[[float], object]
+Embed = Callable[[Sequence[str]], np.ndarray]
 
 
 def extra_installed() -> bool:
@@ -64,6 +65,11 @@ def default_model() -> str | None:
     return wanted
 
 
+def edition(model: str) -> str:
+    """Changes whenever the model may give other vectors."""
+    return f"{model} {MAX_TOKENS} {(_require_folder(model) / _NEEDED[0]).stat().st_mtime_ns}"
+
+
 def download(model: str, report: Report | None = None) -> Path:
     """Fetches the model from Hugging Face into its usual cache. `report` cancels by raising."""
     if not extra_installed():
@@ -87,15 +93,22 @@ def download(model: str, report: Report | None = None) -> Path:
 
 
 def embed(texts: Sequence[str], model: str, report: Report | None = None) -> np.ndarray:
-    """[texts, dimensions], of unit length. A text is embedded once for each process."""
-    encoder, known = _loaded(_require_folder(model))
-    new = sorted(set(texts) - known.keys(), key=lambda text: (len(text), text))
-    for start in range(0, len(new), _BATCH):
+    """[texts, dimensions], of unit length."""
+    encode, batches = _loaded(_require_folder(model), model in OFFERS), []
+    batch = np.cumsum([len(text) for text in texts]) // _LETTERS_A_BATCH
+    for rows in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(batch)) + 1):
         if report is not None:
-            report(start / len(new))
-        batch = new[start : start + _BATCH]
-        known.update(zip(batch, encoder.encode(batch, normalize_embeddings=True, show_progress_bar=False), strict=True))
-    return np.array([known[text] for text in texts])
+            report(rows[0] / len(texts))
+        batches.append(encode([texts[row] for row in rows]))
+    return unit(np.concatenate(batches))
+
+
+def embedder(model: str | None) -> Embed | None:
+    return None if model is None else partial(embed, model=model)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def _require_folder(model: str) -> Path:
@@ -106,11 +119,16 @@ def _require_folder(model: str) -> Path:
 
 
 @cache
-def _loaded(folder: Path) -> tuple[Any, dict[str, np.ndarray]]:
+def _loaded(folder: Path, offered: bool) -> Embed:
+    """The models on offer load quickly. Any other may be of any kind, which takes the whole library."""
+    if offered:
+        from kt_core.prerequisites.encoder import Encoder
+
+        return Encoder(folder, MAX_TOKENS).encode
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
     encoder = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
     encoder.max_seq_length = MAX_TOKENS
-    return encoder, {}
+    return lambda texts: np.asarray(encoder.encode(list(texts), show_progress_bar=False))

@@ -10,17 +10,25 @@ import pandas as pd
 from scipy import sparse
 
 from kt_core.names import fold
-from kt_core.prerequisites import text
+from kt_core.prerequisites import word_vectors
+from kt_core.prerequisites.text import Embed, unit
 
 # For a slice of the concepts: each signal as [those concepts, every possible prerequisite], or a row that fits all.
 Signals = dict[str, np.ndarray]
 
 _GLOSSARY, _BASIC = re.compile(r"\bvocab"), re.compile(r"\b(intro|basic|simple\b|what (is|are)\b)")
 _LONGEST_SERIES = 9  # a longer run of numbers, such as "Skill 1" to "Skill 80", is a set of labels
+_ROWS_A_BLOCK = 200
+_FILLER = re.compile(
+    "a[mnst]?|about|after|all|also|and|any|are|be|because|been|before|being|between|both|but|by|can|could|do|does|"
+    "each|eg|etc|for|from|ha[ds]|have|her?|his|how|i[efnst]|into|its|may|more|most|much|must|my|no[rt]?|o[fnr]|only|"
+    "others?|our|out|over|own|same|she|should|so|some|such|than|that|the[mny]?|their|there|these|this|those|through|"
+    "to|up|us|very|via|was|we|were|what|when|where|whether|which|while|who|why|will|with|within|without|would|your?"
+)
 
 
 class Wording:
-    def __init__(self, concepts: pd.DataFrame, model: str | None, report: text.Report | None = None) -> None:
+    def __init__(self, concepts: pd.DataFrame, embed: Embed | None) -> None:
         names, descriptions = concepts.concept.map(without_aside).tolist(), concepts.description.tolist()
         whole = [f"{name}. {more}" if more else name for name, more in zip(names, descriptions, strict=True)]
         self.name_words, self.all_words = _telling(map(keywords, names)), _telling(map(keywords, whole))
@@ -33,32 +41,35 @@ class Wording:
         # Likeness counts for more in a long list, where there are more rivals to stand out from.
         self.emphasis = float(np.clip(np.log(len(names)) / 3.5, 0.7, 1.7))
         self._previous = _previous_in_series(concepts.concept)
-        self._vectors = None
-        # A model finds likeness even between labels such as "C12" and "C21".
-        if model is not None and (worded := np.array([bool(own) for own in self.all_words])).any():
-            # A bare name is read twice, since a sentence round it brings out its sense at school.
-            again = [
-                own if more else f"Students learn about {own}." for own, more in zip(whole, descriptions, strict=True)
-            ]
-            found = text.embed([*compress(whole, worded), *compress(again, worded)], model, report)
+        blocks = (slice(start, start + _ROWS_A_BLOCK) for start in range(0, len(names), _ROWS_A_BLOCK))
+        self._foundation = np.log1p(sum(self._mentions(rows).clip(0).sum(0) for rows in blocks))
+        self._plain, self._vectors = np.zeros(len(names), np.float32), np.zeros((len(names), 1), np.float32)
+        # Vectors find likeness even between labels such as "C12" and "C21".
+        if (worded := np.array([bool(own) for own in self.all_words])).any():
+            length = np.log([len(word_vectors.pieces(name)) for name in compress(names, worded)])
+            self._plain[worded] = length.mean() - length
+            found = _meanings(list(compress(whole, worded)), self._described[worded], embed)
             self._vectors = np.zeros((len(names), found.shape[1]), np.float32)
-            self._vectors[worded] = centred(np.add(*np.split(found, 2)))
+            self._vectors[worded] = centred(found)
 
     def signals(self, rows: slice) -> Signals:
-        mentions = (self._whole[rows].sign() @ self._titles.T).toarray()
-        mentioned = (self._titles[rows] @ self._whole.sign().T).toarray()
         alike = self.emphasis * (_likeness(self._whole, rows) + _likeness(self._letters, rows)) / 2
         described = (self._described[rows, None] + self._described) / 2
-        found = {
+        return {
+            "meaning": self.emphasis * self._vectors[rows] @ self._vectors.T,
             "names": alike * (1 - described),
             "descriptions": alike * described,
-            "mention": mentions**2 - mentioned**2,
+            "mention": self._mentions(rows),
+            "foundation": self._foundation,
+            "plain": self._plain,
             "basic": self._basic,
             "series": self._previous[rows, None] == np.arange(len(self._previous)),
         }
-        if self._vectors is not None:
-            found["meaning"] = self.emphasis * self._vectors[rows] @ self._vectors.T
-        return found
+
+    def _mentions(self, rows: slice) -> np.ndarray:
+        mentions = (self._whole[rows].sign() @ self._titles.T).toarray()
+        mentioned = (self._titles[rows] @ self._whole.sign().T).toarray()
+        return mentions**2 - mentioned**2
 
 
 def without_aside(name: str) -> str:
@@ -77,25 +88,37 @@ def stem(word: str) -> str:
 
 def keywords(passage: str) -> dict[str, str]:
     """The words that carry meaning, each under its stem."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return {stem(word): word for word in words(passage) if word not in ENGLISH_STOP_WORDS}
+    return {stem(word): word for word in words(passage) if not _FILLER.fullmatch(word)}
 
 
 def tfidf(documents: Iterable[Iterable[str]]) -> sparse.csr_array:
-    """[documents, terms]: rows of unit length, in which a rare term weighs more."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    """[documents, terms]: rows of unit length, in which a rare term weighs more.
 
-    terms = [list(document) for document in documents]
-    if not any(terms):
-        return sparse.csr_array((len(terms), 1), dtype=np.float32)
-    return sparse.csr_array(TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32).fit_transform(terms))
+    scikit-learn's gives the same, but importing it would double the wait for a class's first suggestions.
+    """
+    counts = [Counter(iter(document)) for document in documents]
+    row = np.repeat(np.arange(len(counts)), [len(own) for own in counts])
+    column, terms = pd.factorize(np.array([term for own in counts for term in own], object), sort=True)
+    rarity = 1 + np.log((1 + len(counts)) / (1 + np.bincount(column)))
+    weight = (1 + np.log([count for own in counts for count in own.values()])) * rarity[column]
+    weight /= np.sqrt(np.bincount(row, weight**2))[row]
+    return sparse.csr_array((weight, (row, column)), (len(counts), len(terms)), np.float32)
 
 
 def centred(vectors: np.ndarray) -> np.ndarray:
     """Unit vectors with most of what they all share taken out, so that "both are mathematics" counts for little."""
-    own = vectors - 0.7 * vectors.mean(0)
-    return own / np.linalg.norm(own, axis=1, keepdims=True)
+    return unit(vectors - 0.7 * vectors.mean(0))
+
+
+def _meanings(texts: list[str], described: np.ndarray, embed: Embed | None) -> np.ndarray:
+    if embed is None:
+        return word_vectors.embed(texts)
+    # A bare name is read twice, since a sentence round it brings out its sense at school.
+    bare = np.flatnonzero(described == 0)
+    found = embed([*texts, *(f"Students learn about {texts[row]}." for row in bare)])
+    own, again = np.split(found, [len(texts)])
+    own[bare] = (own[bare] + again) / 2
+    return own
 
 
 def _introductory(name: str) -> float:

@@ -1,12 +1,17 @@
 import socket
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from kt_core import DataError, suggest_prerequisites
+from kt_core.dashboard.suggestions import kept_vectors
 from kt_core.prerequisites import text
+from kt_core.prerequisites.encoder import Encoder
+from kt_core.store import Store
 
 UNLIKE_WORDS = pd.DataFrame({"concept": ["Photosynthesis", "Castles", "Punctuation", "Plants", "Coins"]})
+TEXTS = ["Angles", "Сложение дробей, 分数 ½", "The area of a circle, and why. " * 40, "[SEP] <s> x", "Ratio"]
 
 
 @pytest.fixture
@@ -25,6 +30,50 @@ def connections(monkeypatch):
 def test_a_downloaded_model_links_concepts_that_share_no_word_and_calls_nobody(small_model, connections, monkeypatch):
     monkeypatch.delenv("TRELLIS_TEXT_MODEL")
     monkeypatch.setattr(text, "OFFERS", dict.fromkeys(["absent/model", small_model]))
+    best = suggest_prerequisites(concepts=UNLIKE_WORDS, top=1).set_index("concept")
+    assert best.prerequisite["Photosynthesis"] == "Plants"
+    assert connections == []
+
+
+def test_the_quick_loader_gives_the_librarys_vectors(small_model):
+    by_folder = text.embed(TEXTS, str(text.local_folder(small_model)))
+    np.testing.assert_allclose(text.embed(TEXTS, small_model), by_folder, atol=1e-5)
+
+
+def test_an_mpnet_is_run_as_transformers_runs_it(small_model, tmp_path):
+    import torch
+    from transformers import AutoTokenizer, MPNetConfig, MPNetModel
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    network = MPNetModel(MPNetConfig(initializer_range=0.5, **sizes)).eval()
+    tokenizer = AutoTokenizer.from_pretrained(text.local_folder(small_model))
+    for part in (network, tokenizer):
+        part.save_pretrained(tmp_path)
+    tokens = [tokenizer(own, truncation=True, max_length=200, return_tensors="pt").input_ids for own in TEXTS]
+    expected = torch.cat([network(own).last_hidden_state.mean(1) for own in tokens]).detach()
+    np.testing.assert_allclose(Encoder(tmp_path, 200).encode(TEXTS), expected, atol=1e-4)
+
+
+def test_a_class_keeps_its_vectors_so_that_only_new_texts_are_read(small_model, tmp_path, monkeypatch):
+    class_id, embed, read = Store(tmp_path).create_class("Year 6"), text.embed, []
+    monkeypatch.setattr(text, "embed", lambda texts, *rest: read.append(texts) or embed(texts, *rest))
+
+    def vectors(*texts):
+        return kept_vectors(Store(tmp_path), class_id, small_model, float, texts)
+
+    first = vectors("Angles", "Ratio")
+    np.testing.assert_allclose(first, embed(["Angles", "Ratio"], small_model), atol=1e-3)
+    np.testing.assert_array_equal(vectors("Ratio", "Area", "Angles")[[2, 0]], first)
+    vectors("Area")
+    assert read == [["Angles", "Ratio"], ["Area"]]
+    vectors("Area", "Ratio")
+    monkeypatch.setattr(text, "edition", lambda _: "a newer model")
+    vectors("Area")
+    assert read[2:] == [["Ratio"], ["Area"]]
+
+
+def test_word_vectors_link_concepts_that_share_no_word_and_call_nobody(connections):
     best = suggest_prerequisites(concepts=UNLIKE_WORDS, top=1).set_index("concept")
     assert best.prerequisite["Photosynthesis"] == "Plants"
     assert connections == []
