@@ -2,10 +2,13 @@
 
 import streamlit as st
 
-from kt_core.dashboard import server, shell
+from kt_core.dashboard import server, warm_up
 
 
 def main() -> None:
+    warm_up.wait_for_pages()
+    from kt_core.dashboard import shell
+
     shell.run()
 
 

@@ -1,20 +1,7 @@
-"""The `trellis` command: alone it starts the dashboard, and its subcommands do what the pages do."""
+"""The `trellis` command: alone it starts the dashboard, and otherwise it runs one of `commands`."""
 
-import argparse
-import os
 import sys
-from collections.abc import Callable, Sequence
-from pathlib import Path
-
-import pandas as pd
-
-from kt_core.classroom import Classroom
-from kt_core.errors import DataError
-from kt_core.models import DEFAULT_MODEL, MODELS, TITLES, FitError, Model, create_model
-from kt_core.models.base import DEVICES
-from kt_core.spreadsheet import write_csv
-
-BAD_INPUT = 2
+from collections.abc import Sequence
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,135 +11,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         launch(words)
         return 0
-    args = _parser().parse_args(words)
-    try:
-        args.run(args)
-    except BrokenPipeError:  # `trellis mastery ... | head` is not a fault
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (DataError, FitError) as error:
-        _tell(str(error))
-        return BAD_INPUT
-    except OSError as error:
-        _tell(f"{error.filename or 'trellis'}: {error.strerror or error}.")
-        return BAD_INPUT
-    return 0
+    from kt_core import commands
 
-
-def _convert(args: argparse.Namespace) -> None:
-    from kt_core.importing import ReadOptions, read_log
-
-    order, versions = {"day": True, "month": False}.get(args.first), {"same": True, "different": False}.get(args.keys)
-    receipt = read_log(args.file, ReadOptions(sheet=args.sheet, day_first=order, same_questions=versions))
-    _tell(receipt.describe())
-    _write(receipt.table(), args.out)
-
-
-def _mastery(args: argparse.Namespace) -> None:
-    room = _room(args)
-    _write(_fitted(room, args).mastery(room), args.out)
-
-
-def _compare(args: argparse.Namespace) -> None:
-    from kt_core.evaluation import compare
-
-    _write(compare(_room(args), args.model, args.protocol, args.repeats, args.seed), args.out)
-
-
-def _suggest(args: argparse.Namespace) -> None:
-    from kt_core.importing import read_concepts
-    from kt_core.prerequisites import suggest_prerequisites, text
-
-    if not args.logs and not args.concepts:
-        raise DataError("Give a log of answers, a --concepts file, or both.")
-    room, concepts = _room(args) if args.logs else None, read_concepts(args.concepts) if args.concepts else None
-    if text.default_model() is None:
-        _tell("No text model is in use. For better suggestions, run: trellis download")
-    _write(suggest_prerequisites(room, concepts, args.top), args.out)
-
-
-def _report(args: argparse.Namespace) -> None:
-    from kt_core.views.report import write_reports
-
-    room = _room(args)
-    written = write_reports(room, _fitted(room, args).mastery(room), args.out)
-    _tell(f"Wrote {len(written):,} reports to {args.out}.")
-
-
-def _download(args: argparse.Namespace) -> None:
-    from kt_core.prerequisites import text
-
-    _tell(f"The text model is in {text.download(args.name or next(iter(text.OFFERS)))}.")
-
-
-def _room(args: argparse.Namespace) -> Classroom:
-    room = Classroom.from_files(args.logs, args.qmatrix, args.prerequisites)
-    for note in room.notes:
-        _tell(note)
-    return room
-
-
-def _fitted(room: Classroom, args: argparse.Namespace) -> Model:
-    model = create_model(args.model, seed=args.seed, device=args.device).fit(room)
-    _tell(f"{TITLES[model.name]} was trained on {model.trained_on}.")
-    return model
-
-
-def _write(table: pd.DataFrame, out: Path | None) -> None:
-    if out is None:
-        write_csv(table, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
-    else:
-        with out.open("wb") as file:
-            write_csv(table, file)
-
-
-def _tell(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="trellis",
-        description="With no command, starts the dashboard; options such as --server.port 8600 go to Streamlit.",
-    )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(run: Callable[[argparse.Namespace], None], summary: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(run.__name__.lstrip("_"), help=summary, description=summary)
-        sub.set_defaults(run=run)
-        return sub
-
-    convert = command(_convert, "Print a quiz download as student, question, credit")
-    mastery = command(_mastery, "Print each student's mastery of each concept")
-    compare = command(_compare, "Score the models on held-out answers")
-    suggest = command(_suggest, "Suggest prerequisites")
-    report = command(_report, "Write a one-page PDF for each student")
-    download = command(_download, "Download a text model from Hugging Face, for better suggestions")
-
-    download.add_argument("name", nargs="?", metavar="NAME", help="default: the best for English, 439 MB")
-    convert.add_argument("file", type=Path, metavar="FILE")
-    convert.add_argument("--sheet", help="the sheet to read, where a workbook has several")
-    convert.add_argument("--first", choices=["day", "month"], help="how to read a date such as 01/02/2026")
-    convert.add_argument("--keys", choices=["same", "different"], help="whether ZipGrade key versions share questions")
-    for sub in (mastery, compare, suggest, report):
-        sub.add_argument("logs", nargs="*" if sub is suggest else "+", type=Path, metavar="LOG")
-        sub.add_argument("--qmatrix", type=Path, metavar="FILE", help="the concepts of each question")
-        sub.add_argument("--prerequisites", type=Path, metavar="FILE", help="the prerequisite graph")
-    for sub in (convert, mastery, compare, suggest):
-        sub.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
-    report.add_argument("--out", type=Path, metavar="FOLDER", default=Path("reports"), help="default: reports")
-    for sub in (mastery, report):
-        sub.add_argument("--model", choices=MODELS, default=DEFAULT_MODEL)
-        sub.add_argument("--device", choices=DEVICES, default="auto")
-    for sub in (mastery, compare, report):
-        sub.add_argument("--seed", type=int, default=0)
-    compare.add_argument("--model", choices=MODELS, action="append", help="may be repeated; default: all")
-    compare.add_argument("--protocol", default="students", help="students (the default) or quizzes")
-    compare.add_argument("--repeats", type=int, default=10)
-    suggest.add_argument("--concepts", type=Path, metavar="FILE", help="concept, description, level")
-    suggest.add_argument("--top", type=int, default=5, help="suggestions for each concept")
-    suggest.add_argument("--model", choices=MODELS, help="accepted for uniformity: suggestions use no mastery model")
-    return parser
+    return commands.run(words)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -55,6 +56,7 @@ class Job:
             if self.running or self.result is not None:
                 return
             self.fraction, self.stage, self.error = 0.0, "Starting", None
+            self.began = time.monotonic()
             self._stop.clear()
             self._ended.clear()
             threading.Thread(target=self._run, name="trellis-job", daemon=True).start()

@@ -11,7 +11,7 @@ from kt_core.errors import DataError
 from kt_core.models import TITLES
 from kt_core.views.charts import shorten
 
-_PATIENCE = 0.3  # seconds: a model that is ready this soon is shown without a progress bar first
+_PATIENCE = 0.8  # seconds: a model that is ready this soon after its start is shown without a progress bar first
 
 
 def heading(title: str, lead: str = "") -> DeltaGenerator:
@@ -56,8 +56,7 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
     """The class model's mastery or, while that is unfinished, the last good one. Shows which it is."""
     name = training.chosen(view.id)
     job = training.fit(view, name)
-    deadline = time.monotonic() + _PATIENCE
-    while job.partial is None and time.monotonic() < deadline and not job.wait(0.01):
+    while job.partial is None and time.monotonic() < job.began + _PATIENCE and not job.wait(0.01):
         pass
     if job.result is not None:
         st.container(key="training")  # holds the place, so that nothing below is drawn afresh when training ends
@@ -66,8 +65,9 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
         fitted = job.partial
         if widgets.progress(job, f"Training {TITLES[name]}", "training"):
             fitted = job.result
-        elif fitted is not None:
-            st.caption(":orange-badge[Out of date] These numbers come from the model as it was last trained.")
+        elif fitted := fitted or (None if job.running else training.last_good(view)):
+            title = widgets.escape(TITLES[fitted.model.name])
+            st.caption(f":orange-badge[Out of date] These numbers come from {title} as it was last trained.")
         elif job.running:
             st.caption("Trellis learns from this class's answers first. You can leave this page meanwhile.")
     return None if fitted is None else mastery_view(view, fitted)

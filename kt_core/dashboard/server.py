@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from kt_core.dashboard import workspace
+from kt_core.dashboard import warm_up
 from kt_core.dashboard.guard import Guard
 
 _TOKEN = secrets.token_urlsafe(32)
@@ -62,7 +62,11 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     print("", *lines, "Press Ctrl+C to stop.", "", sep="\n  ", flush=True)
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
+    warm_up.start()
     yield
+    warm_up.wait_for_pages()
+    from kt_core.dashboard import workspace
+
     workspace.close_all()
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kt_core.dashboard import links, page, session, training, widgets, workspace
+from kt_core.dashboard import links, page, session, warm_up, widgets, workspace
 from kt_core.errors import DataError
 from kt_core.models import FitError
 from kt_core.paths import ASSETS
@@ -33,7 +33,7 @@ def run() -> None:
     except (DataError, FitError) as error:
         widgets.problem(error)
     finally:
-        training.warm_up()
+        warm_up.first_screen.set()
 
 
 def _sidebar(classes: list[ClassInfo], current: links.Place) -> None:

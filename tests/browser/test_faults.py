@@ -34,6 +34,16 @@ def test_training_survives_a_change_of_page_and_a_cancelled_one_leaves_the_last_
     assert app.page.locator(".heatmap tbody").inner_text() == before
 
 
+def test_cancelling_a_newly_chosen_model_leaves_the_last_models_numbers_under_its_name(app):
+    before = app.page.locator(".heatmap tbody").inner_text()
+    app.server.store.set_setting(app.class_id, "settings:dkt", {"epochs": 1_000_000, "patience": None})
+    app.click("Model:").page.get_by_text("DKT", exact=True).click()
+    app.page.get_by_text("Training DKT").wait_for()
+    app.page.keyboard.press("Escape")
+    assert "Out of date" in app.click("Cancel").text() and "By the PDKT-C+ model" in app.text()
+    assert app.page.locator(".heatmap tbody").inner_text() == before
+
+
 def test_two_tabs_on_two_classes_keep_to_their_own(open_tab, server):
     first, second = (open_tab(server, small_class(server.store, letter)) for letter in "AB")
     second.projector()

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from kt_core import Classroom
 from kt_core.dashboard import samples
 from kt_core.paths import APP_FOLDER, ASSETS
@@ -18,7 +20,14 @@ def test_asking_for_the_sample_class_twice_makes_it_once():
     assert [info.name for info in store.classes()] == ["Sample class (simulated)"]
 
 
-def test_the_first_screen_waits_for_no_heavy_library():
-    code = "import sys, app, kt_core.dashboard.upload; print(*sys.modules)"
+@pytest.mark.parametrize(
+    ("modules", "heavy"),
+    [
+        ("kt_core.cli, app", {"pandas", "scipy", "networkx"}),
+        ("kt_core.dashboard.shell, kt_core.dashboard.upload", {"torch", "sklearn", "numba", "typst", "IPython"}),
+    ],
+)
+def test_the_server_and_the_first_screen_wait_for_no_heavy_library(modules, heavy):
+    code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], cwd=APP_FOLDER, capture_output=True, text=True, check=True)
-    assert not {"torch", "sklearn", "numba", "typst", "IPython"} & set(loaded.stdout.split())
+    assert not heavy & set(loaded.stdout.split())
