@@ -23,7 +23,8 @@ from kt_core.importing import Upload, kind_of, read_classroom, read_concepts, re
 TESTS = Path(__file__).parents[1] / "tests"
 WORDS = (
     "student|Name|question|correct|score|Out of|time|date|quiz|concept|Concepts|prerequisite|weight|level|id|email|Q1|"
-    "Q2 (0)|1a|Total|Max|Topic|0|1|2|0.5|-1|1,5|1/0|1e999|nan|inf|50%|x|✓|abs|-|-- / 0|#REF!|'=1|a;b|a, b|<p>|\"|\n|"
+    "Q2 (0)|1a|Total|Max|Mean|Topic|Surname|O|1/2|"
+    "0|1|2|0.5|-1|1,5|1/0|1e999|nan|inf|50%|x|✓|abs|-|-- / 0|#REF!|'=1|a;b|a, b|<p>|\"|\n|"
     "03/04/2026|04/03/2026 25:61|2026-10-14T09:00Z|9999-12-31 23:59 -9999|9:30|46309|²|٣|||"
 )
 
@@ -67,6 +68,7 @@ def _edited_table(draw: st.DrawFn) -> list[list[str]]:
 def _saved(draw: st.DrawFn) -> bytes:
     made_up = st.integers(1, 5).flatmap(lambda n: st.lists(st.lists(cells, min_size=n, max_size=n), max_size=6))
     headers = ["student,question,correct,time,quiz", "Name,Q1,Q2,Essay,Date", "question,concept,quiz", ",0,1,x"]
+    headers += ["Name,Q1,Q2", "Question,Max,Ann,Bo"]
     headed = st.tuples(st.sampled_from(headers), made_up).map(lambda p: [p[0].split(","), *p[1]])
     text = io.StringIO()
     rows = draw(st.one_of(_edited_table(), _edited_table(), headed, made_up))
@@ -106,7 +108,7 @@ def _read_twice(upload: Upload) -> None:
     assert receipt.describe()
     assert table.credit.between(0, 1).all()
     assert not table.isna().any(axis=None)
-    assert len(read_classroom([upload, upload]).credit) == len(table)
+    assert len(read_classroom([upload, upload]).credit) == len(read_classroom([upload]).credit) >= len(table)
 
 
 def read_every_way(upload: Upload) -> list[str]:
@@ -125,12 +127,12 @@ def read_every_way(upload: Upload) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--minutes", type=float, default=10, help="of processor time")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     logs: Counter[str] = Counter()
-    end = time.monotonic() + 60 * args.minutes
-    while time.monotonic() < end:
+    end = time.process_time() + 60 * args.minutes
+    while time.process_time() < end:
 
         @seed(f"{args.seed} {logs.total()}")
         @settings(

@@ -84,7 +84,9 @@ class Checker:
 
     def require(self, names: pd.Categorical, name: str, needed: np.ndarray) -> None:
         if (blank := needed & names.isna()).any():
-            self.problems.add(f"the {name} is blank", "Fill it in or delete the row", self.frame.index[blank], name)
+            self.problems.add(
+                f"the {name} is blank", "Fill it in or delete the row", self.frame.index[blank].unique(), name
+            )
 
     def result(self, columns: dict[str, object], keep: np.ndarray) -> pd.DataFrame:
         self.problems.raise_if_any()

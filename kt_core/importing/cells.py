@@ -181,6 +181,9 @@ class Texts:
     def tolist(self) -> list[str]:
         return [self.values[code] for code in self.codes.ravel().tolist()]
 
+    def used(self) -> list[str]:
+        return [self.values[code] for code in pd.unique(self.codes.ravel()).tolist()]
+
     def categorical(self) -> pd.Categorical:
         """The values in use, in order of appearance, with blanks missing."""
         used = [code for code in pd.unique(self.codes).tolist() if self.values[code]]

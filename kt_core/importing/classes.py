@@ -77,7 +77,9 @@ def read_classroom(
 
 def _read_sheets(source: Source, options: ReadOptions) -> list[Receipt]:
     upload = Upload.of(source)
-    return [read_log(upload, replace(options, sheet=sheet)) for sheet in sheets_to_read(upload)]
+    first = read_log(upload, options)
+    sheets = sheets_to_read(upload) if len(first.sheets) > 1 else ()
+    return [read_log(upload, replace(options, sheet=sheet)) for sheet in sheets if sheet] or [first]
 
 
 def _tags(tags: pd.DataFrame | None, skills: pd.DataFrame, quizzes: pd.Index) -> pd.DataFrame | None:

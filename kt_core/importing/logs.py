@@ -82,6 +82,8 @@ def recognise(tables: Sequence[Table], layouts: Sequence[Layout]) -> dict[Table,
 
 def _unknown(table: Table) -> DataError:
     named = [column for column in table.columns if table.keys[column] in headings.NAMES]
+    if named and not any(map(table.sample, named)):
+        return table.refusal(f"there are no names under {excerpt(table.header[named[0]])}", "Fill in the rows")
     lettered = [column for column in table.columns if table.mostly(column, _LETTER.fullmatch)]
     if named and len(lettered) > 1 and not any(table.mostly(c, lambda text: number(text) >= 0) for c in table.columns):
         fault = f"the marks are letters such as {excerpt(table.sample(lettered[0])[0])}, whose worth is not in the file"

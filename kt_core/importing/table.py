@@ -115,7 +115,7 @@ class Table:
                 self.reject(dates[:, place], column, "is a date, not a mark", remedy)
                 bad = unread[:, place] & ~wordy[:, place] & ~dates[:, place]
                 self.reject(bad, column, "is not a mark", "Type a number, or leave the cell blank for no answer")
-            if found := list(dict.fromkeys(texts.at(unread & wordy).tolist())):
+            if found := texts.at(unread & wordy).used():
                 self.assume(f"Cells that say {listed(map(excerpt, found[:5]), len(found))} count as no answer.")
         return points[texts.codes], maximum[texts.codes] if (maximum >= 0).any() else np.full((1, 1), np.nan)
 
@@ -204,7 +204,7 @@ def on_its_side(table: Table) -> Table | None:
     """A small table whose first column numbers the questions, turned so that they run along the top."""
     if len(table) > _SAMPLE_ROWS or len(table.sample(0)) < 2 or not table.mostly(0, question_number):
         return None
-    if not all(re.match(r"[^\W\d_]", heading) for heading in table.header[1:] if heading):
+    if any(heading[:1].isdigit() or question_number(heading) for heading in table.header[1:]):
         return None
     rows = [[heading, *table.texts(column).tolist()] for column, heading in enumerate(table.header)]
     grid = Grid.of_rows([["Name", *rows[0][1:]], *rows[1:]], table.name, table.grid.sheet)

@@ -67,7 +67,7 @@ def test_pupils_called_max_min_and_na_are_pupils(read):
 OTHERS = ["Zoe,1,3,0", "Ann,2,1,1", "Tom,0,2,1", "Bo,1,3,2"]
 
 
-@pytest.mark.parametrize("name", ["Max", "Mark", "Total", "Date", "Mean", "Min", "Sum", "Massimo", "Tema", "max"])
+@pytest.mark.parametrize("name", ["Max", "Mark", "Total", "Date", "Mean", "Min", "Sum", "Tema", "max", "Max Worth"])
 @pytest.mark.parametrize("place", [0, 2, 4])
 @pytest.mark.parametrize("surname", ["", " Roe"])
 def test_a_first_name_is_a_student_where_the_marks_are_no_maxima_or_summary(read, credits, name, place, surname):
@@ -136,6 +136,8 @@ def test_a_sheet_of_two_signs_is_right_and_wrong(read, signs):
         (["Name,Q1,Q2", "Ann,A,C+", "Bo,B,C"], 'letters such as "A"'),
         (["Name,Q1,Q2", "Ann,07-Oct,1", "Bo,03-Oct,0"], '"07-Oct" is a date, not a mark'),
         (["Name,Q1 (4),Q2", "Ann,1/2,1", "Bo,3,0"], "half a mark or 1 out of 2"),
+        (["Name,Q1,Q2", "Out of,2,#REF!", "Ann,1,1"], '"#REF!" is not a maximum'),
+        (["Name,Q1,Q2", ",1,1", ",0,1"], 'no names under "Name"'),
     ],
 )
 def test_marks_with_no_sure_worth_are_refused_with_the_cause(read, lines, cause):
@@ -225,6 +227,7 @@ def test_other_sheets_with_marks_are_named_and_can_be_chosen(workbook):
     [
         ["Name,Score,Accuracy,Time taken", "Ann,8,80,95", "Bo,5,50,70"],
         ["Ann,1,0,2", "Bo,0,1,2"],
+        ["Q1,Q2,Q3", "1,0,2", "2,1,2"],
         ["Ann,0,2,2", "Bo,1,2,3", "Cy,1,1,1"],
         ["uid,pid,value,ts", "1,2,1,5"],
         ["Name,Quiz,Score", "Ann,One,8", "Ann,Two,5"],

@@ -54,7 +54,7 @@ def read_columns(table: Table, who: students.Who, asked: Sequence[int], time: in
     labels, in_headings = columns.labels_and_maxima([table.header[column] for column in asked])
     labels, groups = _under_groups(table, asked, labels)
     in_row, topics = rows.set_aside(table, who, asked)
-    also = signs(table.block(asked).at(table.kept).tolist())
+    also = signs(table.block(asked).at(table.kept).used())
     points, in_cells = table.marks(asked, also=also)
     stated = np.where(np.isnan(in_row), in_headings, in_row)
     _reject_two_meanings(table, asked, np.fmax(points, stated), "x" in also)

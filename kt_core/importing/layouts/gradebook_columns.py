@@ -82,7 +82,7 @@ def question_columns(table: Table, who: students.Who) -> tuple[list[int], list[i
     others = [column for column in table.columns if column not in taken and table.header[column]]
     pupils = rows.plain_rows(table, who)
     cells = table.block(others).at(pupils)
-    also = signs(cells.at(np.s_[:, [is_numbered(table.header[column]) for column in others]]).tolist())
+    also = signs(cells.at(np.s_[:, [is_numbered(table.header[column]) for column in others]]).used())
     cells = cells.renamed(lambda text: str(also.get(text.lower(), 0 if text in ("x", "X") else text)))
     points, in_cells = (cells.numbers(lambda text: mark(text)[part]) for part in (0, 1))  # noqa: B023
     stated = np.fmax(rows.stated_maxima(table, who, others)[0], [_split(table.header[c])[1] for c in others]) < 100

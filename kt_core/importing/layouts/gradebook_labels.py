@@ -84,13 +84,13 @@ def _settle(table: Table, who: students.Who, labels: Texts, found: np.ndarray, d
         verdict = False if unlike else _belies(label, points[row], points[plain]) if names else True
         if identified[row] and (verdict is not False or headings.key(label) not in _SUMS):
             found[row] = Row.STUDENT
-        elif label.isalpha() and verdict is not False:
+        elif verdict is not False and (label.isalpha() or (label.istitle() and label.replace(" ", "").isalpha())):
             found[row], in_doubt[row] = Row.STUDENT if verdict else found[row], label
     student = np.r_[False, found == Row.STUDENT, False]
     has_maxima = ((found == Row.MAXIMUM) & ~doubtful).any()
     for row, label in in_doubt.items():
         above, below = student[row], student[row + 2]
-        like_the_names = has_maxima or (label.isupper(), label.islower()) in styles
+        like_the_names = label.isalpha() and (has_maxima or (label.isupper(), label.islower()) in styles)
         if student[row + 1] or (above and below):
             found[row] = Row.STUDENT
         elif (above or below) and like_the_names and not _out_of_order([*names, label] if above else [label, *names]):
@@ -100,7 +100,7 @@ def _settle(table: Table, who: students.Who, labels: Texts, found: np.ndarray, d
 
 def _belies(label: str, own: np.ndarray, others: np.ndarray) -> bool | None:
     """True for numbers that only a student could have, False for those that no student could, and else None."""
-    key, given = headings.key(label), ~np.isnan(own)
+    key, given = headings.words(label)[0], ~np.isnan(own)
     own, others = own[given], others[:, given]
     if not given.any():
         return False
@@ -111,10 +111,11 @@ def _belies(label: str, own: np.ndarray, others: np.ndarray) -> bool | None:
         # One mark above its maximum may be a slip of the finger.
         slips = int((others > own).sum())
         return None if slips == 0 or (slips == 1 and own.all()) else True
-    if ((own * 2 % 1 > 0) & ~np.isin(own, others)).any():
-        return False
     statistic = np.nanmin if key == "min" else np.nansum if key in _SUMS else np.nanmean
-    return None if (abs(own - statistic(others, axis=0)) <= 0.5).all() else True
+    gap, novel = abs(own - statistic(others, axis=0)), ~np.isin(own, others)
+    if (novel & (own % 0.5 > 0)).any() or (novel.any() and (gap < 0.051).all()):
+        return False
+    return None if (gap <= 0.5).all() else True
 
 
 def _out_of_order(names: list[str]) -> bool:

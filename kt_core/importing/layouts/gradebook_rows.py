@@ -1,6 +1,5 @@
 """Which of a gradebook's rows are students, and which hold maxima, topics or statistics."""
 
-import math
 import re
 from collections.abc import Collection, Sequence
 
@@ -55,7 +54,11 @@ def set_aside(table: Table, who: students.Who, asked: Sequence[int]) -> tuple[np
     if (unsure := kinds == Row.UNSURE).any():
         raise _question_about(table, who, unsure)
     maxima, row = stated_maxima(table, who, asked)
-    table.leave_out(np.arange(len(table)) == row, "the maxima")
+    own = np.arange(len(table)) == row
+    unread = cells.where(lambda text: re.search(r"\d|^#", text)) & np.isnan(maxima) & own[:, None]
+    for place, column in enumerate(asked):
+        table.reject(unread[:, place], column, "is not a maximum", "Type a number")
+    table.leave_out(own, "the maxima")
     topic_rows = [cells.at(row).tolist() for row in np.flatnonzero(kinds == Row.TOPIC)]
     topic_rows += [_under(row, asked) for row in _labelled_above(table, headings.CONCEPT)]
     table.leave_out(kinds == Row.TOPIC, "the topics")
@@ -99,7 +102,7 @@ def _notes_below(table: Table, who: students.Who, cells: Texts) -> np.ndarray:
 
 
 def _maximum(text: str) -> float:
-    return number(match[1]) if (match := _A_MAXIMUM.fullmatch(text)) else math.nan
+    return number(match[1]) if (match := _A_MAXIMUM.fullmatch(text)) else number(text)
 
 
 def _labelled_above(table: Table, names: Collection[str]) -> list[list[str]]:
