@@ -85,14 +85,6 @@ def change_edges(ledger: Ledger, add: Iterable[Sequence[Any]], remove: Iterable[
     return _keeping(add_edges(*fewer.with_ids(), table), names(ledger))
 
 
-def set_edges(ledger: Ledger, table: pd.DataFrame) -> Ledger:
-    """Makes `table` the whole graph. An edge that stays as it was still belongs to the upload that brought it."""
-    rows, present = frames.clean_prerequisites(table, ever_named(ledger)), edges(ledger)
-    wanted = list(rows.itertuples(index=False))
-    new = [(a, b, weight) for a, b, weight in wanted if present.get((a, b)) != weight]
-    return change_edges(ledger, new, present.keys() - {(a, b) for a, b, _ in wanted})
-
-
 def decide(ledger: Ledger, prerequisite: str, concept: str, accepted: bool | None) -> Ledger:
     others = ledger.having(decisions=(d for d in ledger.decisions if d[:2] != (prerequisite, concept)))
     return others if accepted is None else others.plus(decisions=[Decision(prerequisite, concept, bool(accepted))])

@@ -1,5 +1,6 @@
 """Where a new file belongs in a class: the teacher's choices, and what Trellis preselects for those left open."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -110,6 +111,9 @@ def waiting_numbers(ledger: Ledger, asked: Sequence[Asked]) -> tuple[int, bool]:
 
 def quizzes_for_numbers(ledger: Ledger, bare: Sequence[Tag]) -> dict[str, int]:
     """How many of a Q-matrix's bare numbers each quiz has, for those that have any. "" is the answers with no quiz."""
-    quizzes = dict.fromkeys(asked.quiz for asked in ledger.questions) if bare else ()
-    counts = {quiz: len(tags.fits(bare, tags.in_quiz(ledger.questions, quiz))) for quiz in quizzes}
+    labels = defaultdict(set)
+    for asked in ledger.questions:
+        labels[asked.quiz].add(loosely(asked.label))
+    numbers = Counter(loosely(tag.label) for tag in bare)
+    counts = {quiz: sum(numbers[label] for label in own) for quiz, own in labels.items()}
     return {quiz: count for quiz, count in counts.items() if count}

@@ -10,8 +10,9 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 import pandas as pd
 
+from kt_core import names
 from kt_core.classroom import Classroom, FilePath
-from kt_core.importing import ColumnForm, ColumnMapping
+from kt_core.importing import ColumnForm, ColumnMapping, headings
 from kt_core.importing.upload import Source
 from kt_core.questions import Question
 from kt_core.store import concepts, history, intake, marks, placing, room, roster, settings, tables
@@ -140,9 +141,6 @@ class Store:
         """prerequisite, concept, weight."""
         return concepts.edge_table(self.ledger(class_id))
 
-    def set_edges(self, class_id: str, edges: pd.DataFrame) -> None:
-        self.change(class_id, concepts.set_edges, edges)
-
     def change_edges(
         self, class_id: str, add: Iterable[Sequence[Any]] = (), remove: Iterable[tuple[str, str]] = ()
     ) -> None:
@@ -194,6 +192,8 @@ class Store:
         connection.execute("INSERT INTO sweeps DEFAULT VALUES")
         self._ledgers.pop(class_id, None)
         self._rooms.pop(class_id, None)
+        for remembers_names in (names.fold, names.question_number, headings.key):
+            remembers_names.cache_clear()
 
 
 def shared_store() -> Store:

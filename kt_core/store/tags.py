@@ -27,6 +27,7 @@ def current(ledger: Ledger) -> list[tuple[Question, Tag]]:
     return [pair for pair, (key, rank) in zip(pairs, ranked, strict=True) if best[key] == rank and pair[1].concept]
 
 
+@once
 def by_question(ledger: Ledger) -> dict[Key, list[str]]:
     found: dict[Key, dict[str, None]] = defaultdict(dict)
     for question, tag in current(ledger):

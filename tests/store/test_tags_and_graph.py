@@ -138,8 +138,8 @@ def test_a_graph_adds_or_replaces_and_either_can_be_undone(add):
 
 def test_a_concept_outlasts_its_last_edge_until_it_is_deleted(store, whole_week):
     class_id = store.add_class(whole_week)
-    edges = store.edges(class_id)
-    store.set_edges(class_id, edges[edges.concept != "Dividing fractions"].assign(weight=0.5))
+    edges = list(concepts.edges(whole_week))
+    store.change_edges(class_id, [(a, b, 0.5) for a, b in edges if b != "Dividing fractions"], edges)
     assert set(store.classroom(class_id).edges[2]) == {0.5}
     assert "Dividing fractions" in store.classroom(class_id).concepts
     store.change(class_id, concepts.remove, ["Dividing fractions", "Mixed numbers"])

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+from itertools import permutations
 from pathlib import Path
 
 import pandas as pd
@@ -121,6 +122,14 @@ def test_where_nothing_shows_which_export_is_later_no_mark_changes_unasked(store
     assert len(store.ledger(class_id).logs) == 1
     store.add_files(class_id, [second], older=False)
     assert len(store.ledger(class_id).logs) == 2
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_three_exports_come_to_the_last_ones_marks_in_any_order(store, order):
+    exports = uploads(moodle(*((*who, day % 2, day // 2) for who in (ANN, BO, CY)[: day + 1])) for day in range(3))
+    files = [exports[day] for day in order]
+    for room in store.classroom(store.create_class("8B", files)), Classroom.from_files(files):
+        assert room.credit.tolist() == [0, 1] * 3
 
 
 def test_an_older_export_adds_what_only_it_has_and_counts_in_full_once_the_later_is_undone(add):
