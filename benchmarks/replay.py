@@ -15,7 +15,7 @@ from benchmarks import public_data
 from kt_core.prerequisites import Candidates, Queue, concept_table, shortlist, text
 from kt_core.prerequisites.suggest import leads_to
 
-SHARES = (0.1, 0.25, 0.5, 0.8)
+SHARES = (0.25, 0.5, 0.8)
 
 
 def curriculum(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:

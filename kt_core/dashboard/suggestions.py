@@ -3,6 +3,7 @@
 import io
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
@@ -11,11 +12,11 @@ import pandas as pd
 import streamlit as st
 
 from kt_core.classroom import Classroom
-from kt_core.dashboard import graph_edits, session, training, widgets
+from kt_core.dashboard import graph_edits, session, warm_up, widgets
 from kt_core.dashboard.jobs import Job
 from kt_core.dashboard.widgets import escape
 from kt_core.prerequisites import Candidates, Queue, concept_table, shortlist, text
-from kt_core.store import Store
+from kt_core.store import Store, StoreError
 from kt_core.store.concepts import Pair
 
 SHOWN = 3
@@ -105,14 +106,15 @@ def kept_vectors(store: Store, class_id: str, model: str, report: text.Report, t
             known = dict(zip(arrays["hashes"], arrays["vectors"], strict=True))
     hashes = pd.util.hash_array(np.array(texts, object))
     if new := {code: own for code, own in zip(hashes, texts, strict=True) if code not in known}:
-        with training.loading:
+        with warm_up.loading:
             import_module("torch")
         known.update(zip(new, text.embed(list(new.values()), model, report).astype(np.float16), strict=True))
     vectors = np.array([known[code] for code in hashes])
     if new or known.keys() != set(hashes):
         content = io.BytesIO()
         np.savez(content, hashes=hashes, vectors=vectors)
-        store.save_result(class_id, _VECTORS, key, content.getvalue(), store.revision(class_id))
+        with suppress(StoreError):  # on a full disk, suggestions can still be shown
+            store.save_result(class_id, _VECTORS, key, content.getvalue(), store.revision(class_id))
     return vectors.astype(np.float32)
 
 
@@ -136,8 +138,8 @@ def _model(class_id: str) -> str | None:
 def _model_menu(class_id: str, model: str | None) -> None:
     with st.popover(f"Text model: {'on' if model else 'off'}", type="tertiary"), st.container(width=380):
         st.markdown(
-            "A text model sees that concepts are related even when their names share no word. It runs on this "
-            "computer. Without one, suggestions come from words, teaching order and answers."
+            "A text model is better at seeing that concepts are related when their names share no word. It runs on "
+            "this computer. Without one, suggestions come from words, teaching order and answers."
         )
         if not text.extra_installed():
             st.markdown("It is an optional part of Trellis. To add it, run this and start Trellis again:")

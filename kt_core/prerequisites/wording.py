@@ -73,7 +73,7 @@ class Wording:
 
 
 def without_aside(name: str) -> str:
-    """ "Mass (physics)" is "Mass"."""
+    """Turns "Mass (physics)" into "Mass"."""
     return re.sub(r"(?<=\S)\s+\([^()]*\)$", "", name)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.prerequisites.prelearn.base import PairClassifier, Pairs
+from kt_core.prerequisites.wording import without_aside
 
 
 class Complex(PairClassifier):
@@ -78,7 +79,7 @@ def complexity(concepts: pd.DataFrame, ages: pd.DataFrame | None) -> pd.DataFram
 
 def appearances(names: pd.Series, texts: pd.Series) -> np.ndarray:
     """[names, texts]: whether the name is a substring of the text. "Massa (fisica)" is looked for as "massa"."""
-    bare = names.str.lower().str.replace(r"(?<=\S)\s*\(.*\)$", "", regex=True)
+    bare = names.map(without_aside).str.lower()
     lowered = texts.str.lower().tolist()
     return np.array([[name in text for text in lowered] for name in bare])
 
