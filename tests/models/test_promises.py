@@ -177,3 +177,36 @@ def test_mastery_is_nearer_the_truth_than_percent_correct_and_its_interval_holds
         percent = room.tally(room.credit).ravel()[seen] / table.answers[seen]
         assert (table.mastery - truth)[seen].abs().mean() < 0.8 * (percent - truth[seen]).abs().mean()
         assert 0.65 < ((table.low <= truth) & (truth <= table.high)).mean() < 0.93
+
+
+def one_test(seed, students, eases, concepts):
+    """The log of one test with a time on every answer, and each student's true chance on each concept."""
+    rng, concept = np.random.default_rng(seed), np.arange(len(eases)) % concepts
+    chance = expit(rng.normal(size=(students, 1)) + rng.normal(0, 0.5, (students, concepts))[:, concept] + eases)
+    log = pd.DataFrame({"student": range(students)}).merge(pd.DataFrame({"concept": concept}).reset_index(), "cross")
+    seconds = rng.integers(20, 90, chance.shape).cumsum(1).ravel()
+    return log.astype(str).assign(
+        question=log["index"].map("Task x{}".format),
+        chance=chance.ravel(),
+        correct=rng.binomial(1, chance.ravel()),
+        time=np.datetime64("2026-10-05T09:00:00") + seconds,
+        quiz="Test",
+    )
+
+
+def errors(log, columns):
+    """The mastery less the true chance."""
+    room = Classroom.from_frames(log[COLUMNS + columns], log[["question", "concept"]].drop_duplicates())
+    return mastery(create_model(epochs=0).fit(room), room) - log.groupby(["student", "concept"]).chance.mean()
+
+
+@each_class
+@pytest.mark.parametrize("known", [["quiz", "time"], ["time"], ["quiz"]])
+def test_a_test_that_runs_from_easy_to_hard_is_not_a_slump(seed, known):
+    assert abs(errors(one_test(seed, 30, np.linspace(3, -3, 40), 4), known).mean()) < 0.05
+
+
+@each_class
+def test_a_long_test_of_very_easy_and_very_hard_questions_gives_a_small_class_its_marks(seed):
+    eases = np.random.default_rng(seed).normal(0, 8, 150)
+    assert errors(one_test(seed, 12, eases, 1), ["quiz"]).abs().mean() < 0.05

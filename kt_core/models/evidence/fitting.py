@@ -21,6 +21,7 @@ from kt_core.models.evidence.levels import Evidence, Levels, Spreads
 FOLDS = 8
 ROUNDS = 5
 SLOPE_VARIANCE = 0.2
+GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly between whole numbers
 
 
 class Fit(NamedTuple):
@@ -67,9 +68,20 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
 
 
 def _usual_order(room: Classroom) -> np.ndarray:
-    """The answers with each sitting's questions from the hardest up, whatever their order in the file."""
-    marks = np.bincount(room.question, room.credit) / np.bincount(room.question).clip(1)
-    place = np.argsort(np.argsort(marks, kind="stable"))
+    """The answers with each sitting's hard and easy questions well mixed, whatever their order in the file.
+
+    Eases are drawn towards the middle, so along a run from hard to easy every student would seem to improve.
+    """
+
+    def means(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return (np.bincount(codes, values) / np.bincount(codes).clip(1)).round(9)
+
+    # Equal marks are told apart by who earned them, and then by the concepts' marks: never by a name or a row.
+    answer, concept = room.tagged
+    by_whom = room.credit * means(room.student, room.credit)[room.student]
+    on_what = means(answer, means(concept, room.credit[answer])[concept])
+    rank = np.lexsort([means(room.question, values) for values in (on_what, by_whom, room.credit)]).argsort()
+    place = (rank * GOLDEN % 1).argsort().argsort()
     return np.argsort(room.opens_sitting.cumsum() * len(place) + place[room.question], kind="stable")
 
 

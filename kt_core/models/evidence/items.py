@@ -13,6 +13,7 @@ from kt_core.classroom import Classroom
 
 PERIODS = 60
 LAST_TRY = 7  # later tries count as this one
+BREAK = np.timedelta64(20, "m")  # long enough for a class to be taught something
 
 
 def occasions(room: Classroom) -> np.ndarray:
@@ -38,19 +39,29 @@ class Items(NamedTuple):
 
 
 def find_items(room: Classroom) -> Items:
-    of_answer, key = pd.factorize(item_keys(room.question, occasions(room)))
+    occasion = occasions(room)
+    of_answer, key = pd.factorize(item_keys(room.question, occasion))
     question = np.empty(len(key), np.int32)
     question[of_answer] = room.question
     # An item with few answers is drawn to the middle: where questions come in any order, the level stays flat.
-    when = (np.bincount(of_answer, _clock(room)) + 0.5) / (np.bincount(of_answer) + 1)
+    when = (np.bincount(of_answer, _clock(room, occasion)) + 0.5) / (np.bincount(of_answer) + 1)
     return Items(of_answer.astype(np.int32), key, question, np.rint(when * PERIODS).astype(int))
 
 
-def _clock(room: Classroom) -> np.ndarray:
+def _clock(room: Classroom, occasion: np.ndarray) -> np.ndarray:
     """[answers], from 0 to 1: the rank of its time or, without times, its sitting's place in the student's work."""
     if not pd.isna(room.time).any():
-        _, moment, count = np.unique(room.time, return_inverse=True, return_counts=True)
+        _, moment, count = np.unique(_moments(room, occasion), return_inverse=True, return_counts=True)
         return ((count.cumsum() - count / 2) / len(moment))[moment]
     opening = np.flatnonzero(room.opens_sitting)
     size, student = np.diff(opening, append=len(room.credit)), room.student[opening]
     return np.repeat((opening + size / 2 - room.start[student]) / np.diff(room.start)[student], size)
+
+
+def _moments(room: Classroom, occasion: np.ndarray) -> np.ndarray:
+    """Answers given in one go share a time, or a test that ends with its hardest questions would show a slump."""
+    if not room.dated:
+        return room.time
+    opens = np.diff(room.time, prepend=room.time[:1]) > BREAK
+    opens[room.start[:-1]] = True
+    return pd.Series(room.time).groupby([opens.cumsum(), occasion], sort=False).transform("mean").to_numpy()
