@@ -94,6 +94,8 @@ def _find(class_id: str, given: pd.DataFrame, room: Classroom | None, model: str
         job.report(0.05 + 0.85 * done, "Reading the concepts")
 
     report(0)
+    with warm_up.loading:
+        import_module("sklearn.feature_extraction.text")
     embed = None if model is None else partial(kept_vectors, session.store(), class_id, model, report)
     return shortlist(concept_table(room, given), room, embed)
 
@@ -107,7 +109,7 @@ def kept_vectors(store: Store, class_id: str, model: str, report: text.Report, t
     hashes = pd.util.hash_array(np.array(texts, object))
     if new := {code: own for code, own in zip(hashes, texts, strict=True) if code not in known}:
         with warm_up.loading:
-            import_module("torch")
+            import_module("sentence_transformers")
         known.update(zip(new, text.embed(list(new.values()), model, report).astype(np.float16), strict=True))
     vectors = np.array([known[code] for code in hashes])
     if new or known.keys() != set(hashes):

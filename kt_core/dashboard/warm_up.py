@@ -29,6 +29,7 @@ def _rehearse() -> None:
     time.sleep(_DRAWING)
     from kt_core import Classroom, create_model
     from kt_core.dashboard.samples import SAMPLE_FILES
+    from kt_core.prerequisites import concept_table, shortlist
     from kt_core.teaching.levels import USUAL, with_levels
     from kt_core.views.journey import Journey
     from kt_core.views.network import concept_network
@@ -41,3 +42,5 @@ def _rehearse() -> None:
     journey = Journey.of(model, room, mastery, room.students[0], USUAL)
     journey.timeline(journey.weakest).to_json()
     concept_network(room.graph, journey.now)
+    with loading:
+        shortlist(concept_table(room, None), room, None)

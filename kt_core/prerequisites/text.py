@@ -25,7 +25,7 @@ OFFERS = {  # the best first
 }
 INSTALL = "pip install sentence-transformers"  # the `text` extra
 MAX_TOKENS = 64
-_LETTERS_A_BATCH = 1000
+_BATCH = 128
 _FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]  # no pickles, and no copies for other runtimes
 _NEEDED = ("model.safetensors", "config.json", "modules.json", "tokenizer.json", "1_Pooling/config.json")
 
@@ -94,12 +94,11 @@ def download(model: str, report: Report | None = None) -> Path:
 
 def embed(texts: Sequence[str], model: str, report: Report | None = None) -> np.ndarray:
     """[texts, dimensions], of unit length."""
-    encode, batches = _loaded(_require_folder(model), model in OFFERS), []
-    batch = np.cumsum([len(text) for text in texts]) // _LETTERS_A_BATCH
-    for rows in np.split(np.arange(len(texts)), np.flatnonzero(np.diff(batch)) + 1):
+    encode, batches = _loaded(_require_folder(model)), []
+    for start in range(0, len(texts), _BATCH):
         if report is not None:
-            report(rows[0] / len(texts))
-        batches.append(encode([texts[row] for row in rows]))
+            report(start / len(texts))
+        batches.append(encode(texts[start : start + _BATCH]))
     return unit(np.concatenate(batches))
 
 
@@ -119,12 +118,7 @@ def _require_folder(model: str) -> Path:
 
 
 @cache
-def _loaded(folder: Path, offered: bool) -> Embed:
-    """The models on offer load quickly. Any other may be of any kind, which takes the whole library."""
-    if offered:
-        from kt_core.prerequisites.encoder import Encoder
-
-        return Encoder(folder, MAX_TOKENS).encode
+def _loaded(folder: Path) -> Embed:
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 

@@ -92,17 +92,13 @@ def keywords(passage: str) -> dict[str, str]:
 
 
 def tfidf(documents: Iterable[Iterable[str]]) -> sparse.csr_array:
-    """[documents, terms]: rows of unit length, in which a rare term weighs more.
+    """[documents, terms]: rows of unit length, in which a rare term weighs more."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
 
-    scikit-learn's gives the same, but importing it would double the wait for a class's first suggestions.
-    """
-    counts = [Counter(iter(document)) for document in documents]
-    row = np.repeat(np.arange(len(counts)), [len(own) for own in counts])
-    column, terms = pd.factorize(np.array([term for own in counts for term in own], object), sort=True)
-    rarity = 1 + np.log((1 + len(counts)) / (1 + np.bincount(column)))
-    weight = (1 + np.log([count for own in counts for count in own.values()])) * rarity[column]
-    weight /= np.sqrt(np.bincount(row, weight**2))[row]
-    return sparse.csr_array((weight, (row, column)), (len(counts), len(terms)), np.float32)
+    terms = [list(document) for document in documents]
+    if not any(terms):
+        return sparse.csr_array((len(terms), 1), dtype=np.float32)
+    return sparse.csr_array(TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32).fit_transform(terms))
 
 
 def centred(vectors: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from kt_core import Classroom, DataError, suggest_prerequisites
 from kt_core.prerequisites import Queue, candidates, concept_table, shortlist, wording
@@ -93,12 +92,6 @@ def test_a_concept_that_many_mention_is_offered_to_one_that_does_not():
     names = ["Rotation", *(f"{kind} angles" for kind in ("Acute", "Obtuse", "Reflex", "Right")), "Angles", "Money"]
     best = best_for("Rotation", concept=names)
     assert best.prerequisite == "Angles" and 'Several concepts mention "Angles".' in best.reason
-
-
-@given(st.lists(st.lists(st.sampled_from("abcde"), max_size=6), min_size=1).filter(any))
-def test_terms_are_weighted_as_scikit_learn_weights_them(documents):
-    expected = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(documents)
-    np.testing.assert_allclose(wording.tfidf(documents).toarray(), expected.toarray(), atol=1e-6)
 
 
 def test_neither_the_order_of_rows_nor_the_units_of_levels_nor_the_block_size_matter(monkeypatch):

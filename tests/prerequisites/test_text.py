@@ -7,11 +7,9 @@ import pytest
 from kt_core import DataError, suggest_prerequisites
 from kt_core.dashboard.suggestions import kept_vectors
 from kt_core.prerequisites import text
-from kt_core.prerequisites.encoder import Encoder
 from kt_core.store import Store
 
 UNLIKE_WORDS = pd.DataFrame({"concept": ["Photosynthesis", "Castles", "Punctuation", "Plants", "Coins"]})
-TEXTS = ["Angles", "Сложение дробей, 分数 ½", "The area of a circle, and why. " * 40, "[SEP] <s> x", "Ratio"]
 
 
 @pytest.fixture
@@ -33,26 +31,6 @@ def test_a_downloaded_model_links_concepts_that_share_no_word_and_calls_nobody(s
     best = suggest_prerequisites(concepts=UNLIKE_WORDS, top=1).set_index("concept")
     assert best.prerequisite["Photosynthesis"] == "Plants"
     assert connections == []
-
-
-def test_the_quick_loader_gives_the_librarys_vectors(small_model):
-    by_folder = text.embed(TEXTS, str(text.local_folder(small_model)))
-    np.testing.assert_allclose(text.embed(TEXTS, small_model), by_folder, atol=1e-5)
-
-
-def test_an_mpnet_is_run_as_transformers_runs_it(small_model, tmp_path):
-    import torch
-    from transformers import AutoTokenizer, MPNetConfig, MPNetModel
-
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-    network = MPNetModel(MPNetConfig(initializer_range=0.5, **sizes)).eval()
-    tokenizer = AutoTokenizer.from_pretrained(text.local_folder(small_model))
-    for part in (network, tokenizer):
-        part.save_pretrained(tmp_path)
-    tokens = [tokenizer(own, truncation=True, max_length=200, return_tensors="pt").input_ids for own in TEXTS]
-    expected = torch.cat([network(own).last_hidden_state.mean(1) for own in tokens]).detach()
-    np.testing.assert_allclose(Encoder(tmp_path, 200).encode(TEXTS), expected, atol=1e-4)
 
 
 def test_a_class_keeps_its_vectors_so_that_only_new_texts_are_read(small_model, tmp_path, monkeypatch):
