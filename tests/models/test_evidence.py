@@ -13,7 +13,7 @@ from kt_core.models.evidence.belief import REACH, Difficulty, Filter, chance
 from kt_core.models.evidence.course import Course as Learnt
 from kt_core.models.evidence.fitting import fit_filter
 from kt_core.models.evidence.items import PERIODS, find_items
-from kt_core.models.evidence.kernel import LOOKAHEAD, Learner
+from kt_core.models.evidence.kernel import LOOKAHEAD, STREAK_FADE, Learner
 from kt_core.models.evidence.levels import Evidence, Levels, Spreads
 from kt_core.simulation import Course, simulate
 
@@ -46,19 +46,23 @@ def kalman(room, h, difficulty):
             steps, switched = len(sitting) + h.pause * pause, not (tags[sitting] @ tags[t]).any()
             fade = np.diag([1] * size + [keep := np.exp(-h.form_fade * (steps + h.switch * switched))])
             mean, cov = fade @ mean + np.r_[h.gain * room.credit[sitting] @ tags[sitting], 0], fade @ cov @ fade
-            cov[:size, :size] += h.general_drift * steps
+            p, opened = np.array(chances), np.flatnonzero(room.opens_sitting[:t])
+            weight = np.exp(-STREAK_FADE * (sitting[0] - opened[room.opens_sitting[:t].cumsum() - 1]))
+            z_squared = (weight @ (room.credit[:t] - p)) ** 2 / (weight**2 @ (p * (1 - p)) + 0.5)
+            unrest = h.unrest * max(0, z_squared - 2) * min(1, STREAK_FADE * len(sitting))
+            cov[:size, :size] += h.general_drift * steps + unrest
             cov += np.diag(np.r_[h.own_drift * tags[sitting].sum(0) + h.pause_drift * pause, h.form * (1 - keep**2)])
             sitting = []
         sitting.append(t)
         for u in [u for u in sitting[::-1] if tags[u] @ tags[t]]:
-            seen, (ease, doubt, slope) = np.r_[tags[u] / tags[u].sum(), 1], (values[u] for values in difficulty)
+            seen, (ease, doubt, slope, luck) = np.r_[tags[u] / tags[u].sum(), 1], np.array(difficulty)[:, u]
             mean, cov = observe(mean, cov, seen, *-sites[u])
             m, v = seen @ mean, seen @ cov @ seen
             flat = np.sqrt(1 + np.pi / 8 * (slope**2 * v + doubt))
             p, nudged = ((h.guess + expit((slope * (m + d) + ease) / flat)) / (1 + h.guess + h.slip) for d in (0, 1e-6))
             rise = (nudged - p) / 1e-6
-            new_m, new_v = m + v * rise * (room.credit[u] - p) / (p * (1 - p)), v - (v * rise) ** 2 / (p * (1 - p))
-            sites[u] = 1 / new_v - 1 / v, new_m / new_v - m / v
+            noise = luck * (p * (1 - p) - rise**2 * v)  # the credit is p + rise * (x - m) + noise
+            sites[u] = rise**2 / noise, rise * (room.credit[u] - p + rise * m) / noise
             mean, cov = observe(mean, cov, seen, *sites[u])
             chances += [p] * (u == t)
         paths.append(
@@ -70,12 +74,13 @@ def kalman(room, h, difficulty):
 @pytest.mark.parametrize("own_times", [False, True])
 @pytest.mark.parametrize("student", range(3))
 def test_the_filter_is_a_kalman_filter_over_every_concept(student, own_times):
+    """Student 0 gets everything wrong, which stirs the unrest."""
     log, rng = MADE.responses, np.random.default_rng(student)
-    log = log.assign(correct=log.correct * rng.choice([1, 1, 0.6], len(log)))
+    log = log.assign(correct=log.correct * rng.choice([1, 1, 0.6], len(log)) * (student > 0))
     log = log.assign(time=log.time + pd.to_timedelta(own_times * log.index, "min"))
     room = Classroom.from_frames(log, MADE.qmatrix, MADE.prerequisites).of_students([student])
     h = Learner(*(np.array(Learner()) * rng.lognormal(0, 0.7, len(Learner()))).tolist())
-    difficulty = Difficulty(*rng.uniform([[-2], [0], [0.5]], [[2], [1], [1.5]], (3, len(room.credit))))
+    difficulty = Difficulty(*rng.uniform([[-2], [0], [0.5], [0.2]], [[2], [1], [1.5], [1]], (4, len(room.credit))))
     chances, paths = kalman(room, h, difficulty)
     forecast, got = Filter(room).paths(h, difficulty)
     for logits in (forecast.logit, Filter(room).forecast(h, difficulty).logit):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from kt_core import Classroom, create_model
+from kt_core.models.evidence import fitting
 from kt_core.simulation import Course, simulate
 
 SEEDS = range(4)
@@ -210,3 +211,37 @@ def test_a_test_that_runs_from_easy_to_hard_is_not_a_slump(seed, known):
 def test_a_long_test_of_very_easy_and_very_hard_questions_gives_a_small_class_its_marks(seed):
     eases = np.random.default_rng(seed).normal(0, 8, 150)
     assert errors(one_test(seed, 12, eases, 1), ["quiz"]).abs().mean() < 0.05
+
+
+def weekly(seed, lift, questions=3, out_of=1):
+    """Weekly quizzes on four concepts. `lift` [30 students, weeks] adds to the log odds."""
+    rng, (students, weeks) = np.random.default_rng(seed), lift.shape
+    skill = np.linspace(-1.5, 1.5, students)[:, None] + rng.normal(0, 0.6, (students, 4))
+    chance = expit(skill[:, None, :, None] + lift[..., None, None] + rng.normal(0, 0.5, (weeks, 4, questions)))
+    log = pd.DataFrame(np.ndindex(chance.shape), columns=["student", "week", "concept", "number"])
+    log = log.assign(chance=chance.ravel(), correct=rng.binomial(out_of, chance.ravel()) / out_of)
+    log = log.assign(quiz=log.week.map("Week {}".format), student=log.student.map("{:02}".format))
+    log = log.assign(concept=log.concept.map("Topic {}".format))
+    log["question"] = log.quiz + log.concept + log.number.map(" x{}".format)
+    return log.assign(chance=log.chance.where(log.week == weeks - 1))
+
+
+@each_class
+def test_a_class_that_drops_after_a_steady_year_is_followed_at_once(seed):
+    lift = np.full((30, 30), 1.5)
+    lift[:, -1] = -1.5
+    assert abs(errors(weekly(seed, lift), ["quiz"]).mean()) < 0.12  # of a drop of about 0.5
+
+
+def test_a_strong_student_who_slumps_alone_is_followed_within_two_quizzes():
+    lift = np.full((30, 4), 0.5)
+    lift[-2:, -2:] = -2.5
+    assert np.mean([errors(weekly(seed, lift), ["quiz"])["28":].mean() for seed in SEEDS]) < 0.12  # likewise
+
+
+@each_class
+def test_a_mark_out_of_twenty_says_more_than_one_right_or_wrong_answer(seed, monkeypatch):
+    log = weekly(seed, np.zeros((30, 1)), questions=2, out_of=20)
+    error = errors(log, ["quiz"]).abs().mean()
+    monkeypatch.setattr(fitting, "LEAST_LUCK", 1)
+    assert error < 0.9 * errors(log, ["quiz"]).abs().mean()

@@ -25,6 +25,7 @@ class Difficulty(NamedTuple):
     ease: ndarray
     doubt: ndarray  # the variance of that ease
     slope: ndarray  # how sharply the question tells strong students from weak
+    luck: ndarray  # the variance of its marks, as a share of what it would be if they were all or nothing
 
 
 class Forecast(NamedTuple):

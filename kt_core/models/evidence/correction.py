@@ -91,7 +91,7 @@ def training_batch(
     ahead = every + rng.integers(np.minimum(HORIZON, room.start[room.student + 1] - every))
     answer, concept, share = tag_shares(room, room.question[ahead])
     mean, variance = (np.bincount(answer, share * path[answer + room.student[answer], concept]) for path in paths)
-    ease, doubt, slope = (values[ahead] for values in difficulty)
+    ease, doubt, slope, _ = (values[ahead] for values in difficulty)
     logit = (slope * mean + ease) / softness(slope**2 * (variance + course.learner.form) + doubt)
     batch = Batch(
         _sequences(room, forecast, difficulty, course.learner),

@@ -35,6 +35,7 @@ def course_state(fit: Fit, room: Classroom) -> State:
         "tag_level": level[levels.tag_node],
         "question_item": latest_item,
         "question_slope": fit.slope,
+        "question_luck": fit.luck,
         "first_level": level[nodes[:-1]],
         "last_level": level[nodes[1:] - 1],
         "level_doubt": level_doubt,
@@ -76,5 +77,6 @@ class Course:
             carry_over(state["item_ease"], item, self._new_ease[room.question]),
             carry_over(state["item_doubt"], item, self._new_doubt[room.question]),
             carry_over(state["question_slope"], question, 1),
+            carry_over(state["question_luck"], question, 1),
         )
         return Setting(difficulty, carry_over(state["tag_level"], tag, self.last_level[concept]))

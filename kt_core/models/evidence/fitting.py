@@ -21,6 +21,7 @@ from kt_core.models.evidence.levels import Evidence, Levels, Spreads
 FOLDS = 8
 ROUNDS = 5
 SLOPE_VARIANCE = 0.2
+LEAST_LUCK = 0.15  # so no mark weighs more than about seven answers
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly between whole numbers
 
 
@@ -32,6 +33,7 @@ class Fit(NamedTuple):
     unknowns: np.ndarray  # of `levels`
     evidence: Evidence
     slope: np.ndarray  # [questions]
+    luck: np.ndarray  # [questions]
     held_out: Difficulty  # for the training answers
 
 
@@ -42,7 +44,8 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
     levels, everyone, search = Levels(room, items, walk), Filter(room), LearnerSearch(room)
     fold = (room.student % FOLDS).astype(np.int8)
     learner, spreads = Learner(), Spreads()
-    difficulty = _first_guess(room, items)
+    luck = _luck(room)
+    difficulty = _first_guess(room, items, luck)
     for turn in range(ROUNDS + 1):
         on_round(turn / (ROUNDS + 1))
         if turn:
@@ -56,15 +59,18 @@ def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object])
         evidence = Evidence(*by_item.sum(0))
         if turn in (1, ROUNDS - 1):
             spreads = levels.likeliest_spreads(evidence, spreads)
+        levels.allow_jumps(evidence, spreads)
         others = [Evidence(*part) for part in by_item.sum(0) - by_item]
         ease = np.array([levels.to_ease @ unknowns for unknowns in levels.solve(others, spreads)], np.float32)
         doubt = np.array([levels.doubts(part, spreads)[0] for part in others], np.float32)
         slope = np.array([_slopes(Evidence(*part)) for part in by_question.sum(0) - by_question], np.float32)
-        difficulty = Difficulty(ease[fold, items.of_answer], doubt[fold, items.of_answer], slope[fold, room.question])
+        difficulty = difficulty._replace(
+            ease=ease[fold, items.of_answer], doubt=doubt[fold, items.of_answer], slope=slope[fold, room.question]
+        )
     slope = _slopes(Evidence(*by_question.sum(0)))
     for values in difficulty:
         values[order] = values.copy()
-    return Fit(learner, spreads, items, levels, levels.solve([evidence], spreads)[0], evidence, slope, difficulty)
+    return Fit(learner, spreads, items, levels, levels.solve([evidence], spreads)[0], evidence, slope, luck, difficulty)
 
 
 def _usual_order(room: Classroom) -> np.ndarray:
@@ -85,12 +91,24 @@ def _usual_order(room: Classroom) -> np.ndarray:
     return np.argsort(room.opens_sitting.cumsum() * len(place) + place[room.question], kind="stable")
 
 
-def _first_guess(room: Classroom, items: Items) -> Difficulty:
+def _first_guess(room: Classroom, items: Items, luck: np.ndarray) -> Difficulty:
     """From each item's share of right answers, drawn towards the class's."""
     right, count = np.bincount(items.of_answer, room.credit), np.bincount(items.of_answer)
     share = (right + 2 * room.credit.mean() + 0.1) / (count + 2.2)
     ease = (softness(Learner().general + 1) * np.log(share / (1 - share))).astype(np.float32)[items.of_answer]
-    return Difficulty(ease, np.zeros_like(ease), np.ones_like(ease))
+    return Difficulty(ease, np.zeros_like(ease), np.ones_like(ease), luck[room.question])
+
+
+def _luck(room: Classroom) -> np.ndarray:
+    """[questions]: how much each one's marks vary, beside all-or-nothing marks with the same mean.
+
+    So 17 out of 20 says more than one right answer. It errs high, since students also truly differ.
+    """
+    count, marks, partial = (
+        np.bincount(room.question, values, len(room.questions))
+        for values in (None, room.credit, room.credit * (1 - room.credit))
+    )
+    return (1 - partial / (marks - marks**2 / count.clip(1) + 0.25)).clip(LEAST_LUCK).astype(np.float32)
 
 
 def _score(credit: np.ndarray, logit: np.ndarray, learner: Learner) -> tuple[np.ndarray, np.ndarray]:

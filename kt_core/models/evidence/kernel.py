@@ -11,6 +11,7 @@ from kt_core.models.compiled import kernel, step
 
 SOFTEN = np.pi / 8  # a logistic curve averaged over a Gaussian of variance v is flatter by sqrt(1 + SOFTEN * v)
 REVISITED = 24  # how far back in a sitting answers are weighed again
+STREAK_FADE = 0.08  # the rate at which a surprise is forgotten, per answer
 LOOKAHEAD = 3  # mastery keeps the part of a spell of form that would outlast this many more answers
 
 
@@ -22,6 +23,7 @@ class Learner(NamedTuple):
     own: float = 0.3  # variance of each concept's own part
     own_drift: float = 0.02  # variance that an answer adds to its concept
     general_drift: float = 0.002  # variance that a step adds to the shared ability
+    unrest: float = 1.0  # further variance for the shared ability, when a student's answers keep surprising
     gain: float = 0.02  # what a right answer teaches
     form: float = 0.5  # variance of a passing good or bad spell
     form_fade: float = 0.08  # the rate at which a spell fades, per step
@@ -52,6 +54,7 @@ def follow(
         begin, end = start[student], start[student + 1]
         live, slots = _assign_slots(index, question, begin, end, tag_start, tag_concept, wanted)
         cov, sitting = np.empty((live, slots), f32), begin
+        streak = by_chance = 0.0  # the sum of recent surprises, and its variance if nothing has changed
         _start(state, cov, index, kinship, h)
         _record(paths, begin + student, state, index, 0.0)
         for t in range(begin, end):
@@ -66,8 +69,10 @@ def follow(
                     stayed |= _shared(practised, tags) > 0
                     for concept in practised:
                         _practise(state, cov, index[SLOT, concept], live, credit[past], h)
-                _drift(state, cov, live, width, t - sitting, pause[t], stayed, h)
-                sitting = t
+                strain = max(0.0, streak * streak / (by_chance + 0.5) - 2)
+                _drift(state, cov, live, width, t - sitting, pause[t], stayed, strain, h)
+                kept = np.exp(-STREAK_FADE * (t - sitting))
+                streak, by_chance, sitting = kept * streak, kept * kept * by_chance, t
             # The sitting's earlier answers on the concept are weighed again after this one, so that their order
             # hardly matters. `sites` holds what each last contributed.
             sites[t % len(sites), 0] = sites[t % len(sites), 1] = 0
@@ -80,10 +85,11 @@ def follow(
                     if _shared(own, tags):
                         if not _shared(own, run) == len(own) == len(run):
                             break
-                        asked = difficulty[0, u], difficulty[1, u], difficulty[2, u]
-                        logit, scale, m, v = _weigh(m, v, sites, u % len(sites), credit[u], asked, floor, span)
+                        asked = difficulty[0, u], difficulty[1, u], difficulty[2, u], difficulty[3, u]
+                        p, logit, scale, m, v = _weigh(m, v, sites, u % len(sites), credit[u], asked, floor, span)
                         if u == t:
                             out[0, t], out[1, t], out[2, t], out[3, t] = logit, scale, old_m, old_v
+                            streak, by_chance = streak + credit[t] - p, by_chance + p * (1 - p)
                     u -= 1
                 _update(state, cov, live, width, f32((m - old_m) / old_v), f32((old_v - v) / old_v**2))
             if wanted:
@@ -141,12 +147,17 @@ def _practise(state: ndarray, cov: ndarray, slot: int, live: int, credit: float,
 
 @step
 def _drift(
-    state: ndarray, cov: ndarray, live: int, width: u64, answers: int, pause: float, stayed: bool, h: Learner
-) -> None:
-    """Between two sittings, the spell fades and everything grows less certain."""
+    state: ndarray, cov: ndarray, live: int, width: u64, answers: int, pause: float, stayed: bool, strain: float,
+    h: Learner,
+) -> None:  # fmt: skip
+    """Between two sittings, the spell fades and everything grows less certain.
+
+    Most students change slowly and a few fast, so the shared ability loosens with the `strain` of their late answers.
+    """
     steps = answers + h.pause * pause
     keep = f32(np.exp(-h.form_fade * (steps + h.switch * (not stayed))))
-    shared, alone = f32(h.general_drift * steps), f32(h.pause_drift * pause)
+    shared = f32(h.general_drift * steps + h.unrest * strain * min(1.0, STREAK_FADE * answers))
+    alone = f32(h.pause_drift * pause)
     state[MEAN, 0] *= keep
     cov[0, 0] = keep * keep * (cov[0, 0] - h.form) + h.form
     for j in range(u64(1), width):
@@ -179,25 +190,25 @@ def _project(state: ndarray, cov: ndarray, index: ndarray, tags: ndarray, width:
 
 @step
 def _weigh(
-    m: float, v: float, sites: ndarray, site: int, credit: float, asked: tuple[float, float, float], floor: float,
-    span: float,
-) -> tuple[float, float, float, float]:  # fmt: skip
+    m: float, v: float, sites: ndarray, site: int, credit: float, asked: tuple[float, float, float, float],
+    floor: float, span: float,
+) -> tuple[float, float, float, float, float]:  # fmt: skip
     """One step of expectation propagation on what an answer observes, whose mean and variance are `m` and `v`.
 
-    Takes out the answer's last contribution and puts in a new one. Returns the forecast's logit and scale without the
-    answer, and the mean and variance with it.
+    Takes out the answer's last contribution and puts in a new one. Returns the forecast's chance, logit and scale
+    without the answer, and the mean and variance with it.
     """
-    ease, doubt, slope = asked
+    ease, doubt, slope, luck = asked
     bare_v = 1 / max(1 / v - sites[site, 0], 1e-3 / v)
     bare_m = bare_v * (m / v - sites[site, 1])
     scale = 1 / np.sqrt(1 + SOFTEN * (slope * slope * bare_v + doubt))
     logit = scale * (slope * bare_m + ease)
     unaided = 1 / (1 + np.exp(-logit))
     p, rise = floor + span * unaided, slope * scale * span * unaided * (1 - unaided)
-    m = bare_m + bare_v * rise * (credit - p) / (p * (1 - p))
-    v = bare_v - (bare_v * rise) ** 2 / (p * (1 - p))
+    pull = bare_v * rise / (luck * p * (1 - p) + (1 - luck) * rise * rise * bare_v)
+    m, v = bare_m + pull * (credit - p), bare_v - pull * bare_v * rise
     sites[site, 0], sites[site, 1] = 1 / v - 1 / bare_v, m / v - bare_m / bare_v
-    return logit, scale, m, v
+    return p, logit, scale, m, v
 
 
 @step

@@ -62,19 +62,26 @@ class Levels:
         first = np.r_[True, np.diff(self.node_concept) > 0]
         later = np.flatnonzero(~first)
         elapsed = (period[later] - period[later - 1]) / PERIODS
-        steps = sparse.diags_array(elapsed**-0.5) @ (node[later] - node[later - 1])
+        self._steps = sparse.diags_array(elapsed**-0.5) @ (node[later] - node[later - 1])
+        self._agreed = 1 - 1 / np.bincount(self.tag_node, minlength=len(nodes))[later]  # one question proves no jump
         roughness = sparse.eye_array(concepts) + REACH * laplacian(room)
         fixed = shared.T @ sparse.diags_array(1 / TRAIT_VARIANCES) @ shared
-        priors = [part.T @ part for part in (question, node[first], steps)] + [smooth.T @ roughness @ smooth, fixed]
+        priors = [part.T @ part for part in (question, node[first], self._steps)]
+        priors += [smooth.T @ roughness @ smooth, fixed]
         self._priors = [prior.tocsr() for prior in priors]  # precisions: one for each spread, then the traits'
         self._to_unknowns = self.to_ease.T.tocsr()
         self._ranks = np.array([len(asked), concepts, len(later), concepts])
-        self._prior = _mixer(self._priors)
 
     def solve(self, each: Iterable[Evidence], spreads: Spreads) -> list[np.ndarray]:
         """The likeliest unknowns, given each body of evidence in turn."""
-        prior = self._prior(1 / np.r_[spreads, 1])
+        prior = sum(part / spread for part, spread in zip(self._priors, (*spreads, 1), strict=True))
         return [_factor(prior + self._information(one)).solve(self._to_unknowns @ one.shift) for one in each]
+
+    def allow_jumps(self, evidence: Evidence, spreads: Spreads) -> None:
+        """Loosens the walk where the evidence strains it. Done in turns, this gives its steps a Cauchy's tails."""
+        strain = self._agreed * (self._steps @ self.solve([evidence], spreads)[0]) ** 2 / spreads.walk
+        stiffness = sparse.diags_array(1 / (1 + strain))
+        self._priors[Spreads._fields.index("walk")] = (self._steps.T @ stiffness @ self._steps).tocsr()
 
     def doubts(self, evidence: Evidence, spreads: Spreads) -> tuple[np.ndarray, np.ndarray]:
         """The variances of the items' eases and of the concepts' levels, as if each concept stood alone."""
