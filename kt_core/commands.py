@@ -37,7 +37,8 @@ def _convert(args: argparse.Namespace) -> None:
     from kt_core.importing import ReadOptions, read_log
 
     order, versions = {"day": True, "month": False}.get(args.first), {"same": True, "different": False}.get(args.keys)
-    receipt = read_log(args.file, ReadOptions(sheet=args.sheet, day_first=order, same_questions=versions))
+    options = ReadOptions(sheet=args.sheet, encoding=args.encoding, day_first=order, same_questions=versions)
+    receipt = read_log(args.file, options)
     _tell(receipt.describe())
     _write(receipt.table(), args.out)
 
@@ -54,12 +55,13 @@ def _compare(args: argparse.Namespace) -> None:
 
 
 def _suggest(args: argparse.Namespace) -> None:
-    from kt_core.importing import read_concepts
+    from kt_core.importing import ReadOptions, read_concepts
     from kt_core.prerequisites import suggest_prerequisites, text
 
     if not args.logs and not args.concepts:
         raise DataError("Give a log of answers, a --concepts file, or both.")
-    room, concepts = _room(args) if args.logs else None, read_concepts(args.concepts) if args.concepts else None
+    room = _room(args) if args.logs else None
+    concepts = read_concepts(args.concepts, ReadOptions(encoding=args.encoding)) if args.concepts else None
     if text.default_model() is None:
         _tell("No text model is in use. For better suggestions, run: trellis download")
     _write(suggest_prerequisites(room, concepts, args.top), args.out)
@@ -80,7 +82,7 @@ def _download(args: argparse.Namespace) -> None:
 
 
 def _room(args: argparse.Namespace) -> Classroom:
-    room = Classroom.from_files(args.logs, args.qmatrix, args.prerequisites)
+    room = Classroom.from_files(args.logs, args.qmatrix, args.prerequisites, args.encoding)
     for note in room.notes:
         _tell(note)
     return room
@@ -133,6 +135,8 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("logs", nargs="*" if sub is suggest else "+", type=Path, metavar="LOG")
         sub.add_argument("--qmatrix", type=Path, metavar="FILE", help="the concepts of each question")
         sub.add_argument("--prerequisites", type=Path, metavar="FILE", help="the prerequisite graph")
+    for sub in (convert, mastery, compare, suggest, report):
+        sub.add_argument("--encoding", help="of text files that are not Unicode, such as cp1250; default: detected")
     for sub in (convert, mastery, compare, suggest):
         sub.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
     report.add_argument("--out", type=Path, metavar="FOLDER", default=Path("reports"), help="default: reports")

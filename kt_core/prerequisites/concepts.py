@@ -6,8 +6,7 @@ import pandas as pd
 from kt_core import limits
 from kt_core.classroom import Classroom
 from kt_core.errors import DataError
-from kt_core.frames import Checker
-from kt_core.names import fold
+from kt_core.frames import Checker, twins, usual_spellings
 
 # Of students' moves from one new concept to the next, the share that must go up a level for there to be an order.
 LEAST_AGREEMENT = 2 / 3
@@ -23,9 +22,12 @@ def concept_table(room: Classroom | None, concepts: pd.DataFrame | None) -> pd.D
     given = _clean(pd.DataFrame(columns=["concept"]) if concepts is None else concepts)
     if room is None and given.empty:
         raise DataError("concepts: the table names no concept. Give a row for each.")
+    # Spellings that the class, or with no class the table, tells apart are different concepts.
+    apart = twins(given.concept if room is None else room.concepts)
     if room is not None:
         given = pd.concat([pd.DataFrame({"concept": room.concepts, "assessed": first_assessed(room)}), given])
-    table = given.groupby([fold(name) for name in given.concept], sort=False).first().reset_index(drop=True)
+    spelling = usual_spellings(given.concept, apart)
+    table = given.groupby([spelling[name] for name in given.concept], sort=False).first().reset_index(drop=True)
     limits.require_within(len(table), limits.CONCEPTS, "concepts", "concepts", "Split them by subject")
     level = table.level if room is None else table.level.fillna(_on_given_scale(table.assessed, table.level))
     return table[["concept"]].assign(description=table.description.fillna("").astype("str"), level=level)

@@ -58,3 +58,10 @@ def test_bad_input_exits_2_with_its_cause(words, cause, capfd):
     assert main(words) == 2
     out, err = capfd.readouterr()
     assert cause in err and not out
+
+
+def test_an_encoding_can_be_named(tmp_path, capfd):
+    (log := tmp_path / "log.csv").write_bytes("student,question,correct\n陳美玲,add,1\n".encode("big5"))
+    assert main(["convert", str(log), "--encoding", "big5"]) == 0
+    assert main(["mastery", str(log), "--encoding", "big5", "--model", "bkt"]) == 0
+    assert capfd.readouterr().out.count("陳美玲") == 2

@@ -177,3 +177,10 @@ def test_one_concept_has_no_suggestions():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(DataError, match=message):
         suggest_prerequisites(**arguments)
+
+
+def test_concepts_listed_in_two_spellings_stay_two_but_a_table_still_meets_its_class_in_any_case():
+    assert concept_table(None, pd.DataFrame({"concept": ["Polish", "polish"]})).concept.tolist() == ["Polish", "polish"]
+    described = concept_table(UNLINKED, pd.DataFrame({"concept": ["TIMES TABLES"], "description": ["To twelve"]}))
+    assert described.set_index("concept").description["Times tables"] == "To twelve"
+    assert len(described) == len(UNLINKED.concepts)
