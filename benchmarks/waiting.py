@@ -44,12 +44,17 @@ def write_class(folder: Path, seed: int) -> list[Path]:
     return files
 
 
+def until_shown(tab: Tab, selector: str, count: int = 1) -> None:
+    """A locator would look again only every half second."""
+    tab.page.wait_for_function(f"document.querySelectorAll({selector!r}).length >= {count}", polling=10)
+
+
 def first_screen(browser: Browser, start: Callable[[], Server]) -> tuple[Tab, float]:
     began = time.perf_counter()
     tab = Tab(browser, start())
     tab.page.add_init_script(_WATCH)
     tab.page.goto(tab.server.url, wait_until="commit")
-    tab.page.get_by_test_id("stFileUploaderDropzone").wait_for()
+    until_shown(tab, '[data-testid="stFileUploaderDropzone"]')
     return tab, time.perf_counter() - began
 
 
@@ -57,9 +62,9 @@ def upload(tab: Tab, files: list[Path]) -> float:
     """From dropping the files to the heatmap, with the receipt accepted as soon as it counts them all."""
     began = time.perf_counter()
     tab.page.locator("input[type=file]").set_input_files(files)
-    tab.page.locator('[class*="st-key-receipt"]').nth(len(files) - 1).wait_for()
+    until_shown(tab, '[class*="st-key-receipt"]', len(files))
     tab.button("Create the class").click()
-    tab.page.wait_for_function("document.querySelector('.heatmap td')", polling=10)
+    until_shown(tab, ".heatmap td")
     return time.perf_counter() - began
 
 

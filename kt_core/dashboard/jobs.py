@@ -9,7 +9,14 @@ from typing import Any
 from kt_core.errors import DataError
 from kt_core.models import FitError
 
+_THREAD = "trellis-job"
 _log = logging.getLogger(__name__)
+
+
+def wait_for_all() -> None:
+    for thread in threading.enumerate():
+        if thread.name == _THREAD and thread.is_alive():
+            thread.join()
 
 
 class Cancelled(Exception):
@@ -59,7 +66,7 @@ class Job:
             self.began = time.monotonic()
             self._stop.clear()
             self._ended.clear()
-            threading.Thread(target=self._run, name="trellis-job", daemon=True).start()
+            threading.Thread(target=self._run, name=_THREAD, daemon=True).start()
 
     def _run(self) -> None:
         try:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from kt_core import MODELS, DataError
-from kt_core.dashboard import samples, training, workspace
+from kt_core.dashboard import jobs, samples, training, workspace
 from kt_core.dashboard.view import Filter, class_view
 from kt_core.models import FitError
 from kt_core.store import shared_store
@@ -108,9 +108,7 @@ def test_an_erasure_empties_the_memory_too(store, class_id, whole_class):
     job = finish(store, class_id)
     held = [weakref.ref(thing) for thing in (store.classroom(class_id), job.result.mastery, job.result.model)]
     del job
-    for thread in threading.enumerate():
-        if thread.name == "trellis-job":
-            thread.join()
+    jobs.wait_for_all()
     if whole_class:
         store.erase_class(class_id)
     else:
