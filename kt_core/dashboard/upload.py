@@ -9,7 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from kt_core import limits
 from kt_core.dashboard import links, session, upload_batch, upload_receipt, widgets
 from kt_core.dashboard.upload_batch import Pending, Plan
-from kt_core.errors import DataError, counted
+from kt_core.errors import DataError, counted, listed
 from kt_core.importing import Receipt, Upload, sheets_to_read
 from kt_core.store import summary
 from kt_core.store.ledger import Ledger
@@ -72,14 +72,20 @@ def _dropped(key: str) -> list[Pending]:
 
 def _sheets(file: UploadedFile) -> list[Pending]:
     upload = Upload(Path(file.name).name, file.getvalue())
-    return [Pending(f"{file.file_id}-{at}", upload, sheet) for at, sheet in enumerate(sheets_to_read(upload))]
+    quizzes, doubtful = sheets_to_read(upload)
+    sheets = enumerate([*quizzes, *doubtful])
+    return [Pending(f"{file.file_id}-{at}", upload, sheet, doubtful=sheet in doubtful) for at, sheet in sheets]
 
 
 def _wanted(sheets: list[Pending]) -> list[Pending]:
     if len(sheets) == 1:
         return sheets
     label, names = f"Sheets to read in {widgets.escape(sheets[0].upload.name)}", [own.sheet for own in sheets]
-    chosen = st.multiselect(label, names, names, key=f"sheets-{sheets[0].key}")
+    chosen = st.multiselect(
+        label, names, [own.sheet for own in sheets if not own.doubtful], key=f"sheets-{sheets[0].key}"
+    )
+    if unread := [widgets.escape(str(own.sheet)) for own in sheets if own.doubtful and own.sheet not in chosen]:
+        st.caption(f"Not read, since they may be totals: {listed(unread)}. Add any that is a quiz above.")
     return [own for own in sheets if own.sheet in chosen]
 
 

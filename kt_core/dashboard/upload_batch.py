@@ -22,6 +22,7 @@ class Pending:
     key: str
     upload: Upload
     sheet: str | None = None
+    doubtful: bool = False  # a sheet that is read only if the teacher picks it
     kind: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     choices: Choices = field(default_factory=Choices)

@@ -13,10 +13,10 @@ from kt_core.classroom import Classroom
 from kt_core.errors import DataError, counted, excerpt, listed
 from kt_core.importing.attempts import is_older, is_reexport, pair_answers, rest_of_attempts
 from kt_core.importing.graphs import read_prerequisites
-from kt_core.importing.logs import read_log, sheets_to_read
+from kt_core.importing.logs import Sheets, read_log, sheets_to_read
 from kt_core.importing.marks import quiz_name
 from kt_core.importing.people import Person, display_names, distinguished, match_people
-from kt_core.importing.receipt import Receipt
+from kt_core.importing.receipt import Assumption, Receipt
 from kt_core.importing.tags import read_qmatrix
 from kt_core.importing.upload import ReadOptions, Source, Upload
 from kt_core.names import fold, question_number
@@ -78,8 +78,12 @@ def read_classroom(
 def _read_sheets(source: Source, options: ReadOptions) -> list[Receipt]:
     upload = Upload.of(source)
     first = read_log(upload, options)
-    sheets = sheets_to_read(upload) if len(first.sheets) > 1 else ()
-    return [read_log(upload, replace(options, sheet=sheet)) for sheet in sheets if sheet] or [first]
+    quizzes, doubtful = sheets_to_read(upload) if len(first.sheets) > 1 else Sheets()
+    first, *rest = [read_log(upload, replace(options, sheet=sheet)) for sheet in quizzes if sheet] or [first]
+    if doubtful:
+        note = f"Not read, since they number no question and may be totals: {listed(map(excerpt, doubtful))}."
+        first = replace(first, assumptions=(*first.assumptions, Assumption(note)))
+    return [first, *rest]
 
 
 def _tags(tags: pd.DataFrame | None, skills: pd.DataFrame, quizzes: pd.Index) -> pd.DataFrame | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -28,15 +29,21 @@ def read_log(source: Source, options: ReadOptions | None = None) -> Receipt:
     return receipt
 
 
-def sheets_to_read(upload: Upload) -> Sequence[str | None]:
-    """A value of `ReadOptions.sheet` for each quiz or section that has a sheet of its own; else None alone."""
+class Sheets(NamedTuple):
+    """Values of `ReadOptions.sheet`."""
+
+    quizzes: Sequence[str | None] = (None,)  # each quiz or section that has a sheet of its own; else None alone
+    doubtful: Sequence[str] = ()  # sheets beside those with no numbered question, which may only repeat their totals
+
+
+def sheets_to_read(upload: Upload) -> Sheets:
     if is_workbook(upload):
         with suppress(DataError):  # reading it will say why
             found = _sheets_of_marks(candidate_tables(upload, None))
-            sheets = [table.grid.sheet for table, layout in found.items() if not _may_be_totals(table, layout)]
-            if len(sheets) > 1:
-                return sheets
-    return [None]
+            doubtful = [table.grid.sheet for table, layout in found.items() if _may_be_totals(table, layout)]
+            if len(quizzes := [table.grid.sheet for table in found if table.grid.sheet not in doubtful]) > 1:
+                return Sheets(quizzes, doubtful)
+    return Sheets()
 
 
 def _read(source: Source, options: ReadOptions) -> Receipt:

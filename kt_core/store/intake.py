@@ -46,7 +46,8 @@ def read_all(ledger: Ledger, files: Iterable[Source]) -> list[Reading]:
     parts = [
         (upload, options, importing.kind_of(upload, options))
         for upload in map(Upload.of, files)
-        for options in (ReadOptions(sheet=sheet, same_questions=False) for sheet in importing.sheets_to_read(upload))
+        for sheet in importing.sheets_to_read(upload).quizzes
+        for options in [ReadOptions(sheet=sheet, same_questions=False)]
     ]
     others = [read(*part) for part in parts if part[-1] != "qmatrix"]
     known = concepts_known(ledger, others)

@@ -126,3 +126,12 @@ def test_a_bare_name_that_fits_two_students_matches_neither():
     assert match_people(enumerate(namesakes), [Person("Sam Lee")]) == [None]
     assert match_people([(0, Person("Sam Lee"))], namesakes) == [None, None]
     assert display_names([*namesakes, Person("Sam Lee")]) == ["Sam Lee (1)", "Sam Lee (2)", "Sam Lee"]
+
+
+def test_a_sheet_of_marks_that_is_passed_over_is_named(workbook):
+    def sheet(*headings):
+        return [["Name", *headings], ["Ann Lee", 1, 0], ["Bo Chan", 0, 1], ["Cy Diaz", 1, 1]]
+
+    room = read_classroom([workbook(Monday=sheet("Q1", "Q2"), Friday=sheet("Q3", "Q4"), Topics=sheet("Area", "Ratio"))])
+    assert len(room.credit) == 12
+    assert any("Not read" in note and "Topics" in note for note in room.notes)
