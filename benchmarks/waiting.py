@@ -16,7 +16,8 @@ from playwright.sync_api import Browser
 from benchmarks import public_data
 from benchmarks.browser import Server, Tab, chromium
 from kt_core.dashboard.links import PLACES
-from kt_core.dashboard.samples import FILES
+from kt_core.dashboard.samples import FILES, add_sample
+from kt_core.prerequisites import text
 from kt_core.simulation import Course, simulate
 
 CHOOSING_A_FILE = 8  # seconds between the first screen and the upload, for a teacher who is not racing
@@ -83,17 +84,27 @@ def clicks(tab: Tab, again: int) -> Iterator[tuple[str, Callable[[], object]]]:
         yield f"Projector mode {switch}", page.get_by_text("Projector mode", exact=True).click
 
 
+def time_click(tab: Tab, click: Callable[[], object]) -> float:
+    click()
+    tab.settle(quiet=0.7)
+    return tab.page.evaluate("Math.max(window.quietSince, window.drawn ?? 0) - window.pressed") / 1000
+
+
 def time_clicks(tab: Tab, size: str, reach: float) -> None:
     times: dict[str, list[float]] = {}
     tab.page.wait_for_timeout(READING * 1000)
     for again in 0, 1:
         for name, click in clicks(tab, again):
-            click()
-            tab.settle(quiet=0.7)
-            lasted = tab.page.evaluate("Math.max(window.quietSince, window.drawn ?? 0) - window.pressed")
-            times.setdefault(name, []).append(lasted / 1000)
+            times.setdefault(name, []).append(time_click(tab, click))
     for name, seconds in times.items():
         report(f"{name}, {size}", reach, *seconds)
+
+
+def time_suggestions(tab: Tab) -> None:
+    """The other classes' concepts are only numbered, so no text model reads them."""
+    tab.open_class(add_sample(tab.server.store))
+    for work, click in ("Go to Prerequisites", tab.link("prerequisites").click), ("Accept", tab.button("Accept").click):
+        report(f"{work}, the sample class, text model {text.default_model()}", 0.5, time_click(tab, click))
 
 
 def time_command(files: list[Path]) -> float:
@@ -121,6 +132,7 @@ def one_class(browser: Browser, folder: Path) -> None:
             else:
                 report(f"Upload to heatmap, {pause} s after the first screen", 2, upload(tab, files))
                 time_clicks(tab.settle(), "30 students", 0.5)
+                time_suggestions(tab)
     time_command(classes[0])  # compiles the kernels, if this installation has never run
     report("`trellis mastery` on one class", 5, time_command(classes[1]))
 

@@ -69,6 +69,7 @@ class PDKTCPlus(Model[PlusSettings]):
         sample = room.of_students(chosen)
 
         def batch(students: np.ndarray) -> correction.Batch:
+            report(Progress(0.0, "Preparing the network"))  # a chance to cancel
             codes = chosen[students]
             rows = ranges(room.start[codes], count[codes])
             difficulty = Difficulty(*(values[rows] for values in held_out))
