@@ -11,7 +11,6 @@ LATEST = 10
 
 class_id = session.class_id()
 page.heading("Add results", "You see a receipt before anything is stored, and any upload can be undone.")
-edits.announce()
 if class_id is None:
     upload_panel(None)
     st.stop()

@@ -16,6 +16,7 @@ BY_SIZE, BY_NUMBER = "Most in a group", "Number of groups"
 
 view = page.with_mastery("Groups", "Students who share a root gap: the earliest weak concept behind their trouble.")
 standing, groups = evidence.standing(view), group_plan.kept(view)
+keep, forget = widgets.guarded(group_plan.keep), widgets.guarded(group_plan.forget)
 bar = st.container(horizontal=True, vertical_alignment="center")
 
 with bar:
@@ -28,12 +29,12 @@ with bar:
         groups = group_plan.numbered_apart(view, advice(view, teaching.make_groups, *choice))
         if (groups.group == NO_GROUP).all():
             widgets.empty("No gap shows in anyone's answers so far, so there is nothing to reteach in groups.")
-        st.button("Keep these groups", on_click=group_plan.keep, args=(view, groups), icon=":material/push_pin:")
+        st.button("Keep these groups", on_click=keep, args=(view, groups), icon=":material/push_pin:")
     else:
         st.markdown(":material/push_pin: **Your groups are kept.** New results will not change them.")
         with st.popover("Start again", icon=":material/refresh:"):
             st.caption("This drops your changes and suggests groups from today's results.")
-            st.button("Suggest new groups", on_click=group_plan.forget, args=(view,), type="primary")
+            st.button("Suggest new groups", on_click=forget, args=(view,), type="primary")
 
 members, reasons = teaching.group_members(standing, groups), teaching.group_reasons(standing, groups)
 titles = {row.group: f"{group_title(row.group)}: {row.concept}" for row in reasons.itertuples() if row.group}
@@ -41,7 +42,7 @@ titles[NO_GROUP] = group_title(NO_GROUP)
 
 
 def move(student: str, group: int) -> None:
-    group_plan.keep(view, teaching.move_student(members, student, group))
+    keep(view, teaching.move_student(members, student, group))
 
 
 with bar:

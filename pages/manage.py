@@ -15,7 +15,6 @@ from kt_core.store.ledger import Ledger
 
 store, class_id = session.store(), session.class_id()
 page.heading("Manage classes", f"Your classes are kept on this computer, in {widgets.escape(str(store.folder))}")
-edits.announce()
 
 
 def section_controls(chosen: pd.DataFrame, sections: list[str]) -> None:
@@ -100,7 +99,7 @@ def class_tab(open_id: str, ledger: Ledger) -> None:
         )
         warning = f"**{widgets.escape(ledger.name)}** is erased for good."
         if edits.confirmed("Erase the class", warning, "Erase for good", "erase-class", ":material/delete_forever:"):
-            edits.attempt(lambda: store.erase_class(open_id), "The class is erased.")
+            edits.attempt(lambda: erase_class(open_id), "The class is erased.")
 
 
 def another_tab() -> None:
@@ -117,6 +116,11 @@ def another_tab() -> None:
             edits.attempt(
                 lambda: session.switch_class(store.add_class(backup.restore(upload))), "The class is restored."
             )
+
+
+def erase_class(open_id: str) -> None:
+    store.erase_class(open_id)
+    session.switch_class(None)
 
 
 def start(name: str) -> None:

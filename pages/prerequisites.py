@@ -26,7 +26,6 @@ view = page.with_class(TITLE, LEAD, filters=False, mastery=True) if answered els
 if view is None:
     page.heading(TITLE, LEAD)
 class_id = page.require_class()
-edits.announce()
 room = view.workspace.room if view else None
 given, edges = store.concepts(class_id), store.edges(class_id)
 names = sorted(given.concept, key=str.casefold)

@@ -22,7 +22,7 @@ with words.container(key="hero"):
         st.caption("Simulated: 30 invented students and a term of fractions.")
 picture.image(str(ASSETS / "hero.svg"), width="stretch")
 
-if classes := session.store().classes():
+if classes := session.classes():
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("**Your classes**", width="content")
         for info in reversed(classes):

@@ -10,7 +10,6 @@ from kt_core.questions import Question
 from kt_core.store import concepts, intake, marks, summary, tags
 
 page.heading("Concepts and tags", "Tag each question with what it tests. An untagged one counts towards its quiz.")
-edits.announce()
 store, class_id = session.store(), page.require_class()
 ledger = store.ledger(class_id)
 known = sorted(concepts.names(ledger), key=str.casefold)
@@ -129,7 +128,7 @@ def quizzes_tab() -> None:
 
 
 def copy_tab() -> None:
-    others = {info.id: info.name for info in store.classes() if info.id != class_id}
+    others = {info.id: info.name for info in session.classes() if info.id != class_id}
     st.markdown(
         "Gives another class this one's concept list, tags and prerequisite graph, and no marks. Each tag waits there "
         "for its question. The copy is listed among that class's uploads, where it can be undone."

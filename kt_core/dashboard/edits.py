@@ -14,7 +14,7 @@ from kt_core.store.ledger import Ledger
 from kt_core.store.near_matches import near_matches
 
 _TABLE_HEIGHT = 470
-_DONE, _ROUND = f"{session.KEPT}done", "edit-round"
+_ROUND = "edit-round"
 
 
 def attempt(action: Callable[[], object], done: str) -> None:
@@ -24,18 +24,14 @@ def attempt(action: Callable[[], object], done: str) -> None:
     except DataError as error:
         widgets.problem(error)
     else:
-        st.session_state[_DONE], st.session_state[_ROUND] = done, st.session_state.get(_ROUND, 0) + 1
+        session.tell(done)
+        st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
         st.rerun()
 
 
 def change(done: str, edit: Callable[..., Ledger], *args: Any) -> None:
     """Applies `edit` to the open class."""
     attempt(lambda: session.store().change(str(session.class_id()), edit, *args), done)
-
-
-def announce() -> None:
-    if done := st.session_state.pop(_DONE, None):
-        st.toast(done, icon=":material/check:")
 
 
 def fresh(key: str) -> str:

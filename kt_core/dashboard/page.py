@@ -74,7 +74,7 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
 
 
 def _class_name() -> str:
-    return next((info.name for info in session.store().classes() if info.id == session.class_id()), "")
+    return next((info.name for info in session.classes() if info.id == session.class_id()), "")
 
 
 def _open(buttons: DeltaGenerator, filters: bool, mastery: bool) -> ClassView:

@@ -6,7 +6,7 @@ from kt_core.dashboard import links, page, session, warm_up, widgets, workspace
 from kt_core.errors import DataError
 from kt_core.models import FitError
 from kt_core.paths import ASSETS
-from kt_core.store import ClassInfo
+from kt_core.store import ClassInfo, titles
 
 
 def run() -> None:
@@ -24,16 +24,33 @@ def run() -> None:
         classes = session.store().classes()
         session.resume(classes)
         with st.sidebar:
-            _sidebar(classes, place)
+            _sidebar(session.classes(), place)
         workspace.sweep(session.store(), classes)
-        if session.projector() and place.shows_real_names:
+        if session.projector() and (reason := _gives_names_away(place)):
             page.heading(place.title)
-            widgets.empty("This page shows students' names, so it is closed in projector mode.")
+            widgets.empty(reason)
         current.run()
     except (DataError, FitError) as error:
         widgets.problem(error)
     finally:
         warm_up.first_screen.set()
+
+
+def _gives_names_away(place: links.Place) -> str:
+    """Why the page is closed in projector mode, if it is."""
+    if place.shows_real_names:
+        return "This page shows students' names, so it is closed in projector mode."
+    class_id = session.class_id()
+    if class_id is None or place is links.PLACES["start"]:
+        return ""
+    kind = next((kind for kind in session.named_titles(class_id) if kind != titles.CLASS), None)
+    if kind is None:
+        return ""
+    where = links.PLACES["manage" if kind == "section" else "tags"].title
+    return (
+        f"The title of a {kind} holds a student's name, so this page is closed in projector mode. "
+        f"Turn the mode off, and rename the {kind} under **{where}**."
+    )
 
 
 def _sidebar(classes: list[ClassInfo], current: links.Place) -> None:

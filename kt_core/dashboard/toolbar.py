@@ -63,6 +63,7 @@ def thresholds(class_id: str) -> Thresholds:
 
 
 def levels_menu(class_id: str, current: Thresholds) -> None:
+    @widgets.guarded
     def update() -> None:
         developing, secure = st.session_state["levels"]
         secure = max(secure, 2 * _STEP)
@@ -89,7 +90,7 @@ def model_menu(class_id: str) -> None:
             format_func=TITLES.__getitem__,
             captions=[_ABOUT.get(model, "") for model in TITLES],
             key="model-switch",
-            on_change=lambda: training.choose(class_id, st.session_state["model-switch"]),
+            on_change=widgets.guarded(lambda: training.choose(class_id, st.session_state["model-switch"])),
         )
         links.to("models", "Compare the models on this class")
 

@@ -9,6 +9,7 @@ import streamlit as st
 from kt_core.dashboard import links
 from kt_core.dashboard.escaping import escape, escape_lines
 from kt_core.dashboard.jobs import Job
+from kt_core.errors import DataError
 from kt_core.spreadsheet import csv_bytes
 from kt_core.teaching.levels import DEVELOPING, NEEDS_HELP, SECURE, SYMBOLS, Thresholds
 from kt_core.views import markup
@@ -25,6 +26,18 @@ _ROWS_SENT_AT_ONCE = 1000
 
 def problem(error: object) -> None:
     st.error(escape_lines(error), icon=":material/error:")
+
+
+def guarded(callback: Callable[..., object]) -> Callable[..., None]:
+    """For a callback that stores something. It runs before the page, where nothing else turns errors into messages."""
+
+    def run(*args: object) -> None:
+        try:
+            callback(*args)
+        except DataError as error:
+            problem(error)
+
+    return run
 
 
 def empty(sentence: str, go: str | None = None) -> NoReturn:

@@ -9,6 +9,7 @@ from pypdf import PdfReader
 from kt_core.dashboard.links import PLACES
 from kt_core.importing import Upload
 from kt_core.sample import sample_class
+from kt_core.store import tags
 
 SAMPLE = sample_class()
 NAME_PARTS = {part for name in SAMPLE.room.students for part in name.split()}
@@ -118,3 +119,14 @@ def test_the_running_server_guards_pages_and_downloads_and_prints_the_link_that_
     for path in "/", "/student", "/_stcore/health", download:
         assert get(path)[0] == get(path, Host="school.example", Cookie=cookie)[0] == 200
         assert get(path, Host="school.example")[0] == get(path, **{"X-Forwarded-For": "192.0.2.7"})[0] == 403
+
+
+def test_projector_mode_shows_no_title_that_holds_a_name(open_tab, server):
+    sheet = Upload("Wei Luo retake.csv", b"Name,Q1,Q2\nWei Luo,1,0\nBo Chan,0,1")
+    class_id = server.store.create_class("Tutoring Luo, Wei", [sheet])
+    tab = open_tab(server, class_id, "questions").projector()
+    assert "rename the quiz" in tab.text() and not names_in(tab.page.content())
+    server.store.change(class_id, tags.rename_quiz, "Wei Luo retake", "Retake")
+    assert "Retake" in tab.visit("class").text() and not names_in(tab.page.content())
+    assert not names_in(tab.visit("start").page.content())
+    server.store.erase_class(class_id)

@@ -1,0 +1,36 @@
+"""Titles that give a student away, such as a quiz named after the file "Ann Lee retake.csv"."""
+
+import re
+
+from kt_core.importing.people import unaccented
+from kt_core.store import concepts, roster
+from kt_core.store.ledger import Ledger, once
+
+CLASS = "class"
+_WORD = re.compile(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]+")  # Chinese and Japanese are written without spaces
+
+
+@once
+def naming_a_student(ledger: Ledger) -> list[str]:
+    """Which of class, quiz, concept and section have a title with a student's whole name in it, in any order."""
+    people = roster.table(ledger)
+    spelt = {*people.student, *(listing.name for listing in ledger.listings)}
+    # An id or an initial is no name, and would match "Quiz 1" or "Part A".
+    names = {tuple(sorted(_words(name))) for name in spelt if len(name) > 1 and not re.search(r"\d", name)} - {()}
+    lengths = set(map(len, names))
+
+    def holds_one(title: str) -> bool:
+        words = _words(title)
+        return any(tuple(sorted(words[at : at + size])) in names for size in lengths for at in range(len(words)))
+
+    titles = {
+        CLASS: [ledger.name],
+        "quiz": ledger.quizzes,
+        "concept": concepts.names(ledger),
+        "section": people.section.unique(),
+    }
+    return [kind for kind, own in titles.items() if any(map(holds_one, own))]
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(unaccented(text).casefold())
