@@ -120,7 +120,7 @@
 
 #show: paper.with("Learning report")[
   Each bar estimates the chance of getting a question on the topic right today, so it can differ from the marks beside
-  it. A dashed bar needs more answers.
+  it. A dashed bar needs more answers. Every question counts the same, whatever it was marked out of.
 ]
 
 #data.reports.map(report => one-page(sheet(report))).join(pagebreak())

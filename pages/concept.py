@@ -45,7 +45,9 @@ left, right = st.columns(2)
 with left.card("What it blocks"):
     blocked, needed = advice(view, teaching.blocked_by, concept), list(view.room.graph.predecessors(concept))
     if not blocked.empty:
-        evidence.table(blocked[["concept", "needs_help", "held_back"]], "what-it-blocks", rows=5)
+        counts = blocked.set_index("concept")[["needs_help", "held_back"]].astype("Int64")
+        counts.loc[blocked.students.to_numpy() == 0] = None  # not assessed, which is not the same as nobody in need
+        evidence.table(counts.reset_index(), "what-it-blocks", rows=5)
     elif view.room.graph.edges:
         st.caption("No other concept builds on this one.")
     else:

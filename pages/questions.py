@@ -13,7 +13,9 @@ MOST_CARDS = 5
 
 view = page.with_class("Questions", "Find a wrong key or a misleading question before it shapes your advice.")
 store, fine = session.store(), trusted.names(view)
-questions = view.cached(("questions", fine), lambda: teaching.question_analysis(view.room, fine).query("answers > 0"))
+leave_out = widgets.guarded(store.leave_out)
+analysis = view.cached(("questions", fine), lambda: teaching.question_analysis(view.room, fine, view.whole))
+questions = analysis[analysis.answers > 0]
 flagged = questions[questions.flag != ""].sort_values("facility")
 
 
@@ -23,7 +25,7 @@ def leave_out_button(code: int, key: str) -> None:
         "Leave out",
         key,
         "A class needs at least one question." if only_one else "Its answers stop counting. You can bring it back.",
-        on_click=store.leave_out,
+        on_click=leave_out,
         args=(view.id, view.room.sources[code]),
         icon=":material/block:",
         disabled=only_one,
@@ -35,7 +37,7 @@ def title(question: Question) -> str:
     return f"**{widgets.escape(shorten(question.label, 200))}**{quiz}"
 
 
-if flagged.empty and questions.stronger.isna().all():
+if flagged.empty and questions.weaker.isna().all():
     st.info(f"Trellis checks a question once {FEWEST_STUDENTS} students have answered it and some others.")
 elif flagged.empty:
     st.success("No question looks faulty.", icon=":material/check_circle:")
@@ -47,12 +49,19 @@ else:
                 text = f":orange-badge[{row.flag}] {title(view.room.sources[row.Index])}  \n{row.reason}"
                 st.markdown(text, width="stretch")
                 source, why = view.room.sources[row.Index], "Removes the flag. Its answers count in full."
-                st.button("It is fine", f"fine-{source.key}", why, trusted.add, (view, source), icon=":material/check:")
+                st.button(
+                    "It is fine",
+                    f"fine-{source.key}",
+                    why,
+                    widgets.guarded(trusted.add),
+                    (view, source),
+                    icon=":material/check:",
+                )
                 leave_out_button(row.Index, f"leave-out-{source.key}")
 
 if fine:
     label = f"Look again at the {counted(len(fine), 'question')} that you marked as fine"
-    st.button(label, on_click=trusted.clear, args=(view,), type="tertiary", icon=":material/undo:")
+    st.button(label, on_click=widgets.guarded(trusted.clear), args=(view,), type="tertiary", icon=":material/undo:")
 
 if left_out := store.left_out(view.id):
     with st.card("Left out", icon=":material/block:", caption="These answers are kept, but count for nothing."):
@@ -60,9 +69,7 @@ if left_out := store.left_out(view.id):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(title(question), width="stretch")
                 back = view.id, question, False
-                st.button(
-                    "Bring back", f"back-{question.key}", on_click=store.leave_out, args=back, icon=":material/undo:"
-                )
+                st.button("Bring back", f"back-{question.key}", on_click=leave_out, args=back, icon=":material/undo:")
 
 with st.card("All questions", caption="Hardest first. Click a heading to sort."):
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,10 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from kt_core.dashboard import advice, components, links, page, widgets
+from kt_core.dashboard import advice, components, evidence, links, page, widgets
 from kt_core.teaching.levels import NOT_ASSESSED
 from kt_core.views import cells, heatmap, markup
-from kt_core.views.charts import shorten
 from kt_core.views.journey import Journey, whole_parts
 
 CLASS_AVERAGE = "Class average"
@@ -66,13 +65,13 @@ with left:
             on_click=partial(links.choose, "concept"),
         )
         if path:
-            root, last = (widgets.escape(shorten(name, 40)) for name in (path[0], path[-1]))
+            root, last = (widgets.escape(advice.short_name(view, name)) for name in (path[0], path[-1]))
             verb = "is" if advice.gap_is_firm(view, student, path[0]) else "may be"
             label = f":violet[**━**] The root gap {verb} **{root}**" + f", which leads to {last}" * (len(path) > 1)
             st.button(label, type="tertiary", size="small", on_click=partial(links.choose, "concept", path[0]))
-        if len(room.concepts) == 1:
+        if evidence.standing(view).untagged.all():
             links.to("tags", "Tag the questions, to see mastery concept by concept")
-        elif not room.graph.edges:
+        elif len(room.concepts) > 1 and not room.graph.edges:
             links.to("prerequisites", "Link the concepts, to trace a weakness back to its cause")
 
 with right, st.container(border=True, height="stretch", key="concept-card", gap="xsmall"):
@@ -89,7 +88,7 @@ with right, st.container(border=True, height="stretch", key="concept-card", gap=
         st.html(markup.reasons(whole_parts(explanation.loc[concept], cell.mastery)))
     given = journey.answers_on(concept, step)
     if len(given):
-        columns = [name for name in ("question", "marks", "quiz") if name in given]
+        columns = [name for name in ("marks", "question", "quiz") if name in given]
         height = min(len(given) + 1, 6) * ROW + 3
         widgets.table(given, "answers", percent=["marks"], column_order=columns, row_height=ROW, height=height)
 

@@ -15,7 +15,7 @@ from kt_core.teaching.levels import NEEDS_HELP
 from kt_core.teaching.questions import CHECK_KEY
 from kt_core.teaching.standing import CHECK_THIS
 from kt_core.teaching.wording import marks, question_title, some
-from kt_core.views.charts import shorten
+from kt_core.views.charts import short_names
 from kt_core.views.scale import percent
 
 SHOWN = 3  # statements on a card
@@ -26,7 +26,7 @@ _WHY = ["concept", "mastery", "reason"]
 def three_questions(view: MasteryView) -> None:
     reteach, needs, changed = cards(3)
     with reteach:
-        nothing, table = "No concept has two or more students who need help.", advice(view, teaching.reteach)
+        nothing, table = "No concept stands out as one to reteach.", advice(view, teaching.reteach)
         more = _more("Concepts to reteach", table, ["concept", "action", "needs_help", "students", "marks"])
         card("What should I reteach?", "school", "reteach", _reteach(view), nothing, more)
     with needs:
@@ -51,7 +51,7 @@ def next_steps(view: MasteryView, student: str) -> None:
         card("Ready to learn", "rocket_launch", "ready", _ready(view, student), nothing, more)
     with check:
         more = _more("Concepts to check", advice(view, teaching.to_check, student), _WHY)
-        card(CHECK_THIS, "help", "to-check", _to_check(view, student), "Nothing is in doubt.", more)
+        card(CHECK_THIS, "help", "to-check", _to_check(view, student), "No possible gap needs checking.", more)
     with practise:
         card(
             "Questions to try", "edit_note", "practice", _practice(view, student), "No question on file fits just now."
@@ -59,13 +59,17 @@ def next_steps(view: MasteryView, student: str) -> None:
 
 
 def gap_path(view: MasteryView, student: str) -> tuple[str, ...]:
-    """From the student's first root gap that holds anything back, through those weak concepts."""
-    paths = advice(view, teaching.root_gaps, student).path.tolist()
-    return max(paths, key=lambda path: len(path) > 1, default=())
+    """From the student's first root gap through the weak concepts that it holds back. An untagged quiz is no root."""
+    standing, path = evidence.standing(view), next(iter(advice(view, teaching.root_gaps, student).path), ())
+    return () if path and standing.untagged[standing.concept_code(path[0])] else path
 
 
 def gap_is_firm(view: MasteryView, student: str, root: str) -> bool:
     return bool(advice(view, teaching.root_gaps, student).set_index("concept").firm[root])
+
+
+def short_name(view: MasteryView, concept: str) -> str:
+    return view.cached("short names", lambda: short_names(view.room.concepts, _NAME_WIDTH))[concept]
 
 
 def _more(title: str, table: pd.DataFrame, columns: list[str]) -> Statement | None:
@@ -100,7 +104,7 @@ def _concept(view: MasteryView, row: pd.Series) -> Statement:
 
 
 def _question(row: pd.Series, tag: str) -> Statement:
-    detail = f"{percent(row.facility)} right, from {counted(row.students, 'student')}"
+    detail = f"{counted(row.students, 'student')} scored {percent(row.facility)}"
     return Statement(question_title(row.question, row.quiz), detail, partial(evidence.of_question, row), tag)
 
 
@@ -110,11 +114,12 @@ def _needs_me(view: MasteryView) -> list[Statement]:
     for row in table.head(SHOWN).itertuples():
         score = marks(row.right, row.answers)
         story = f"{'Needs' if row.firm else 'May need'} help with {counted(row.weak, 'concept')}, with {score}."
-        start = shorten(row.concept, _NAME_WIDTH)
+        start = short_name(view, row.concept)
         detail = f"Start with {start}" if row.firm_start else f"Check {start} first"
         tag = counted(row.weak, "weak concept")
         if standing.untagged[standing.concept_code(row.concept)]:
-            detail, story, tag = score, score, ""
+            where = f" in {start if row.weak == 1 else counted(row.weak, 'weak area')}" * (len(view.room.concepts) > 1)
+            detail, story, tag = score + where, "", ""
         show = partial(evidence.of_student, view, row.student)
         statements.append(Statement(row.student, detail, show, tag if row.firm else CHECK_THIS, story))
     return statements
@@ -191,12 +196,12 @@ def _to_check(view: MasteryView, student: str) -> list[Statement]:
 
 
 def _practice(view: MasteryView, student: str) -> list[Statement]:
-    """The best question for each concept to work on or, with none, to check; and then the second best."""
+    """The best question for each concept to work on or, with none, to check or practise; and then the second best."""
     gaps, ready, doubts = (
         advice(view, step, student).concept.tolist()
         for step in (teaching.root_gaps, teaching.ready_to_learn, teaching.to_check)
     )
-    concepts = list(dict.fromkeys(gaps + ready or doubts))
+    concepts = list(dict.fromkeys(gaps + ready or doubts or advice(view, teaching.to_practise, student)))
     offers: dict[str, tuple[int, Statement]] = {}
     for concept in concepts[:SHOWN]:
         table = advice(view, teaching.practice, student, concept)
@@ -204,7 +209,7 @@ def _practice(view: MasteryView, student: str) -> list[Statement]:
             story = f"The chance of getting it right is about {percent(row.chance)}. These suit {concept} best:"
             show = partial(evidence.of_practice, table)
             statement = Statement(
-                question_title(row.question, row.quiz), f"On {shorten(concept, _NAME_WIDTH)}", show, story=story
+                question_title(row.question, row.quiz), f"On {short_name(view, concept)}", show, story=story
             )
             offers.setdefault(row.question, (row.Index, statement))
     return [statement for _, statement in sorted(offers.values(), key=lambda offer: offer[0])[:SHOWN]]

@@ -13,6 +13,7 @@ from kt_core.dashboard.widgets import escape
 from kt_core.errors import counted
 from kt_core.teaching.lesson import Changes
 from kt_core.teaching.levels import SYMBOLS
+from kt_core.teaching.wording import question_title
 from kt_core.views.teaching_charts import trend_chart
 
 T = TypeVar("T")
@@ -32,7 +33,9 @@ _HEADINGS = {
 
 def standing(view: MasteryView) -> teaching.Standing:
     fine = trusted.names(view)
-    return view.cached(("standing", fine), lambda: teaching.Standing(view.room, view.mastery, view.thresholds, fine))
+    return view.cached(
+        ("standing", fine), lambda: teaching.Standing(view.room, view.mastery, view.thresholds, fine, view.whole)
+    )
 
 
 def advice(view: MasteryView, function: Callable[..., T], *about: Hashable) -> T:
@@ -45,6 +48,7 @@ def table(frame: pd.DataFrame, stem: str, rows: int = _ROWS_IN_VIEW, **options: 
     """A table no taller than `rows`, with the usual shares as percentages and a symbol beside each level."""
     if "level" in frame:
         frame = frame.assign(level=frame.level.cat.rename_categories(lambda level: f"{SYMBOLS[level]} {level}"))
+    frame = frame.round({"right": 2})
     height = "auto" if len(frame) <= rows else _ROW_HEIGHT * (rows + 1) + _ROW_HEIGHT // 2
     # A long name would push the figures out of sight. A double click shows all of it.
     long = [name for name in ("student", "concept", "question") if name in frame and (frame[name].str.len() > 44).any()]
@@ -56,13 +60,15 @@ def table(frame: pd.DataFrame, stem: str, rows: int = _ROWS_IN_VIEW, **options: 
 def question_table(questions: pd.DataFrame, stem: str, brief: bool = False, **options: Any) -> Any:
     number = st.column_config.NumberColumn
     headings = {
-        "facility": number("Got it right", format="%.0f%%", help="The share of its marks that were gained (facility)."),
+        "facility": number("Scored", format="%.0f%%", help="The share of its marks that were gained (facility)."),
         "discrimination": number(
             "Tells students apart",
             format="%.2f",
             help="From -1 to 1: whether those who did well elsewhere did well here (discrimination). Over 0.3 is good.",
         ),
     } | ({} if brief else {"question": st.column_config.Column("Question", width=400)})
+    if brief:
+        questions = questions.assign(question=list(map(question_title, questions.question, questions.quiz)))
     columns = ["question", "quiz", "answers", "facility", "discrimination", "flag"]
     unwanted = ["quiz"] * bool((questions.quiz == "").all()) + ["quiz", "discrimination"] * brief
     unwanted += ["flag"] * (brief and bool((questions.flag == "").all()))

@@ -48,7 +48,7 @@ def panel(class_id: str, room: Classroom | None, focus: str | None) -> list[Pair
 def _card(place: int, pair: Pair, score: float, reason: str) -> None:
     with st.container(border=True, gap="xsmall", key=f"suggestion-{place}"):
         with st.container(horizontal=True, gap="xxsmall"):
-            st.markdown(f"**{escape(pair[0])}** → **{escape(pair[1])}**", width="stretch")
+            st.markdown(f"**{escape(graph_edits.arrow(pair))}**", width="stretch")
             st.markdown(next(badge for least, badge in _BADGES.items() if score >= least), width="content")
         # The buttons come before the reason, whose length varies, so that they stay under the pointer.
         with st.container(horizontal=True, gap="xsmall"):

@@ -61,6 +61,11 @@ class ClassView:
         """Part of the key of a widget whose state must not pass to another class, or into projector mode."""
         return f"{self.id}-{'hidden' if self.projector else 'named'}"
 
+    @property
+    def whole(self) -> Classroom | None:
+        """The class that a filter shows a part of."""
+        return None if self.filter == Filter() else self.workspace.room
+
     @cached_property
     def sections(self) -> pd.Series:
         """Each student's section, in the room's order."""

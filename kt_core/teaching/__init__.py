@@ -6,7 +6,7 @@ from kt_core.teaching.lesson import changes, most_missed, needs_me, reteach
 from kt_core.teaching.levels import Thresholds, with_levels
 from kt_core.teaching.questions import question_analysis
 from kt_core.teaching.standing import Standing
-from kt_core.teaching.student import answers_on, practice, profile, ready_to_learn, root_gaps, to_check
+from kt_core.teaching.student import answers_on, practice, profile, ready_to_learn, root_gaps, to_check, to_practise
 
 __all__ = [
     "Standing",
@@ -30,6 +30,7 @@ __all__ = [
     "root_gaps",
     "spread",
     "to_check",
+    "to_practise",
     "trend",
     "with_levels",
 ]

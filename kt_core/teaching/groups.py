@@ -72,8 +72,8 @@ def group_reasons(standing: Standing, groups: pd.DataFrame) -> pd.DataFrame:
     )
     table = by_group[["answers", "right", "root", "firm", "gap"]].sum()
     table = table.assign(concept=by_group.concept.first(), students=by_group.size(), marks=table.right / table.answers)
-    table = table.assign(firm=2 * table.firm >= table.students).reset_index()
-    table["reason"] = [_reason(row) for row in table.itertuples()]
+    table = table.reset_index()
+    table = table.assign(reason=[_reason(row) for row in table.itertuples()], firm=2 * table.firm >= table.students)
     return table[["group", "concept", "students", "marks", "firm", "reason"]]
 
 
@@ -129,8 +129,17 @@ def _reason(row: pd.Series) -> str:
         return with_gap if row.gap else "No gap shows in their answers so far."
     if not row.answers:
         return "Nobody here has answered a question on it yet."
-    who = "this student" if row.students == 1 else "both" if row.students == 2 else f"all {row.students:,}"
-    if row.root < row.students:
-        who = f"{row.root:,} of {row.students:,}"
-    gap = "The root gap" if row.firm else "Check first: a possible gap"
-    return f"{gap} for {who}. They have scored {row.marks:.0%} on its questions."
+    if row.firm:
+        gap = f"The root gap for {_share(row.firm, row.students)}"
+        gap += f", and perhaps for {row.root - row.firm:,} more" * (row.root > row.firm)
+    elif row.root:
+        gap = f"Check first: a possible gap for {_share(row.root, row.students)}"
+    else:
+        gap = "Not a root gap for anyone here now"
+    return f"{gap}. They have scored {row.marks:.0%} on its questions."
+
+
+def _share(some: int, students: int) -> str:
+    if some < students:
+        return f"{some:,} of {students:,}"
+    return {1: "this student", 2: "both"}.get(students, f"all {students:,}")

@@ -101,8 +101,10 @@ def _concept_changes(standing: Standing) -> pd.DataFrame:
     room, (answer, concept) = standing.room, standing.room.tagged
     cell = room.student[answer].astype(np.int64) * len(room.concepts) + concept
     log = pd.DataFrame({"cell": cell, "occasion": standing.timeline.occasion[answer], "credit": room.credit[answer]})
+    last = len(standing.timeline.labels) - 1
+    tested_before = np.unique(concept[log.occasion != last])
     log = log[standing.sound[answer] & (log.occasion >= 0)]
-    now = log.occasion == len(standing.timeline.labels) - 1
+    now = log.occasion == last
     pairs = log[now].groupby("cell").credit.mean().to_frame("after")
     log = log[~now & log.cell.isin(pairs.index)]
     pairs["before"] = log[log.occasion == log.groupby("cell").occasion.transform("max")].groupby("cell").credit.mean()
@@ -113,7 +115,8 @@ def _concept_changes(standing: Standing) -> pd.DataFrame:
     table.insert(0, "students", by_concept.size())
     # The floor keeps a few students who happen to agree from looking like certainty.
     error = by_concept.change.std().fillna(1).clip(lower=0.25) / np.sqrt(table.students)
-    return _judged(table, np.where(table.students >= ENOUGH, 2 * error, np.inf))
+    table = _judged(table, np.where(table.students >= ENOUGH, 2 * error, np.inf))
+    return table.assign(verdict=table.verdict.mask(table.before.isna() & table.concept.isin(tested_before), STEADY))
 
 
 def _student_changes(standing: Standing, latest: np.ndarray) -> pd.DataFrame:

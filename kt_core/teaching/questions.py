@@ -14,19 +14,26 @@ FEWEST_STUDENTS = 8  # below this, a question gets no discrimination and no flag
 FEWEST_PEERS = 4  # a shorter quiz is compared with all of the class's questions
 
 
-def question_analysis(room: Classroom, trusted: Collection[str] = ()) -> pd.DataFrame:
+def question_analysis(room: Classroom, trusted: Collection[str] = (), whole: Classroom | None = None) -> pd.DataFrame:
     """A row for each of `room.questions`, in that order.
 
     question, quiz, answers, students; facility (the mean credit); discrimination (the correlation of a student's
     credit with their marks on all other questions); stronger and weaker (the facility among the students above and
     below average on those others); flag and reason, both empty for a question that looks sound, or that
     the teacher has checked and named in `trusted`.
+
+    If `room` is a part of the class `whole`, the flags are the whole class's: a key is as wrong in a small section.
     """
     count = len(room.questions)
     answers = np.bincount(room.question, minlength=count)
     facility = ratio(np.bincount(room.question, room.credit, count), answers)
     table = pd.DataFrame({"question": room.questions, "quiz": [source.quiz for source in room.sources]})
     table = table.assign(answers=answers, facility=facility).join(_against_the_rest(room))
+    if whole is not None:
+        judged = question_analysis(whole, trusted)
+        flagged = (judged.flag != "") & (answers > 0)
+        reason = judged.reason + " These figures are the whole class's."
+        return table.assign(flag=judged.flag.where(flagged, ""), reason=reason.where(flagged, ""))
     table["flag"] = np.where(room.questions.isin(list(trusted)), "", _flags(room, table))
     table["reason"] = ""
     flagged = table.flag != ""

@@ -25,13 +25,18 @@ class Standing:
     """A Classroom, its frame from `model.mastery`, and the teacher's thresholds. Keep it: it remembers its work.
 
     The frame may be in any order and may hold further students, so one frame serves every section. `trusted` names
-    the questions that the teacher has checked, which are never flagged.
+    the questions that the teacher has checked, which are never flagged. `whole` is the class that `room` is a part of.
     """
 
     def __init__(
-        self, room: Classroom, mastery: pd.DataFrame, thresholds: Thresholds = USUAL, trusted: Collection[str] = ()
+        self,
+        room: Classroom,
+        mastery: pd.DataFrame,
+        thresholds: Thresholds = USUAL,
+        trusted: Collection[str] = (),
+        whole: Classroom | None = None,
     ) -> None:
-        self.room, self.thresholds, self.trusted = room, thresholds, frozenset(trusted)
+        self.room, self.thresholds, self.trusted, self._whole = room, thresholds, frozenset(trusted), whole
         rows, shape = _rows(room, mastery), (len(room.students), len(room.concepts))
         self.mastery, self.low, self.high = (mastery[name].to_numpy()[rows].reshape(shape) for name in _NUMBERS)
         if np.isnan(self.mastery).any():
@@ -40,7 +45,7 @@ class Standing:
 
     @cached_property
     def questions(self) -> pd.DataFrame:
-        return question_analysis(self.room, self.trusted)
+        return question_analysis(self.room, self.trusted, self._whole)
 
     @cached_property
     def sound(self) -> np.ndarray:

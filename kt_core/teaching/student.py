@@ -90,6 +90,13 @@ def to_check(standing: Standing, student: str) -> pd.DataFrame:
     return table[["concept", "mastery", "answers", "right", "ask", "reason"]]
 
 
+def to_practise(standing: Standing, student: str) -> list[str]:
+    """The concepts short of secure on which the student has lost marks, weakest first, except doubtful weak ones."""
+    own = _own(standing, student)
+    codes = np.flatnonzero((own.missed > 0) & ~own.secure & (own.firm | ~own.weak))
+    return standing.room.concepts[codes[np.argsort(own.mastery[codes], kind="stable")]].tolist()
+
+
 def practice(standing: Standing, student: str, concept: str, top: int = 3) -> pd.DataFrame:
     """question, quiz, chance, tried: the concept's questions at about the right difficulty, nearest first.
 

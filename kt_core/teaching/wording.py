@@ -10,7 +10,8 @@ NAMED = 3  # the most names that a sentence spells out
 
 def marks(right: float, answers: int) -> str:
     """ "2 of 5 right"; part marks make it "2.5 of 5 right"."""
-    return f"{round(right, 1):,.10g} of {answers:,} right" if answers else "no answers yet"
+    digits = 2 if round(right, 1) % 1 == 0 else 1  # so that 5.96 of 6 does not pass for full marks
+    return f"{round(right, digits):,.10g} of {answers:,} right" if answers else "no answers yet"
 
 
 def some(names: Sequence[str]) -> str:
@@ -22,4 +23,4 @@ def question_title(name: str, quiz: str) -> str:
     if question_number(name) is None:
         return name
     label = f"Question {name}" if name[0].isdigit() else name
-    return f"{quiz}, {label}" if quiz else label
+    return f"{quiz}: {label}" if quiz else label

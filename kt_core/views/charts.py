@@ -1,6 +1,8 @@
 """What every plotly figure shares: the house style, and names kept as text."""
 
 import html
+from collections.abc import Iterable
+from os.path import commonprefix
 
 import plotly.graph_objects as go
 
@@ -15,6 +17,17 @@ def shorten(text: str, width: int) -> str:
     head = text[: width - len(tail) - 2]
     words = head.rpartition(" ")[0]
     return f"{words if len(words) > len(head) - 6 > 0 else head}… {tail}"
+
+
+def short_names(names: Iterable[str], width: int) -> dict[str, str]:
+    """Each name in at most `width` characters, keeping the word that tells it from those that begin alike."""
+    ordered, short = sorted(set(names)), {}
+    for before, name, after in zip(["", *ordered], ordered, [*ordered[1:], ""], strict=False):
+        shared = max(len(commonprefix([name, other])) for other in (before, after))  # noqa: RUF071 (not paths)
+        telling = (name + " ").find(" ", min(shared + 1, len(name)))
+        end = max(telling, name.rfind(" ", 0, width))
+        short[name] = shorten(name if len(name) <= width or end == len(name) else name[:end] + "…", width)
+    return short
 
 
 def plain(text: str, width: int | None = None) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from kt_core.classroom import Classroom
 from kt_core.teaching.levels import NOT_ASSESSED, Thresholds, assessed
 from kt_core.views import cells
-from kt_core.views.charts import shorten
+from kt_core.views.charts import short_names
 from kt_core.views.scale import points
 
 STUDENTS_A_PAGE = 40
@@ -55,9 +55,10 @@ class Heatmap:
         """What assets/components/heatmap.js draws."""
         shown = _drawn(cells.of_students(self.room, self.mastery, students, concepts, self.thresholds))
         width = len(concepts)
+        labels = short_names(self.room.concepts, 32 if width > _ROOMY_UP_TO else 48)
         return {
             "concepts": self.room.concepts[concepts].tolist(),
-            "labels": [shorten(name, 32 if width > _ROOMY_UP_TO else 48) for name in self.room.concepts[concepts]],
+            "labels": [labels[name] for name in self.room.concepts[concepts]],
             "dense": width > _ROOMY_UP_TO,
             "sorted": order[0] if isinstance(order, tuple) else None,
             "means": _drawn(self.concept_means.iloc[concepts]),

@@ -1,6 +1,7 @@
 """One student through time: their mastery at any moment, the reasons for it, and the concept × time heatmap."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from kt_core.classroom import Classroom
 from kt_core.models import Model
 from kt_core.teaching.levels import INFERRED, MEASURED, NOT_ASSESSED, Thresholds
 from kt_core.views import cells
-from kt_core.views.charts import plain, shorten, styled
+from kt_core.views.charts import plain, short_names, styled
 from kt_core.views.scale import INK, colourscale, points
 
 MOST_MOMENTS = 60
@@ -23,6 +24,8 @@ REASONS = {
     "linked": "Answers on linked concepts",
     "other": "All other answers",
 }
+# Name, symbol, place in the row and stroke, for no marks, some and all.
+_MARKS = ("Wrong", "x-thin", 0.17, 1.6), ("Part marks", "circle-open", 0, 1.3), ("Right", "circle", -0.17, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +88,8 @@ class Journey:
         first, rows = max(0, self.steps - MOST_COLUMNS), self._timeline_rows(selected)
         history = self.model.history(self.alone, self.student).mastery.to_numpy()
         mastery = history.reshape(self.steps + 1, -1)[first + 1 :, rows].T
-        names = [plain(name, 34) for name in self.alone.concepts[rows]]
+        short = short_names(self.alone.concepts, 34)
+        names = [plain(short[name]) for name in self.alone.concepts[rows]]
         assessed = (self.now.basis.to_numpy()[rows] != NOT_ASSESSED)[:, None]
         measured = np.arange(first, self.steps) >= self._first_answers()[rows, None]
         figure = go.Figure(
@@ -94,14 +98,14 @@ class Journey:
                 self._shades(np.where(assessed & ~measured, mastery, np.nan), first, INFERRED),
             ]
         )
-        figure.add_traces([self._marks(rows, first, mastery, right) for right in (True, False)])
+        figure.add_traces([self._marks(rows, first, mastery, kind) for kind in range(len(_MARKS))])
         figure.update_yaxes(tickvals=list(range(len(rows))), ticktext=names, range=[len(rows) - 0.5, -0.5])
         figure.update_xaxes(range=[first + 0.5, self.steps + 0.5], **self._time_axis(first))
         figure.update_layout(yaxis_showgrid=False, yaxis_zeroline=False, showlegend=False)
         return styled(figure, height=70 + (27 if len(rows) <= 20 else 20) * len(rows)).update_layout(margin_t=4)
 
     def timeline_note(self) -> str:
-        note = "Mastery after each answer, faint while it is only inferred. ● is a right answer and ✕ a wrong one."
+        note = "Mastery after each answer, faint while it is only inferred. ● is right, ○ part marks and ✕ wrong."
         if self.steps > MOST_COLUMNS:
             note += f" These are the latest {MOST_COLUMNS} of {self.steps:,} answers."
         return note + " Only concepts answered lately are shown." * (len(self.alone.concepts) > MOST_ROWS)
@@ -133,20 +137,21 @@ class Journey:
             hovertemplate=f"%{{y}}<br>%{{z:.0%}} after answer %{{x}} ({basis.lower()})<extra></extra>",
         )
 
-    def _marks(self, rows: np.ndarray, first: int, mastery: np.ndarray, right: bool) -> go.Scatter:
+    def _marks(self, rows: np.ndarray, first: int, mastery: np.ndarray, kind: int) -> go.Scatter:
         answer, concept = self.alone.tagged
-        keep = (answer >= first) & np.isin(concept, rows) & (self.alone.right[answer] == right)
+        credit, (name, symbol, shift, stroke) = self.alone.credit[answer], _MARKS[kind]
+        keep = (answer >= first) & np.isin(concept, rows) & ((credit > 0).astype(int) + (credit >= 1) == kind)
         answer, row = answer[keep], np.searchsorted(rows, concept[keep])
         return go.Scatter(
             x=answer + 1,
-            y=row + (-0.17 if right else 0.17),  # apart, so that close marks do not hide each other
-            name="Right" if right else "Wrong",
+            y=row + shift,  # apart, so that close marks do not hide each other
+            name=name,
             mode="markers",
             marker={
-                "symbol": "circle" if right else "x-thin",
+                "symbol": symbol,
                 "size": 6 if self.steps <= MOST_COLUMNS // 2 else 4.5,
                 "color": INK,
-                "line": {"color": INK, "width": 0 if right else 1.6},
+                "line": {"color": INK, "width": stroke},
             },
             text=[plain(name, 60) for name in self.alone.questions[self.alone.question[answer]]],
             customdata=mastery[row, answer - first],
@@ -164,9 +169,13 @@ class Journey:
     def _sitting_ends(self) -> np.ndarray:
         return np.r_[np.flatnonzero(self.alone.opens_sitting)[1:], self.steps]
 
+    @cached_property
+    def _quiz_names(self) -> dict[str, str]:
+        return short_names(self.alone.quizzes, 24)
+
     def _when(self, answer: int) -> str:
         quiz, time = self.alone.quiz[answer], self.alone.time[answer]
-        parts = [shorten(self.alone.quizzes[quiz], 24)] if quiz >= 0 else []
+        parts = [self._quiz_names[self.alone.quizzes[quiz]]] if quiz >= 0 else []
         if self.alone.dated and not np.isnat(time):
             parts.append(f"{time.item().day} {time.item():%b}")
         return ", ".join(parts) or f"Answer {answer + 1:,}"

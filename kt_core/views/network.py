@@ -9,7 +9,7 @@ import pandas as pd
 
 from kt_core.teaching.levels import INFERRED, MEASURED, NOT_ASSESSED
 from kt_core.views import layout
-from kt_core.views.charts import shorten
+from kt_core.views.charts import short_names
 from kt_core.views.layout import Edge
 from kt_core.views.scale import ACCENT, INK, MUTED, PATH, percent
 
@@ -37,7 +37,8 @@ def concept_network(
     shown.add_nodes_from(layout.neighbourhood(whole, selected, path))
     shown.add_edges_from((before, after) for before in list(shown) for after in whole[before] if after in shown)
     places, routes = layout.arrange(shown)
-    looks = {concept: _look(concept, cells, concept == selected, path) for concept in shown}
+    labels = short_names(whole, 2 * _LETTERS - 4)
+    looks = {concept: _look(concept, labels[concept], cells, concept == selected, path) for concept in shown}
     row_height = _GAP + _LINE * max(look["label"].count("\n") + 1 for look in looks.values())
     network = Network(directed=True)
     ids = {point: n for n, point in enumerate(places)}  # vis-network keys objects by id, so a name is no safe id
@@ -53,8 +54,8 @@ def concept_network(
     return {"nodes": network.nodes, "edges": network.edges, "concepts": list(shown)}
 
 
-def _look(concept: str, cells: pd.DataFrame | None, selected: bool, path: Sequence[str]) -> dict[str, Any]:
-    lines = textwrap.wrap(shorten(concept, 2 * _LETTERS - 4), _LETTERS) or [concept]
+def _look(concept: str, label: str, cells: pd.DataFrame | None, selected: bool, path: Sequence[str]) -> dict[str, Any]:
+    lines = textwrap.wrap(label, _LETTERS) or [concept]
     fill, ink, basis, tip = _PLAIN, INK, MEASURED, concept
     if cells is not None:
         cell = cells.loc[concept]

@@ -8,10 +8,10 @@ import pandas as pd
 
 from kt_core.classroom import UNTAGGED
 from kt_core.errors import counted, listed
-from kt_core.teaching import Standing, practice, profile, ready_to_learn, root_gaps
+from kt_core.teaching import Standing, practice, profile, ready_to_learn, root_gaps, to_practise
 from kt_core.teaching.levels import DEVELOPING, SECURE
 from kt_core.teaching.wording import marks, question_title
-from kt_core.views.charts import shorten
+from kt_core.views.charts import short_names, shorten
 
 MOST_TOPICS, MOST_QUIZZES, MOST_STRENGTHS, MOST_STEPS = 16, 8, 4, 3
 NAME_WIDTH, QUESTION_WIDTH = 70, 80
@@ -20,7 +20,7 @@ NAME_WIDTH, QUESTION_WIDTH = 70, 80
 def report_data(standing: Standing, student: str) -> dict[str, Any]:
     """One entry of the template's `reports`."""
     table = profile(standing, student)
-    steps = _steps(standing, student, table)
+    steps = _steps(standing, student)
     tested = table[table.answers > 0]
     shown = _most_telling(tested, [step["concept"] for step in steps])
     return {
@@ -58,8 +58,8 @@ def _basis(standing: Standing, student: str) -> str:
 
 
 def _strengths(tested: pd.DataFrame) -> list[dict[str, str]]:
-    """The secure topics or, for a student who has none yet, the ones that are nearest."""
-    tested = tested[tested.right > 0]
+    """The secure topics or, for a student who has none yet, the nearest. Each needs half its marks or more."""
+    tested = tested[tested.right >= tested.answers / 2]
     good = tested[tested.level == SECURE]
     if good.empty:
         good = tested[tested.level == DEVELOPING].nlargest(2, "mastery")
@@ -74,7 +74,7 @@ def _strengths(tested: pd.DataFrame) -> list[dict[str, str]]:
     ]
 
 
-def _steps(standing: Standing, student: str, table: pd.DataFrame) -> list[dict[str, Any]]:
+def _steps(standing: Standing, student: str) -> list[dict[str, Any]]:
     """Root gaps first, then what is ready to learn, then whatever else is furthest from secure."""
     steps: dict[str, tuple[str, str]] = {}
     for gap in root_gaps(standing, student).head(MOST_STEPS).itertuples():
@@ -85,9 +85,8 @@ def _steps(standing: Standing, student: str, table: pd.DataFrame) -> list[dict[s
     for ready in ready_to_learn(standing, student).head(MOST_STEPS).itertuples():
         footing = "is in place" if ready.firm else "looks good so far"
         steps.setdefault(ready.concept, ("Ready for", f"What it builds on {footing}."))
-    developing = table[(table.level == DEVELOPING) & (table.right < table.answers)]
-    for concept in developing.nsmallest(MOST_STEPS, "mastery").concept:
-        steps.setdefault(concept, ("Practise", "A little more practice should make it secure."))
+    for concept in to_practise(standing, student):
+        steps.setdefault(concept, ("Practise", "More practice will help to make it secure."))
     return [
         {
             "concept": concept,
@@ -123,7 +122,8 @@ def _left_off(hidden: int, untested: pd.Series) -> str:
 def _quizzes(standing: Standing, student: str) -> list[dict[str, Any]]:
     own, (labels, occasion) = standing.answers_of(student), standing.timeline
     shares = pd.Series(standing.room.credit[own]).groupby(occasion[own]).mean().drop(-1, errors="ignore")
-    return [{"name": shorten(labels[code], 30), "share": share} for code, share in shares.tail(MOST_QUIZZES).items()]
+    names = short_names(labels, 30)
+    return [{"name": names[labels[code]], "share": share} for code, share in shares.tail(MOST_QUIZZES).items()]
 
 
 def _short(concept: str) -> str:

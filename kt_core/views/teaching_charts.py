@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from kt_core.errors import counted
 from kt_core.teaching.levels import LEVELS, SYMBOLS, Thresholds
-from kt_core.views.charts import plain, styled
+from kt_core.views.charts import plain, short_names, styled
 from kt_core.views.scale import ACCENT, LEVEL_COLOURS, MUTED, percent
 
 BAND = 5  # percentage points
@@ -57,7 +57,8 @@ def trend_chart(trend: pd.DataFrame, height: int = 230) -> go.Figure:
         hoverinfo="text",
     )
     every = slice(None, None, 1 + len(trend) // MOST_LABELLED)
-    names = [plain(name, 18) for name in trend.quiz[every]]
+    short = short_names(trend.quiz, 18 if len(trend) > 3 else 26)
+    names = [plain(short[name]) for name in trend.quiz[every]]
     figure = go.Figure(line).update_xaxes(tickvals=place[every], ticktext=names, range=[-0.5, len(trend) - 0.5])
     return styled(figure.update_yaxes(range=[0, 105], ticksuffix="%", dtick=25, title="Marks"), height)
 

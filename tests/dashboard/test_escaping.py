@@ -23,3 +23,8 @@ def test_what_streamlit_would_turn_into_a_link_or_a_symbol_is_broken_up(trigger)
 
 def test_ordinary_names_and_times_gain_no_hidden_characters():
     assert JOINER not in escape_lines("O'Neill-Smith, Anne (7B)\nQuiz 1: 09:30")
+
+
+@pytest.mark.parametrize("arrow", "→>")
+def test_an_arrow_between_right_to_left_names_still_points_at_the_second(arrow):
+    assert escape(f"الكسور {arrow} الجمع").replace("\\", "") == f"الكسور\u200e {arrow} الجمع"

@@ -66,3 +66,11 @@ def test_impossible_requests_get_a_message(small):
             make_groups(small, **choice)
     with pytest.raises(DataError, match="no longer"):
         move_student(make_groups(small), "a1", 9)
+
+
+def test_a_reason_gives_a_verdict_only_on_those_with_enough_evidence(given):
+    standing = given({"Ann": {"A": "000000"}, "Bo": {"A": "000000"}, "Cy": {"A": "0"}})
+    groups = make_groups(standing)
+    assert group_reasons(standing, groups).reason[0].startswith("The root gap for 2 of 3, and perhaps for 1 more.")
+    later = given({name: {"A": "111111"} for name in ("Ann", "Bo", "Cy")})
+    assert group_reasons(later, groups).reason[0].startswith("Not a root gap for anyone here now.")

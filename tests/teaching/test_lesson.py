@@ -133,3 +133,10 @@ def test_a_single_answer_gives_no_verdict_and_no_error(stand, mark, extra):
     assert teaching.ready_to_learn(standing, "Ann").empty and teaching.practice(standing, "Ann", "X").empty
     assert spread(standing, "X").empty and trend(standing, "X").empty
     assert not {"X", "Y"} & set(teaching.to_check(standing, "Ann").concept)
+
+
+def test_a_concept_that_other_students_were_tested_on_is_not_called_new(stand):
+    log = quizzes(("One", "2026-10-01", "A", 6), ("Two", "2026-10-08", "A", 6), ("Two", "2026-10-08", "B", 6))
+    log = log[(log.quiz == "One") == (log.student == "s0")]
+    verdicts = changes(stand(room_of(log))).concepts.set_index("concept").verdict
+    assert verdicts.to_dict() == {"A": "No clear change", "B": "New"}

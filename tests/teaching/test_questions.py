@@ -102,3 +102,12 @@ def test_a_concept_that_nobody_answered_is_never_weak_whatever_the_model_says(we
         assert unasked not in set(gaps.concept).union(*gaps.blocks, *gaps.path)
         assert teaching.profile(standing, student).set_index("concept").level[unasked] == "Not assessed"
         assert unasked not in [topic["name"] for topic in report_data(standing, student)["topics"]]
+
+
+def test_a_wrong_key_stays_flagged_in_a_section_too_small_to_show_it(week):
+    whole = week["Monday"]
+    section = whole.room.of_students(np.arange(5))
+    assert not question_analysis(section).flag.any()
+    table = question_analysis(section, whole=whole.room)
+    assert table.flag.any() and table.flag.tolist() == whole.questions.flag.tolist()
+    assert table.answers.max() == 5

@@ -13,8 +13,10 @@ from pypdf import PdfReader, mult
 
 from kt_core import Classroom, DataError, create_model
 from kt_core.teaching import make_groups, root_gaps
+from kt_core.teaching.wording import marks
 from kt_core.views import workbook
 from kt_core.views.report import NOTE_LENGTH, Reports, file_names, groups_pdf, write_reports
+from kt_core.views.report_text import report_data
 from kt_core.views.workbook import mastery_workbook
 
 MARKUP = '#panic("x") *b* $x$ @ref <l> // c'
@@ -147,4 +149,18 @@ def test_a_report_gives_away_no_question_that_the_student_has_yet_to_meet(stand)
     log = pd.DataFrame(rows, columns=["student", "question", "correct", "quiz"])
     tags = pd.DataFrame({"question": [*"123", "Secret sum", "Next week's sum"], "concept": "Ratio"})
     (text,) = pages(Reports(stand(Classroom.from_frames(log, tags))).one("Ann")[0])
-    assert "Try again: Test, Question 1" in text and "sum" not in text
+    assert "Try again: Test: Question 1" in text and "sum" not in text
+
+
+def test_poor_marks_are_never_a_strength_and_a_weak_topic_is_practised_before_a_developing_one(given):
+    standing = given({"Ann": {"A": "000000", "B": "000001", "C": "0111", "D": "0001"}}, "A>B", "A>D")
+    standing.mastery = standing.mastery.copy()
+    standing.mastery[0, standing.concept_code("D")] = 0.57  # lifted by the rest of the class
+    report = report_data(standing, "Ann")
+    assert [strength["title"] for strength in report["strengths"]] == ["C"]
+    assert [(step["verb"], step["title"]) for step in report["steps"]][:2] == [("Work on", "A"), ("Practise", "B")]
+
+
+@pytest.mark.parametrize(("right", "words"), [(5.96, "5.96"), (0.04, "0.04"), (2.69, "2.7"), (3.0, "3")])
+def test_part_marks_are_not_rounded_into_whole_answers(right, words):
+    assert marks(right, 6) == f"{words} of 6 right"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,10 +46,14 @@ def test_the_count_beside_an_estimate_is_that_of_the_answers_listed(journey):
 
 
 def test_the_timeline_marks_each_answer_on_its_concepts(journey):
-    *_, right, wrong = journey.timeline(journey.weakest).data
+    credit = np.resize(np.float32([0, 0.4, 1, 0.9]), journey.steps)
+    journey = replace(journey, alone=replace(journey.alone, credit=credit))
+    *_, wrong, part, right = journey.timeline(journey.weakest).data
     room = journey.alone
     tagged = room.answers().assign(step=np.arange(journey.steps) + 1).merge(room.qmatrix())
-    for marks, rows in (right, tagged[tagged.credit > 0.5]), (wrong, tagged[tagged.credit <= 0.5]):
+    assert len(part.x)
+    for marks, credit in (right, "credit == 1"), (part, "0 < credit < 1"), (wrong, "credit == 0"):
+        rows = tagged.query(credit)
         assert set(zip(marks.x, room.concepts[marks.y.round().astype(int)], strict=True)) == set(
             zip(rows.step, rows.concept, strict=True)
         )
