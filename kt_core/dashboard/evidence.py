@@ -115,7 +115,8 @@ def of_answers(view: MasteryView, student: str, concepts: tuple[str, ...]) -> No
         shown = own.loc[list(concepts), ["level", "mastery", "right", "answers"]]
         table(shown.reset_index(), "concepts-behind")
     with right:
-        table(teaching.answers_on(standing(view), student, concepts), "answers-behind")
+        order = ["marks", "question", "concept", "quiz"]  # long names would push the marks out of sight
+        table(teaching.answers_on(standing(view), student, concepts), "answers-behind", column_order=order)
     links.concept(concepts[0], "See this concept across the class")
 
 

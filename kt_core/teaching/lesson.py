@@ -57,10 +57,10 @@ def needs_me(standing: Standing) -> pd.DataFrame:
     together are firm once five marks have been lost on them. concept is their first root gap, and firm_start whether
     that one has enough evidence by itself.
     """
-    cells = standing.cells[standing.cells.weak & (standing.cells.missed > 0)]
-    cells = cells.assign(need=standing.thresholds.secure - cells.mastery)
+    cells = standing.cells[standing.cells.weak]
+    cells = cells.assign(need=(standing.thresholds.secure - cells.mastery) * (cells.missed > 0))
     table = cells.groupby("student")[["weak", "answers", "right", "missed", "firm", "need"]].sum()
-    table["firm"] = (table.firm > 0) | (table.missed >= 5)
+    table = table.assign(firm=(table.firm > 0) | (table.missed >= 5))[table.missed > 0]
     first = standing.roots.groupby("student")[["concept", "firm"]].first()
     table = table.join(first.rename(columns={"firm": "firm_start"})).reset_index()
     table = table.sort_values(["firm", "need"], ascending=False)

@@ -162,7 +162,7 @@ class Journey:
         ends = self._sitting_ends()
         starts = np.r_[0, ends[:-1]][ends > first].clip(first)
         if not 1 < len(starts) <= 16:
-            return {"title": "Answers, in order", "tickformat": "d"}
+            return {"title": {"text": "Answers, in order", "standoff": 14}, "tickformat": "d"}
         labels = [plain(self._when(start)) for start in starts]
         return {"tickvals": (starts + ends[ends > first] + 1) / 2, "ticktext": labels}
 

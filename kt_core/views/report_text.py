@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kt_core.classroom import UNTAGGED
+from kt_core.classroom import UNTAGGED, Classroom
 from kt_core.errors import counted, listed
 from kt_core.teaching import Standing, practice, profile, ready_to_learn, root_gaps, to_practise
 from kt_core.teaching.levels import DEVELOPING, SECURE
@@ -25,7 +25,7 @@ def report_data(standing: Standing, student: str) -> dict[str, Any]:
     shown = _most_telling(tested, [step["concept"] for step in steps])
     return {
         "name": student,
-        "basis": _basis(standing, student),
+        "basis": basis(standing.room, standing.answers_of(student)),
         "strengths": _strengths(tested),
         "steps": steps,
         "topics": [
@@ -47,14 +47,13 @@ def day(when: date) -> str:
     return f"{when.day} {when:%B %Y}"
 
 
-def _basis(standing: Standing, student: str) -> str:
-    room = standing.room
-    time = room.time[standing.answers_of(student)]
-    basis = f"Based on {counted(len(time), 'answer')}"
+def basis(room: Classroom, answers: slice = slice(None)) -> str:
+    time = room.time[answers]
+    count = f"Based on {counted(len(time), 'answer')}"
     if not room.dated or np.isnat(time).any():
-        return basis
+        return count
     first, last = (day(end.item()) for end in (time.min(), time.max()))
-    return f"{basis}, on {first}" if first == last else f"{basis}, from {first} to {last}"
+    return f"{count}, on {first}" if first == last else f"{count}, from {first} to {last}"
 
 
 def _strengths(tested: pd.DataFrame) -> list[dict[str, str]]:
@@ -115,7 +114,7 @@ def _most_telling(tested: pd.DataFrame, named: list[str]) -> pd.DataFrame:
 def _left_off(hidden: int, untested: pd.Series) -> str:
     notes = [f"Not shown, for lack of room: {counted(hidden, 'other topic')}."] if hidden else []
     if len(untested):
-        notes.append(f"Not tested yet: {listed(map(_short, untested[:3]), len(untested))}.")
+        notes.append(f"Not tested in these results: {listed(map(_short, untested[:3]), len(untested))}.")
     return " ".join(notes)
 
 

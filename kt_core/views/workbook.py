@@ -10,6 +10,8 @@ import pandas as pd
 from kt_core import limits
 from kt_core.teaching import Standing
 from kt_core.teaching.levels import DEVELOPING, LEVELS, NEEDS_HELP, SECURE
+from kt_core.views.heatmap import by_name
+from kt_core.views.report_text import basis
 from kt_core.views.scale import INK, LEVEL_COLOURS, percent
 
 MOST_STUDENTS = 1_048_575  # a sheet's rows, less the heading
@@ -23,18 +25,19 @@ def mastery_workbook(standing: Standing, details: pd.DataFrame | None = None) ->
     """
     import xlsxwriter
 
-    room, buffer = standing.room, io.BytesIO()
+    room, buffer, order = standing.room, io.BytesIO(), by_name(standing.room.students)
     limits.require_within(len(room.students), MOST_STUDENTS, "students", "The workbook", "Filter by section")
-    people = pd.DataFrame({"student": room.students}, room.students)
+    people = pd.DataFrame({"student": room.students}, room.students).iloc[order]
     people = people if details is None else people.join(details).fillna("")
     answers, level = room.tally(), standing.thresholds.codes(standing.mastery)
     inferred = (answers == 0) & standing.assessed
     with_inferred = inferred.sum() <= MOST_INFERRED
     at = np.nonzero((answers > 0) | (inferred & with_inferred))
+    row_of = order.argsort() + 1
     words = np.array([*LEVELS[:3], *(f"{name} (inferred)" for name in LEVELS[:3])], object)
     kind = level[at] + 3 * inferred[at]
     sheets = {
-        "Mastery": (standing.mastery[at].astype(float).round(4), "0%"),
+        "Mastery": (standing.mastery[at].astype(float).round(7), "0%"),
         "Levels": (words[kind], "@"),
         "Answers": (answers[at], "0"),
     }
@@ -42,7 +45,7 @@ def mastery_workbook(standing: Standing, details: pd.DataFrame | None = None) ->
         for title, (values, number_format) in sheets.items():
             sheet, looks = _headed_sheet(book, title, people, standing), _looks(book, number_format)
             write, rows, columns = sheet.write_string if title == "Levels" else sheet.write_number, *at
-            cells = (rows + 1).tolist(), (columns + people.shape[1]).tolist(), values.tolist(), kind.tolist()
+            cells = row_of[rows].tolist(), (columns + people.shape[1]).tolist(), values.tolist(), kind.tolist()
             for row, column, value, look in zip(*cells, strict=True):
                 write(row, column, value, looks[look])
         about = book.add_worksheet("About")
@@ -87,6 +90,7 @@ def _looks(book: Any, number_format: str) -> Sequence[Any]:
 def _about(standing: Standing, with_inferred: bool) -> list[str]:
     developing, secure = percent(standing.thresholds.developing), percent(standing.thresholds.secure)
     return [
+        f"{basis(standing.room)}.",
         "Mastery is the chance of getting a question on the concept right now. It is an estimate, not a mark.",
         f"{NEEDS_HELP} is below {developing}, {DEVELOPING} from {developing}, and {SECURE} from {secure}.",
         "Answers counts the student's own answers on the concept. With fewer than three, check before acting.",

@@ -140,3 +140,9 @@ def test_a_concept_that_other_students_were_tested_on_is_not_called_new(stand):
     log = log[(log.quiz == "One") == (log.student == "s0")]
     verdicts = changes(stand(room_of(log))).concepts.set_index("concept").verdict
     assert verdicts.to_dict() == {"A": "No clear change", "B": "New"}
+
+
+def test_a_students_weak_concepts_are_counted_as_the_heatmap_shows_them(given):
+    standing = given({"Ann": {"A": LACKS, "B": "1"}, "Bo": {"A": KNOWS, "B": "1"}})
+    standing.mastery = np.array([[0.1, 0.4], [0.9, 0.4]])
+    assert needs_me(standing)[["student", "weak", "right", "answers"]].to_numpy().tolist() == [["Ann", 2, 1, 5]]

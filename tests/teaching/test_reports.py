@@ -119,7 +119,7 @@ def test_no_name_becomes_a_formula_in_the_workbook(given):
         )
     for sheet in openpyxl.load_workbook(io.BytesIO(content)).worksheets[:3]:
         for cells in (sheet["A"][1:], sheet["B"][1:], sheet[1][2:]):
-            assert [(cell.value, cell.data_type) for cell in cells] == [(name, "s") for name in FORMULAS]
+            assert sorted((cell.value, cell.data_type) for cell in cells) == [(name, "s") for name in sorted(FORMULAS)]
 
 
 def test_the_workbook_tells_measured_from_inferred_from_not_assessed(given, monkeypatch):
@@ -164,3 +164,10 @@ def test_poor_marks_are_never_a_strength_and_a_weak_topic_is_practised_before_a_
 @pytest.mark.parametrize(("right", "words"), [(5.96, "5.96"), (0.04, "0.04"), (2.69, "2.7"), (3.0, "3")])
 def test_part_marks_are_not_rounded_into_whole_answers(right, words):
     assert marks(right, 6) == f"{words} of 6 right"
+
+
+def test_the_workbook_lists_students_by_name_and_says_what_it_rests_on(given):
+    book = mastery_workbook(given({"Zoe": {"A": "1"}, "ann": {"A": "00"}, "Bo": {"A": "011"}}))
+    sheets = pd.read_excel(io.BytesIO(book), None, engine="openpyxl")
+    assert sheets["Answers"].to_numpy().tolist() == [["ann", 2], ["Bo", 3], ["Zoe", 1]]
+    assert sheets["About"].columns[0] == "Based on 6 answers."
