@@ -134,7 +134,7 @@ class Journey:
             opacity=1 if basis == MEASURED else 0.3,
             showscale=False,
             hoverongaps=False,
-            hovertemplate=f"%{{y}}<br>%{{z:.0%}} after answer %{{x}} ({basis.lower()})<extra></extra>",
+            hovertemplate=f"%{{y}}<br>%{{z:.0%}} after answer %{{x:d}} ({basis.lower()})<extra></extra>",
         )
 
     def _marks(self, rows: np.ndarray, first: int, mastery: np.ndarray, kind: int) -> go.Scatter:
@@ -162,7 +162,7 @@ class Journey:
         ends = self._sitting_ends()
         starts = np.r_[0, ends[:-1]][ends > first].clip(first)
         if not 1 < len(starts) <= 16:
-            return {"title": {"text": "Answers, in order", "standoff": 14}, "tickformat": "d"}
+            return {"tickprefix": "Answer ", "tickformat": "d"}
         labels = [plain(self._when(start)) for start in starts]
         return {"tickvals": (starts + ends[ends > first] + 1) / 2, "ticktext": labels}
 
