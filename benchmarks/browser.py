@@ -40,13 +40,14 @@ _NOTE_OWED = """{
     };
 }"""
 
-# True once nothing has been running, loading, out of date or owed for `quiet` milliseconds.
+# True once nothing has been running, loading, out of date, owed or moving for `quiet` milliseconds.
 _SETTLED = """(quiet) => {
     const app = document.querySelector('[data-testid="stApp"]'), now = performance.now();
     const busy = !app || app.dataset.testScriptState !== "notRunning" || !document.querySelector("h1, .stException") ||
         document.querySelector('[class*="st-key-running-"], [data-stale="true"], [data-testid="stSkeleton"]');
     if (busy || !window.quietSince) window.quietSince = window.idleSince = now;
-    if (window.owed.size) window.idleSince = now;
+    const ending = (motion) => motion.playState === "running" && isFinite(motion.effect.getComputedTiming().endTime);
+    if (window.owed.size || document.getAnimations().some(ending)) window.idleSince = now;
     return now - window.idleSince >= quiet;
 }"""
 

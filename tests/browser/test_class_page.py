@@ -92,12 +92,10 @@ def test_the_filter_by_section_and_date_follows_the_teacher_from_page_to_page(op
     files = [Upload(f"{n}.csv", frame.to_csv(index=False).encode()) for n, frame in enumerate([log, SAMPLE.qmatrix])]
     class_id = server.store.create_class("Sections", files)
     tab = open_tab(server, class_id).click("Filter").select("Sections", "7B")
-    tab.page.locator("h1").click()
-    if not tab.page.locator(".st-key-filter-to").is_visible():
-        tab.click("7B")
-    tab.page.locator(".st-key-filter-to").get_by_role("spinbutton").first.click()
+    tab.page.get_by_role("combobox", name="Sections").blur()  # its list covers the dates
+    tab.settle().page.locator(".st-key-filter-to").get_by_role("spinbutton").first.click()
     tab.page.keyboard.type("20260930")
-    tab.page.locator("h1").click()
+    tab.settle().page.locator("h1").click()
     tab.button("to 30 Sep 2026").wait_for()
 
     kept = log[(log.section == "7B") & (log.time < "2026-10-01")]
