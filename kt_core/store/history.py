@@ -1,7 +1,6 @@
 """Taking things back: undoing an upload, and erasing a student."""
 
 import datetime as dt
-import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -11,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from kt_core.errors import DataError, listed
-from kt_core.importing.people import distinguished, unaccented
+from kt_core.importing.people import distinguished
 from kt_core.store import concepts, marks, roster
 from kt_core.store.ledger import Ledger, Listing, within_limit
+from kt_core.store.titles import WORD, words_of
 
 ERASED = "(erased)"
-# A Chinese, Japanese or Korean character, a number, or letters up to the next capital in "annLee".
-_WORD = re.compile(r"[\u2e80-\ud7ff]|\d+|(?:[^\W\d_\u2e80-\ud7ff](?!(?<=[a-z])[A-Z]))*[^\W\d_\u2e80-\ud7ff]")
 
 
 def uploads(ledger: Ledger) -> pd.DataFrame:
@@ -93,28 +91,24 @@ def _traces(listings: list[Listing], corrected: list[str]) -> tuple[set[str], se
     """
     whole, parts = set[str](), set[str]()
     for name in {*corrected, *(row.name for row in listings if row.person.named)}:
-        if words := ["".join(own) for word in name.split() if (own := _words(word))]:
+        if words := ["".join(own) for word in name.split() if (own := words_of(word))]:
             first, last = words[0], words[-1]
             orders = {"".join(words), last + "".join(words[:-1])}
             if len(words) > 1:
                 orders |= {first + last, last + first}
                 parts |= {first[:1] + last, last + first[:1]} if len(first + last) > 7 else set()
-            (whole if len(words) > 1 or len(_words(name)) > 1 else parts).update(orders)
-            parts |= {word for word in (*words, *_words(name)) if word.isalpha() and len(word) > 2}
+            (whole if len(words) > 1 or len(words_of(name)) > 1 else parts).update(orders)
+            parts |= {word for word in (*words, *words_of(name)) if word.isalpha() and len(word) > 2}
     for text in (text for row in listings for text in (row.id, row.email, row.email.partition("@")[0])):
-        if len(key := "".join(_words(text))) > 3 or not (key.isdigit() or key == ""):
-            (whole if len(key) > 4 and len(_words(text)) + key.isdigit() > 1 else parts).add(key)
+        if len(key := "".join(words_of(text))) > 3 or not (key.isdigit() or key == ""):
+            (whole if len(key) > 4 and len(words_of(text)) + key.isdigit() > 1 else parts).add(key)
     return whole, parts
-
-
-def _words(text: str) -> list[str]:
-    return [unaccented(word) for word in _WORD.findall(unicodedata.normalize("NFC", text))]
 
 
 def _blank(traces: set[str], text: str) -> str:
     """Puts ERASED in place of each run of words that spells one of `traces`."""
-    marked, words = unicodedata.normalize("NFC", text), _words(text)
-    spans, hits = [match.span() for match in _WORD.finditer(marked)], set[int]()
+    marked, words = unicodedata.normalize("NFC", text), words_of(text)
+    spans, hits = [match.span() for match in WORD.finditer(marked)], set[int]()
     for first in range(len(words)):
         run = ""
         for last in range(first, len(words)):

@@ -1,13 +1,15 @@
 """Titles that give a student away, such as a quiz named after the file "Ann Lee retake.csv"."""
 
 import re
+import unicodedata
 
 from kt_core.importing.people import unaccented
 from kt_core.store import concepts, roster
 from kt_core.store.ledger import Ledger, once
 
 CLASS = "class"
-_WORD = re.compile(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]+")  # Chinese and Japanese are written without spaces
+# A Chinese, Japanese or Korean character, a number, or letters up to the next capital in "annLee".
+WORD = re.compile(r"[\u2e80-\ud7ff]|\d+|(?:[^\W\d_\u2e80-\ud7ff](?!(?<=[a-z])[A-Z]))*[^\W\d_\u2e80-\ud7ff]")
 
 
 @once
@@ -16,11 +18,11 @@ def naming_a_student(ledger: Ledger) -> list[str]:
     people = roster.table(ledger)
     spelt = {*people.student, *(listing.name for listing in ledger.listings)}
     # An id or an initial is no name, and would match "Quiz 1" or "Part A".
-    names = {tuple(sorted(_words(name))) for name in spelt if len(name) > 1 and not re.search(r"\d", name)} - {()}
+    names = {tuple(sorted(words_of(name))) for name in spelt if len(name) > 1 and not re.search(r"\d", name)} - {()}
     lengths = set(map(len, names))
 
     def holds_one(title: str) -> bool:
-        words = _words(title)
+        words = words_of(title)
         return any(tuple(sorted(words[at : at + size])) in names for size in lengths for at in range(len(words)))
 
     titles = {
@@ -32,5 +34,6 @@ def naming_a_student(ledger: Ledger) -> list[str]:
     return [kind for kind, own in titles.items() if any(map(holds_one, own))]
 
 
-def _words(text: str) -> list[str]:
-    return _WORD.findall(unaccented(text).casefold())
+def words_of(text: str) -> list[str]:
+    """Without case or accents."""
+    return [unaccented(word) for word in WORD.findall(unicodedata.normalize("NFC", text))]
