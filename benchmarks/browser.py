@@ -150,6 +150,11 @@ class Tab:
         self.button(label).click()
         return self.settle()
 
+    def show(self, name: str) -> "Tab":
+        """Opens one of the tabs inside a page."""
+        self.page.get_by_role("tab", name=name).click()
+        return self.settle()
+
     def select(self, label: str, option: str) -> "Tab":
         box = self.page.get_by_role("combobox", name=label).first
         box.click()

@@ -55,11 +55,6 @@ def choose(tab, label, option):
     return tab.settle()
 
 
-def show(tab, name):
-    tab.page.get_by_role("tab", name=name).click()
-    return tab.settle()
-
-
 @pytest.fixture
 def small(server):
     class_id = server.store.create_class("Small", [Upload("Quiz one.csv", SHEET.encode())])
@@ -137,7 +132,7 @@ def test_the_order_of_day_and_month_is_asked_and_a_maximum_is_corrected(server, 
     assert "the day or the month first" in drop(tab, typed("log.csv", log))
     assert tab.button("Add to this class").is_disabled()
     tab.page.get_by_text("Month first", exact=True).click()
-    grid = show(tab.settle(), "Maxima").page.get_by_test_id("stDataFrame").filter(visible=True)
+    grid = tab.settle().show("Maxima").page.get_by_test_id("stDataFrame").filter(visible=True)
     grid.dblclick(position={"x": grid.bounding_box()["width"] - 40, "y": 1.5 * ROW_HEIGHT}, delay=50)
     tab.page.locator("#portal input").fill("4")
     tab.page.keyboard.press("Enter")
@@ -161,7 +156,7 @@ def test_an_encoding_is_corrected_on_a_folded_receipt(server, open_tab, small):
     tab = open_tab(server, small, "add_results")
     drop(tab, typed("two.csv", "Name,Q4,Q5\n陳怡君,1,0".encode("big5")), typed("graph.csv", "from,to\nA,B"))
     tab.page.get_by_text("Preview and corrections").first.click()
-    show(tab.settle(), "How it is read").select("Encoding", "Chinese, traditional")
+    tab.settle().show("How it is read").select("Encoding", "Chinese, traditional")
     store_them(tab)
     assert "陳怡君" in server.store.classroom(small).students
 
@@ -186,7 +181,7 @@ def test_questions_are_tagged_together_and_markup_stays_text(server, open_tab, s
     tab.click("Leave out")
     assert [question.label for question in server.store.left_out(small)] == ["Q2"]
 
-    tick(show(tab, "Concepts"), 0)
+    tick(tab.show("Concepts"), 0)
     tab.page.get_by_label("Name", exact=True).fill("Adding")
     tab.click("Rename")
     assert list(server.store.classroom(small).concepts) == ["Adding"]
@@ -205,11 +200,11 @@ def test_a_class_is_exported_erased_and_restored(server, open_tab, small):
     before = server.store.classroom(small)
     assert list(before.students) == ["Ann Lee", "Cy Diaz"]
 
-    export = show(tab, "This class").download("Export the class")
+    export = tab.show("This class").download("Export the class")
     tab.click("Erase the class").click("Erase for good")
     assert small not in [info.id for info in server.store.classes()]
 
     tab.open_class(server.store.create_class("Empty"), "manage")
-    show(tab, "New or restored class").page.locator("input[type=file]").set_input_files(typed("small.zip", export))
+    tab.show("New or restored class").page.locator("input[type=file]").set_input_files(typed("small.zip", export))
     tab.click("Restore")
     assert server.store.classroom(server.store.classes()[-1].id).fingerprint == before.fingerprint

@@ -5,11 +5,6 @@ import pandas as pd
 from kt_core import compare
 
 
-def open_part(tab, name):
-    tab.page.get_by_role("tab", name=name).click()
-    return tab.settle()
-
-
 def set_number(tab, label, value):
     field = tab.page.get_by_label(label, exact=True)
     field.fill(str(value))
@@ -38,18 +33,18 @@ def test_a_comparison_gives_a_verdict_its_charts_and_the_table_of_the_api(app):
 
 
 def test_a_sweep_says_whether_the_graph_helps(app):
-    set_number(open_part(app.visit("models"), "Sweeps"), "Rounds", 1).click("Run the sweep")
+    set_number(app.visit("models").show("Sweeps"), "Rounds", 1).click("Run the sweep")
     assert "with your graph" in app.text()
     assert "shuffled" in chart(app, "sweep").text_content()
 
 
 def test_two_models_show_one_student_side_by_side(app):
-    open_part(app.visit("models"), "Side by side").select("Another", "BKT")
+    app.visit("models").show("Side by side").select("Another", "BKT")
     assert all("Times tables" in chart(app, f"timeline-{side}").text_content() for side in (0, 1))
 
 
 def test_saved_settings_reach_the_model_that_the_class_uses(app, saved_model):
-    open_part(app.visit("models"), "Settings").select("Settings of", "PDKT-C").select("Hidden units", "8")
+    app.visit("models").show("Settings").select("Settings of", "PDKT-C").select("Hidden units", "8")
     app.page.get_by_label("Epochs, at most").fill("2")
     app.click("Save and use PDKT-C for this class").visit("class")
     settings = saved_model(app.class_id, "pdktc").settings

@@ -41,11 +41,6 @@ def mastery_shown(tab):
     return tab.page.locator(".graph").evaluate("box => box.network.body.data.nodes.map(node => node.title).sort()")
 
 
-def show(tab, name):
-    tab.page.get_by_role("tab", name=name).click()
-    return tab.settle()
-
-
 def tick_all(tab):
     tab.page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 16})
     return tab.settle()
@@ -63,15 +58,15 @@ def test_a_teacher_builds_a_graph_from_suggestions_meets_a_cycle_and_sees_master
 
     refused = first_suggestion(tab)
     assert first_suggestion(tab.click("Reject")) != refused
-    tick_all(show(tab, "Rejected")).click("Offer the ticked ones again")
-    assert first_suggestion(show(tab, "Graph")) == refused
+    tick_all(tab.show("Rejected")).click("Offer the ticked ones again")
+    assert first_suggestion(tab.show("Graph")) == refused
 
     first, second = accepted[0]
     tab.select("Learn this first", second).select("Then this", first).click("Add link")
     assert f"cycle: {first} > {second} > {first}" in tab.text()
     assert tab.edges() == set(accepted)
 
-    tick_all(show(tab, "Links")).click("Weight from the answers")
+    tick_all(tab.show("Links")).click("Weight from the answers")
     table = pd.read_csv(io.BytesIO(tab.download("Download CSV")))
     assert table.weight.nunique() > 1 and table.weight.corr(table.confidence) > 0.8
 
@@ -88,22 +83,22 @@ def test_a_contradicted_link_is_flagged_and_can_be_reversed_removed_and_restored
 
 def test_a_graph_is_imported_described_and_exported_before_there_are_answers(editor):
     hostile = "=![x](http://localhost:1/x.png)"
-    tab = show(editor([]), "Import and export")
+    tab = editor([]).show("Import and export")
     content = f"Prerequisite;Concept\nAngles;Triangles\nAngles;{hostile}\n".encode()
     file = {"name": "graph.csv", "mimeType": "text/csv", "buffer": content}
     tab.page.locator("input[type=file]").first.set_input_files(file)
     assert tab.click("Add to the graph").edges() == {("Angles", "Triangles"), ("Angles", hostile)}
     assert pd.read_csv(io.BytesIO(tab.download("Download the links"))).concept.tolist() == ["Triangles", f"'{hostile}"]
-    assert set(first_suggestion(show(tab, "Graph"))) == {"Triangles", hostile}
+    assert set(first_suggestion(tab.show("Graph"))) == {"Triangles", hostile}
 
-    grid = show(tab, "Descriptions and levels").page.get_by_test_id("stDataFrame")
+    grid = tab.show("Descriptions and levels").page.get_by_test_id("stDataFrame")
     for row, words in ((1, "Turns"), (2, "Three sides")):
         grid.dblclick(position={"x": 500, "y": 50 + 33 * row})
         tab.page.locator("#portal textarea").fill(words)
         tab.page.keyboard.press("Enter")
         tab.settle()
     assert tab.given().description.to_dict() == {"Angles": "Turns", "Triangles": "Three sides", hostile: ""}
-    assert "no links yet" in show(tab.click("Undo"), "Links").text()
+    assert "no links yet" in tab.click("Undo").show("Links").text()
 
 
 @pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the optional extra `text`")
