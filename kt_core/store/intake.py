@@ -43,12 +43,11 @@ def concepts_known(ledger: Ledger, readings: Iterable[object]) -> frozenset[str]
 
 def read_all(ledger: Ledger, files: Iterable[Source]) -> list[Reading]:
     """With nobody to ask. Keeping ZipGrade's key versions apart is right whichever the answer would be."""
-    parts = [
-        (upload, options, importing.kind_of(upload, options))
-        for upload in map(Upload.of, files)
-        for sheet in importing.sheets_to_read(upload).quizzes
-        for options in [ReadOptions(sheet=sheet, same_questions=False)]
-    ]
+    parts = []
+    for upload in map(Upload.of, files):
+        for sheet in importing.sheets_to_read(upload).quizzes:
+            options = ReadOptions(sheet=sheet, same_questions=False)
+            parts.append((upload, options, importing.kind_of(upload, options)))
     others = [read(*part) for part in parts if part[-1] != "qmatrix"]
     known = concepts_known(ledger, others)
     return others + [read(*part, known) for part in parts if part[-1] == "qmatrix"]

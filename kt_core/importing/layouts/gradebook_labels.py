@@ -44,7 +44,7 @@ _ALSO_NAMES = _MAXIMA_OR_NAMES | _words("min, ave, sum, suma, mean, media, medel
 
 def kinds(table: Table, who: students.Who) -> np.ndarray:
     """Each row's `Row`, by its name or, where that is blank, by whatever else stands before the marks."""
-    labels = students.names(table, who)
+    labels = names = students.names(table, who)
     for column in dict.fromkeys([*who.columns, 0]):
         if column not in who.name:
             labels = labels.joined(table.texts(column), lambda label, other: label or other)
@@ -53,7 +53,7 @@ def kinds(table: Table, who: students.Who) -> np.ndarray:
     found[labels.where(lambda text: text and text == heading)] = Row.HEADER
     found[(found == Row.STUDENT) & table.block(who.columns).blank.all(axis=1)] = Row.UNNAMED
     could_be_a_name = labels.where(lambda text: _ALSO_NAMES.issuperset(headings.words(text) or [""]))
-    if (doubtful := could_be_a_name & ~students.names(table, who).blank).any():
+    if (doubtful := could_be_a_name & ~names.blank).any():
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # columns with no numbers
             _settle(table, who, labels, found, doubtful)
     return found
