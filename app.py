@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from kt_core.dashboard import server, warm_up
+from kt_core.dashboard.server import warm_up, web
 
 
 def main() -> None:
@@ -13,4 +13,4 @@ def main() -> None:
 
 
 # As an st.App, no address reaches a page without passing the guard and then `main`, even straight after a restart.
-app = st.App(main, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)
+app = st.App(main, routes=web.routes(), middleware=web.middleware(), lifespan=web.lifespan)

@@ -15,8 +15,8 @@ from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
 from benchmarks import public_data
-from kt_core.prerequisites import text
 from kt_core.prerequisites.prelearn import Bert, Combined, Complex, FineTuning, PairClassifier
+from kt_core.suggesting import text
 
 SMALL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # What one core can train in 20 minutes.

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import public_data
-from kt_core.prerequisites import Candidates, Queue, concept_table, shortlist, text
+from kt_core.prerequisites import Candidates, Queue, concept_table, shortlist
 from kt_core.prerequisites.suggest import leads_to
+from kt_core.suggesting import text
 
 SHARES = (0.25, 0.5, 0.8)
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.browser import Server, Tab, chromium
-from kt_core.dashboard import samples
+from kt_core.dashboard.state import samples
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 STUDENT, CONCEPT = "Tess Holloway", "Equivalent fractions"

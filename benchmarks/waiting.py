@@ -15,10 +15,10 @@ from playwright.sync_api import Browser
 
 from benchmarks import public_data
 from benchmarks.browser import Server, Tab, chromium
-from kt_core.dashboard.links import PLACES
-from kt_core.dashboard.samples import FILES, add_sample
-from kt_core.prerequisites import text
+from kt_core.dashboard.state.links import PLACES
+from kt_core.dashboard.state.samples import FILES, add_sample
 from kt_core.simulation import Course, simulate
+from kt_core.suggesting import text
 
 CHOOSING_A_FILE = 8  # seconds between the first screen and the upload, for a teacher who is not racing
 READING = 4  # seconds between the heatmap and the first click

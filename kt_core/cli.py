@@ -7,7 +7,7 @@ from collections.abc import Sequence
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("--") and words[0] != "--help"):
-        from kt_core.dashboard.launcher import launch
+        from kt_core.dashboard.server.launcher import launch
 
         launch(words)
         return 0

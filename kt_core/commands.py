@@ -56,7 +56,8 @@ def _compare(args: argparse.Namespace) -> None:
 
 def _suggest(args: argparse.Namespace) -> None:
     from kt_core.importing import ReadOptions, read_concepts
-    from kt_core.prerequisites import suggest_prerequisites, text
+    from kt_core.prerequisites import suggest_prerequisites
+    from kt_core.suggesting import text
 
     if not args.logs and not args.concepts:
         raise DataError("Give a log of answers, a --concepts file, or both.")
@@ -76,7 +77,7 @@ def _report(args: argparse.Namespace) -> None:
 
 
 def _download(args: argparse.Namespace) -> None:
-    from kt_core.prerequisites import text
+    from kt_core.suggesting import text
 
     _tell(f"The text model is in {text.download(args.name or next(iter(text.OFFERS)))}.")
 

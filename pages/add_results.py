@@ -3,8 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from kt_core.dashboard import edits, page, session, widgets
-from kt_core.dashboard.upload import upload_panel
+from kt_core.dashboard.state import session
+from kt_core.dashboard.upload.drop_zone import upload_panel
+from kt_core.dashboard.widgets import edits, page, parts
 from kt_core.store import history, summary
 
 LATEST = 10
@@ -37,8 +38,8 @@ if len(uploads):
             details.append(f"{upload.replaced:,} since replaced" if upload.replaced else "")
         with st.container(horizontal=True, vertical_alignment="center", border=True, key=f"upload-{upload.Index}"):
             with st.container(gap=None):
-                st.markdown(f"**{widgets.escape(upload.file)}**")
-                st.caption(widgets.escape(" · ".join(filter(None, details))))
+                st.markdown(f"**{parts.escape(upload.file)}**")
+                st.caption(parts.escape(" · ".join(filter(None, details))))
             warning = (
                 "All that this upload brought is taken out, and what it replaced counts again. Later uploads stay."
             )

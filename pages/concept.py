@@ -3,8 +3,9 @@
 import streamlit as st
 
 from kt_core import teaching
-from kt_core.dashboard import evidence, links, page, widgets
-from kt_core.dashboard.evidence import advice
+from kt_core.dashboard.state import links
+from kt_core.dashboard.widgets import evidence, page, parts
+from kt_core.dashboard.widgets.evidence import advice
 from kt_core.errors import counted
 from kt_core.teaching.levels import NOT_ASSESSED
 from kt_core.views import markup
@@ -19,7 +20,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     concept = links.pick("concept", view.room.concepts, most_needed, width=400)
     students = advice(view, teaching.spread, concept)
     if students.empty:
-        st.markdown(widgets.level_badge(NOT_ASSESSED))
+        st.markdown(parts.level_badge(NOT_ASSESSED))
     else:
         st.html(markup.level_counts(students), width="content")
         st.caption(f"among {counted(len(students), 'student')} with answers on it", width="content")
@@ -32,13 +33,13 @@ if students.empty:
 else:
     left, right = st.columns(2)
     with left.card("The spread of the class"):
-        widgets.chart(spread_chart(students, view.thresholds), "spread")
+        parts.chart(spread_chart(students, view.thresholds), "spread")
     with right.card("Marks over time"):
         if len(trend := advice(view, teaching.trend, concept)) > 1:
-            widgets.chart(trend_chart(trend), "trend")
+            parts.chart(trend_chart(trend), "trend")
         else:
             for only in trend.itertuples():
-                st.metric(widgets.escape(only.quiz), percent(only.marks))
+                st.metric(parts.escape(only.quiz), percent(only.marks))
             st.caption("A trend appears once a second quiz has a question on this concept.")
 
 left, right = st.columns(2)

@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from kt_core import teaching
-from kt_core.dashboard import evidence, group_plan, links, page, widgets
-from kt_core.dashboard.evidence import advice
+from kt_core.dashboard.state import group_plan, links
+from kt_core.dashboard.widgets import evidence, page, parts
+from kt_core.dashboard.widgets.evidence import advice
 from kt_core.errors import DataError, counted
 from kt_core.teaching.groups import NO_GROUP, USUAL_SIZE, group_title
 from kt_core.views.charts import shorten
@@ -16,7 +17,7 @@ BY_SIZE, BY_NUMBER = "Most in a group", "Number of groups"
 
 view = page.with_mastery("Groups", "Students who share a root gap: the earliest weak concept behind their trouble.")
 standing, groups = evidence.standing(view), group_plan.kept(view)
-keep, forget = widgets.guarded(group_plan.keep), widgets.guarded(group_plan.forget)
+keep, forget = parts.guarded(group_plan.keep), parts.guarded(group_plan.forget)
 bar = st.container(horizontal=True, vertical_alignment="center")
 
 with bar:
@@ -28,7 +29,7 @@ with bar:
         choice = (count, None) if by == BY_SIZE else (None, count)
         groups = group_plan.numbered_apart(view, advice(view, teaching.make_groups, *choice))
         if (groups.group == NO_GROUP).all():
-            widgets.empty("No gap shows in anyone's answers so far, so there is nothing to reteach in groups.")
+            parts.empty("No gap shows in anyone's answers so far, so there is nothing to reteach in groups.")
         st.button("Keep these groups", on_click=keep, args=(view, groups), icon=":material/push_pin:")
     else:
         st.markdown(":material/push_pin: **Your groups are kept.** New results will not change them.")
@@ -56,9 +57,9 @@ with bar:
         try:
             plan = "groups-pdf", standing, tuple(members.student), tuple(members.group), tuple(titles.values())
             sheet = view.cached(plan, lambda: groups_pdf(standing, members, view.name))
-            widgets.download("Print (PDF)", lambda: sheet, "groups.pdf", primary=True)
+            parts.download("Print (PDF)", lambda: sheet, "groups.pdf", primary=True)
         except DataError as error:
-            widgets.problem(error)
+            parts.problem(error)
     else:
         st.caption(f"To print, filter to {MOST_PRINTED} students or fewer.", width="content")
 
@@ -77,7 +78,7 @@ for first in range(0, len(formed), ACROSS):
     for column, group in zip(st.columns(ACROSS), formed[first : first + ACROSS], strict=False):
         with column.container(border=True, height="stretch", gap="xxsmall", key=f"group-{group.group}"):
             st.badge(f"{group_title(group.group)} · {counted(group.students, 'student')}", color="green")
-            st.markdown(f"**{widgets.escape(group.concept)}**")
+            st.markdown(f"**{parts.escape(group.concept)}**")
             st.caption(group.reason)
             roll(members[members.group == group.group], ungrouped=False)
 if len(titles) - 1 > MOST_CARDS:

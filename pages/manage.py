@@ -6,15 +6,16 @@ import re
 import pandas as pd
 import streamlit as st
 
-from kt_core import limits
-from kt_core.dashboard import edits, links, page, session, widgets
+from kt_core.classroom import limits
+from kt_core.dashboard.state import links, session
+from kt_core.dashboard.widgets import edits, page, parts
 from kt_core.errors import counted
 from kt_core.importing import Upload
 from kt_core.store import backup, roster, summary
 from kt_core.store.ledger import Ledger
 
 store, class_id = session.store(), session.class_id()
-page.heading("Manage classes", f"Your classes are kept on this computer, in {widgets.escape(str(store.folder))}")
+page.heading("Manage classes", f"Your classes are kept on this computer, in {parts.escape(str(store.folder))}")
 
 
 def section_controls(chosen: pd.DataFrame, sections: list[str]) -> None:
@@ -37,7 +38,7 @@ def one_student_controls(open_id: str, student: int, name: str) -> None:
     if rename:
         edits.change("Renamed. Files with the old name still match.", roster.rename, student, new)
     warning = (
-        f"Every mark and detail of **{widgets.escape(name)}** is erased from this class for good, and the model is "
+        f"Every mark and detail of **{parts.escape(name)}** is erased from this class for good, and the model is "
         "trained afresh. Exports that you have downloaded still hold them."
     )
     if edits.confirmed("Erase student", warning, "Erase for good", f"erase-{student}", ":material/delete_forever:"):
@@ -74,7 +75,7 @@ def roster_tab(open_id: str, ledger: Ledger) -> None:
             merge_controls(chosen.student.sort_index().to_dict())
     for student, was, now in roster.merges(ledger):
         with right.container(border=True, gap="xsmall"):
-            st.markdown(f"{widgets.escape(was)} is merged into **{widgets.escape(now)}**.")
+            st.markdown(f"{parts.escape(was)} is merged into **{parts.escape(now)}**.")
             if st.button("Undo the merge", f"unmerge-{student}", type="tertiary", icon=":material/undo:"):
                 edits.change("They are two students again.", roster.unmerge, student)
 
@@ -90,14 +91,14 @@ def class_tab(open_id: str, ledger: Ledger) -> None:
     with export, st.card("Export", icon=":material/archive:"):
         st.markdown("The whole class as plain CSVs in one zip, to keep as a backup or to move to another computer.")
         stem = re.sub(r"\W+", "-", ledger.name).strip("-") or "class"
-        widgets.download(
+        parts.download(
             "Export the class", lambda: backup.export(store.ledger(open_id)), f"{stem}-{dt.date.today()}.zip"
         )
     with erase, st.card("Erase", icon=":material/delete_forever:"):
         st.markdown(
             "Its marks, roster, tags and models leave no trace in the data folder. Export it first if in doubt."
         )
-        warning = f"**{widgets.escape(ledger.name)}** is erased for good."
+        warning = f"**{parts.escape(ledger.name)}** is erased for good."
         if edits.confirmed("Erase the class", warning, "Erase for good", "erase-class", ":material/delete_forever:"):
             edits.attempt(lambda: erase_class(open_id), "The class is erased.")
 

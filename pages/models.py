@@ -5,10 +5,11 @@ from functools import partial
 import streamlit as st
 
 from kt_core import evaluation
-from kt_core.dashboard import links, page, training, widgets
-from kt_core.dashboard.experiments import Experiment
-from kt_core.dashboard.model_settings import settings_form
-from kt_core.dashboard.view import mastery_view
+from kt_core.dashboard.state import links, training
+from kt_core.dashboard.state.experiments import Experiment
+from kt_core.dashboard.state.view import mastery_view
+from kt_core.dashboard.widgets import page, parts
+from kt_core.dashboard.widgets.model_settings import settings_form
 from kt_core.evaluation.metrics import METRICS
 from kt_core.evaluation.sweeps import NEED_A_GRAPH
 from kt_core.models import TITLES
@@ -31,25 +32,25 @@ def comparison() -> None:
     repeats = right.number_input("Rounds", 1, 30, 10)
     st.caption(PROTOCOL_NOTES[protocol])
     if not models:
-        widgets.empty("Choose at least one model.")
+        parts.empty("Choose at least one model.")
     plan = partial(evaluation.comparison_plan, models, protocol)
     results = Experiment(view, "Comparing models", ("compare", models), plan, protocol, repeats).results("Compare")
     if results is None:
         return
     with st.card("Verdict"):
-        st.markdown(widgets.escape(evaluation.verdict(results.scores, protocol, len(view.room.students))))
+        st.markdown(parts.escape(evaluation.verdict(results.scores, protocol, len(view.room.students))))
     summary = evaluation.summarise(results.scores, protocol)
     with st.card("Scores", caption="Means with 95% intervals. The arrow points to the better side."):
-        widgets.chart(model_charts.score_chart(summary, [name for name in METRICS if name != "seconds"]), "scores")
+        parts.chart(model_charts.score_chart(summary, [name for name in METRICS if name != "seconds"]), "scores")
     left, right = st.columns(2)
     with left.card("ROC"):
-        widgets.chart(model_charts.curve_chart(results.curves, "roc"), "roc")
+        parts.chart(model_charts.curve_chart(results.curves, "roc"), "roc")
     with right.card("Calibration"):
-        widgets.chart(model_charts.curve_chart(results.curves, "calibration"), "calibration")
+        parts.chart(model_charts.curve_chart(results.curves, "calibration"), "calibration")
     if (figure := model_charts.training_chart(results.curves)).data:
         with st.card("Training, in the first round"):
-            widgets.chart(figure, "training-curves")
-    widgets.table(results.scores, "comparison", column_config=HEADINGS)
+            parts.chart(figure, "training-curves")
+    parts.table(results.scores, "comparison", column_config=HEADINGS)
 
 
 def sweeps() -> None:
@@ -58,16 +59,16 @@ def sweeps() -> None:
     metric = middle.selectbox("Show", METRICS, format_func=lambda name: METRICS[name][0])
     repeats = right.number_input("Rounds", 1, 30, 5, key="sweep-rounds")
     if kind in NEED_A_GRAPH and not view.room.graph.edges:
-        widgets.empty("This sweep varies how the prerequisites are used, and the class has none.", go="prerequisites")
+        parts.empty("This sweep varies how the prerequisites are used, and the class has none.", go="prerequisites")
     plan = partial(evaluation.sweep_plan, view.room, kind)
     results = Experiment(view, "Running the sweep", (kind,), plan, "students", repeats).results("Run the sweep")
     if results is None:
         return
     with st.card(evaluation.SWEEPS[kind], caption="On held-out students: means with 95% intervals."):
         if kind == "graph":
-            st.markdown(widgets.escape(evaluation.graph_verdict(results.scores)))
-        widgets.chart(model_charts.sweep_chart(evaluation.summarise(results.scores), metric), "sweep")
-    widgets.table(results.scores, f"sweep-{kind}", column_config=HEADINGS)
+            st.markdown(parts.escape(evaluation.graph_verdict(results.scores)))
+        parts.chart(model_charts.sweep_chart(evaluation.summarise(results.scores), metric), "sweep")
+    parts.table(results.scores, f"sweep-{kind}", column_config=HEADINGS)
 
 
 def side_by_side() -> None:
@@ -76,12 +77,12 @@ def side_by_side() -> None:
         with column:
             name = st.selectbox(("One model", "Another")[side], TITLES, side, TITLES.__getitem__)
             job = training.fit(view, name)
-            if widgets.progress(job, f"Training {TITLES[name]}", f"side-{side}"):
+            if parts.progress(job, f"Training {TITLES[name]}", f"side-{side}"):
                 seen = mastery_view(view, job.result)
                 journey = Journey.of(seen.model, seen.room, seen.mastery, student, seen.thresholds)
-                widgets.chart(journey.timeline(journey.weakest), f"timeline-{side}")
-                st.caption(f"{journey.timeline_note()} {widgets.escape(f'Trained on {seen.model.trained_on}.')}")
-    widgets.legend(view.thresholds)
+                parts.chart(journey.timeline(journey.weakest), f"timeline-{side}")
+                st.caption(f"{journey.timeline_note()} {parts.escape(f'Trained on {seen.model.trained_on}.')}")
+    parts.legend(view.thresholds)
 
 
 def settings() -> None:

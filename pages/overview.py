@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
-from kt_core.dashboard import advice, components, links, page, widgets
-from kt_core.dashboard.escaping import escape_lines
+from kt_core.dashboard.state import links
+from kt_core.dashboard.widgets import advice, components, page, parts
+from kt_core.dashboard.widgets.escaping import escape_lines
 from kt_core.views import heatmap
 
 view = page.with_mastery(page.class_title())
@@ -34,7 +35,7 @@ def page_of(codes: np.ndarray, size: int, what: str) -> np.ndarray:
 advice.three_questions(view)
 
 source = f"By the {view.model_title} model, trained on {view.model.trained_on}"
-card = st.card("Mastery", caption=widgets.escape(source), height="content")
+card = st.card("Mastery", caption=parts.escape(source), height="content")
 many_concepts = len(room.concepts) > heatmap.CONCEPTS_A_PAGE
 with card.header_extras:
     orders: Sequence[heatmap.Order] = [*heatmap.ORDERS, *((concept,) for concept in room.concepts)]
@@ -78,7 +79,7 @@ with card:
         pagers = st.container(horizontal=True, horizontal_alignment="distribute", key="pagers")
         students = page_of(students, heatmap.STUDENTS_A_PAGE, "students")
         concepts = page_of(concepts, heatmap.CONCEPTS_A_PAGE, "concepts")
-        widgets.legend(view.thresholds)
+        parts.legend(view.thresholds)
         components.heatmap(table.drawing(students, concepts, order), f"heatmap-{view.scope}", follow)
     else:
         st.markdown("Nothing matches that search.")
@@ -86,6 +87,6 @@ with card:
         st.caption(
             "Each number is the chance, today, of getting a question on the concept right. Click one to see why."
         )
-        widgets.csv_download(lambda: view.mastery, "mastery", "mastery-csv")
+        parts.csv_download(lambda: view.mastery, "mastery", "mastery-csv")
 
 components.preload()

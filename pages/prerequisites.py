@@ -6,11 +6,12 @@ import networkx as nx
 import pandas as pd
 import streamlit as st
 
-from kt_core.dashboard import components, edits, graph_edits, page, session, suggestions, widgets
-from kt_core.dashboard.widgets import escape
+from kt_core.classroom.limits import QUESTION_LENGTH
+from kt_core.dashboard.state import graph_edits, session
+from kt_core.dashboard.widgets import components, edits, page, parts, suggestions
+from kt_core.dashboard.widgets.parts import escape
 from kt_core.errors import DataError, counted
 from kt_core.importing import Upload, read_concepts, read_prerequisites
-from kt_core.limits import QUESTION_LENGTH
 from kt_core.prerequisites import concept_table, edge_strength
 from kt_core.prerequisites.strength import AGREE, CONTRADICT, MIXED
 from kt_core.spreadsheet import csv_bytes
@@ -52,7 +53,7 @@ def editor() -> None:
         st.button("Undo", on_click=graph_edits.undo, icon=":material/undo:", disabled=last is None)
     with st.container(key="graph-refusal"):
         if refusal := graph_edits.refusal():
-            widgets.problem(refusal)
+            parts.problem(refusal)
 
 
 def concept_box(label: str, key: str, width: int = 220) -> str | None:
@@ -83,7 +84,7 @@ def link_rows(title: str, rows: pd.DataFrame, most: int) -> None:
 
 def graph_tab() -> None:
     if len(names) < 2:
-        widgets.empty("Links need two concepts or more. Tag your questions, or import a graph.", go="tags")
+        parts.empty("Links need two concepts or more. Tag your questions, or import a graph.", go="tags")
     left, right = st.columns([3, 2])
     with left.container(horizontal=True, vertical_alignment="center"):
         focus = concept_box("Choose a concept", FOCUS, 220)
@@ -113,12 +114,12 @@ def graph_tab() -> None:
                 on_click=lambda name: st.session_state.update({FOCUS: None if name == focus else name}),
             )
             if mastery:
-                widgets.legend(mastery.thresholds)
+                parts.legend(mastery.thresholds)
 
 
 def links_tab() -> None:
     if edges.empty:
-        widgets.empty("There are no links yet. Accept a suggestion, add one above, or import a file.")
+        parts.empty("There are no links yet. Accept a suggestion, add one above, or import a file.")
     columns = {
         "prerequisite": st.column_config.TextColumn("Learn first"),
         "concept": st.column_config.TextColumn("Then"),
@@ -150,7 +151,7 @@ def weight_buttons(chosen: pd.DataFrame) -> None:
 
 def concepts_tab() -> None:
     if given.empty:
-        widgets.empty("There are no concepts yet. Tag your questions, or import a list.", go="tags")
+        parts.empty("There are no concepts yet. Tag your questions, or import a list.", go="tags")
     st.caption(
         "A sentence on each concept makes the suggestions much better. The level is when you teach it: a week, a year "
         "or any rising number. Until you set it, it follows the order in which the concepts were first assessed. "
@@ -173,7 +174,7 @@ def rejected_tab() -> None:
     decisions = store.decisions(class_id)
     rejected = decisions[~decisions.accepted].iloc[::-1]
     if rejected.empty:
-        widgets.empty("Suggestions that you reject are listed here, and are not offered again.")
+        parts.empty("Suggestions that you reject are listed here, and are not offered again.")
     actions = st.container()
     pairs = graph_edits.pairs_of(edits.ticked(rejected, ["prerequisite", "concept"], "rejected"))
     actions.button("Offer the ticked ones again", on_click=graph_edits.offer_again, args=(pairs,), disabled=not pairs)
@@ -202,12 +203,12 @@ def files_tab() -> None:
     for column, (title, stem, table, offer, headings) in zip(st.columns(2), kinds, strict=True):
         with column.container(border=True):
             st.subheader(title, anchor=False)
-            widgets.download(f"Download the {title.lower()}", partial(csv_bytes, table), f"{stem}.csv")
+            parts.download(f"Download the {title.lower()}", partial(csv_bytes, table), f"{stem}.csv")
             if file := st.file_uploader(f"Or import a file with the columns {headings}", key=edits.fresh(stem)):
                 try:
                     offer(Upload(file.name, file.getvalue()))
                 except DataError as error:
-                    widgets.problem(error)
+                    parts.problem(error)
 
 
 editor()

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from kt_core import teaching
-from kt_core.dashboard import evidence, page, session, trusted, widgets
+from kt_core.classroom.questions import Question
+from kt_core.dashboard.state import session, trusted
+from kt_core.dashboard.widgets import evidence, page, parts
 from kt_core.errors import counted
-from kt_core.questions import Question
 from kt_core.teaching.questions import FEWEST_STUDENTS
 from kt_core.views.charts import shorten
 
@@ -13,7 +14,7 @@ MOST_CARDS = 5
 
 view = page.with_class("Questions", "Find a wrong key or a misleading question before it shapes your advice.")
 store, fine = session.store(), trusted.names(view)
-leave_out = widgets.guarded(store.leave_out)
+leave_out = parts.guarded(store.leave_out)
 analysis = view.cached(("questions", fine), lambda: teaching.question_analysis(view.room, fine, view.whole))
 questions = analysis[analysis.answers > 0]
 flagged = questions[questions.flag != ""].sort_values("facility")
@@ -33,8 +34,8 @@ def leave_out_button(code: int, key: str) -> None:
 
 
 def title(question: Question) -> str:
-    quiz = f" :gray[{widgets.escape(question.quiz)}]" if question.quiz else ""
-    return f"**{widgets.escape(shorten(question.label, 200))}**{quiz}"
+    quiz = f" :gray[{parts.escape(question.quiz)}]" if question.quiz else ""
+    return f"**{parts.escape(shorten(question.label, 200))}**{quiz}"
 
 
 if flagged.empty and questions.weaker.isna().all():
@@ -53,7 +54,7 @@ else:
                     "It is fine",
                     f"fine-{source.key}",
                     why,
-                    widgets.guarded(trusted.add),
+                    parts.guarded(trusted.add),
                     (view, source),
                     icon=":material/check:",
                 )
@@ -61,7 +62,7 @@ else:
 
 if fine:
     label = f"Look again at the {counted(len(fine), 'question')} that you marked as fine"
-    st.button(label, on_click=widgets.guarded(trusted.clear), args=(view,), type="tertiary", icon=":material/undo:")
+    st.button(label, on_click=parts.guarded(trusted.clear), args=(view,), type="tertiary", icon=":material/undo:")
 
 if left_out := store.left_out(view.id):
     with st.card("Left out", icon=":material/block:", caption="These answers are kept, but count for nothing."):

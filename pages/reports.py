@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from kt_core.dashboard import evidence, links, page, session, widgets
+from kt_core.dashboard.state import links, session
+from kt_core.dashboard.widgets import evidence, page, parts
 from kt_core.errors import SHOWN_PROBLEMS, DataError, counted
 from kt_core.views.heatmap import by_name
 from kt_core.views.report import NOTE_LENGTH, Reports, file_names
@@ -30,10 +31,10 @@ with controls.card("One student", icon=":material/person:", height="content"):
         )
     except DataError as error:
         with preview:
-            widgets.problem(error)
+            parts.problem(error)
     else:
         preview.container(border=True).image(picture, width="stretch", output_format="PNG")
-        widgets.download("Download this report", lambda: pdf, file_names([student])[0], primary=True)
+        parts.download("Download this report", lambda: pdf, file_names([student])[0], primary=True)
 
 with controls.card("The whole class", icon=":material/groups:", height="content"):
     key = "reports", view.scope, view.name, view.filter, view.thresholds, view.model, standing.trusted, note
@@ -41,19 +42,19 @@ with controls.card("The whole class", icon=":material/groups:", height="content"
         if st.button(f"Make {counted(len(view.room.students), 'report')}", icon=":material/print:"):
             view.start(key, lambda job: Reports(standing, view.name, note).bundle(job.report))
             st.rerun()
-    elif widgets.progress(job, "Making reports", "reports"):
+    elif parts.progress(job, "Making reports", "reports"):
         bundle = job.result
         if bundle.refusals:
-            widgets.problem("\n".join(bundle.refusals[:SHOWN_PROBLEMS]))
+            parts.problem("\n".join(bundle.refusals[:SHOWN_PROBLEMS]))
         if bundle.made:
             st.caption(f"Ready: {counted(bundle.made, 'report')}.")
             with st.container(horizontal=True):
-                widgets.download("A file each (zip)", lambda: bundle.archive, "reports.zip")
+                parts.download("A file each (zip)", lambda: bundle.archive, "reports.zip")
                 if bundle.to_print is not None:
-                    widgets.download("One PDF to print", lambda: bundle.to_print, "reports.pdf")
+                    parts.download("One PDF to print", lambda: bundle.to_print, "reports.pdf")
 
 with controls.card("For your gradebook", icon=":material/table:", height="content"):
     # Ids and emails identify a student as surely as a name does.
     details = view.sections.to_frame("section") if view.projector else store.roster(view.id).set_index("student")
     details = details.loc[:, (details != "").any()]
-    widgets.download("Download the workbook", lambda: mastery_workbook(standing, details), "mastery.xlsx")
+    parts.download("Download the workbook", lambda: mastery_workbook(standing, details), "mastery.xlsx")

@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from kt_core.dashboard import components, links, samples, session, widgets
-from kt_core.dashboard.upload import upload_panel
+from kt_core.dashboard.state import links, samples, session
+from kt_core.dashboard.upload.drop_zone import upload_panel
+from kt_core.dashboard.widgets import components, parts
 from kt_core.paths import ASSETS
 
 words, picture = st.columns([3, 2], vertical_alignment="center", gap="large")
@@ -26,7 +27,7 @@ if classes := session.classes():
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("**Your classes**", width="content")
         for info in reversed(classes):
-            if st.button(widgets.escape(info.name), key=f"open-{info.id}", icon=":material/grid_view:"):
+            if st.button(parts.escape(info.name), key=f"open-{info.id}", icon=":material/grid_view:"):
                 session.switch_class(info.id)
                 links.go("class")
 
@@ -44,5 +45,5 @@ with st.card(
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     st.caption("No download to hand? Fill in a template:", width="content")
     for name, label in samples.FILES.items():
-        widgets.download(label, partial(samples.template, name), name)
+        parts.download(label, partial(samples.template, name), name)
 components.preload()

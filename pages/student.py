@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from kt_core.dashboard import advice, components, evidence, links, page, widgets
+from kt_core.dashboard.state import links
+from kt_core.dashboard.widgets import advice, components, evidence, page, parts
 from kt_core.teaching.levels import NOT_ASSESSED
 from kt_core.views import cells, heatmap, markup
 from kt_core.views.journey import Journey, whole_parts
@@ -33,7 +34,7 @@ with bar:
 
 left, right = st.columns([7, 4])
 with left:
-    card = st.card(f"Mastery, by the {widgets.escape(view.model_title)} model", key="graph-card")
+    card = st.card(f"Mastery, by the {parts.escape(view.model_title)} model", key="graph-card")
     with card.header_extras:
         whose = st.segmented_control(
             "Show", ["This student", CLASS_AVERAGE], default="This student", required=True, label_visibility="collapsed"
@@ -46,11 +47,11 @@ with left:
                 "Through time",
                 moments,
                 step,
-                lambda step: widgets.escape(moments[step]),
+                lambda step: parts.escape(moments[step]),
                 key=f"moment-{view.scope}-{place}-{journey.steps}",
                 label_visibility="collapsed",
             )
-        widgets.legend(thresholds)
+        parts.legend(thresholds)
     shown = view.cached(("cells", student, step), lambda: journey.cells_at(step))
     with graph:
         average = whose == CLASS_AVERAGE
@@ -65,7 +66,7 @@ with left:
             on_click=partial(links.choose, "concept"),
         )
         if path:
-            root, last = (widgets.escape(advice.short_name(view, name)) for name in (path[0], path[-1]))
+            root, last = (parts.escape(advice.short_name(view, name)) for name in (path[0], path[-1]))
             verb = "is" if advice.gap_is_firm(view, student, path[0]) else "may be"
             label = f":violet[**━**] The root gap {verb} **{root}**" + f", which leads to {last}" * (len(path) > 1)
             st.button(label, type="tertiary", size="small", on_click=partial(links.choose, "concept", path[0]))
@@ -80,7 +81,7 @@ with right, st.container(border=True, height="stretch", key="concept-card", gap=
         links.concept(concept, "Whole class ›")
     cell = shown.loc[concept]
     if step < journey.steps:
-        st.badge(f"As it was after {widgets.escape(moments[step])}", icon=":material/history:", color="gray")
+        st.badge(f"As it was after {parts.escape(moments[step])}", icon=":material/history:", color="gray")
     st.html(markup.estimate(cell, thresholds))
     if cell.basis != NOT_ASSESSED:
         st.markdown("**Why?**", help="Where the student started, and what their answers added or took away, in points.")
@@ -90,7 +91,7 @@ with right, st.container(border=True, height="stretch", key="concept-card", gap=
     if len(given):
         columns = [name for name in ("marks", "question", "quiz") if name in given]
         height = min(len(given) + 1, 6) * ROW + 3
-        widgets.table(given, "answers", percent=["marks"], column_order=columns, row_height=ROW, height=height)
+        parts.table(given, "answers", percent=["marks"], column_order=columns, row_height=ROW, height=height)
 
 advice.next_steps(view, student)
 
@@ -100,12 +101,12 @@ def history() -> None:
     timeline, everything = st.tabs(["Answer by answer", "Every concept"], key="student-tabs", on_change="rerun")
     if everything.open:
         with everything:
-            widgets.table(shown[cells.TABLE_COLUMNS], "student-mastery", percent=["mastery", "low", "high"])
+            parts.table(shown[cells.TABLE_COLUMNS], "student-mastery", percent=["mastery", "low", "high"])
         return
     with timeline:
         # The chart takes as long to draw as all the rest of the page, and starts below the foot of the screen.
         if components.scrolled_to(f"timeline-{view.scope}-{place}", height=400):
-            widgets.chart(view.cached(("timeline", student, concept), lambda: journey.timeline(concept)), "timeline")
+            parts.chart(view.cached(("timeline", student, concept), lambda: journey.timeline(concept)), "timeline")
             st.caption(journey.timeline_note())
 
 

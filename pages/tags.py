@@ -3,10 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from kt_core import limits
-from kt_core.dashboard import edits, page, session, widgets
+from kt_core.classroom import limits
+from kt_core.classroom.questions import Question
+from kt_core.dashboard.state import session
+from kt_core.dashboard.widgets import edits, page, parts
 from kt_core.errors import counted
-from kt_core.questions import Question
 from kt_core.store import concepts, intake, marks, summary, tags
 
 page.heading("Concepts and tags", "Tag each question with what it tests. An untagged one counts towards its quiz.")
@@ -85,7 +86,7 @@ def questions_tab() -> None:
             return
         st.markdown(f"**{counted(len(chosen), 'question')} ticked**")
         if len(chosen) == 1:
-            st.caption(widgets.escape(chosen.question.iloc[0]))
+            st.caption(parts.escape(chosen.question.iloc[0]))
         tag_controls(chosen)
         if chosen.id.any():
             marking_controls(chosen[chosen.id > 0])
@@ -109,7 +110,7 @@ def concepts_tab() -> None:
             if st.button("Rename", type="primary"):
                 edits.change("Renamed.", concepts.rename, chosen, name)
         else:
-            warning = f"The tags and edges of {count} concepts go to **{widgets.escape(name)}**. This cannot be undone."
+            warning = f"The tags and edges of {count} concepts go to **{parts.escape(name)}**. This cannot be undone."
             if edits.confirmed("Merge", warning, "Merge them", "merge-concepts", ":material/merge:"):
                 edits.change("Merged.", concepts.rename, chosen, name)
         warning = "Their tags and edges go too, and this cannot be undone. The marks stay."

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from kt_core.dashboard import links, page, session, warm_up, widgets, workspace
+from kt_core.dashboard.server import warm_up
+from kt_core.dashboard.state import links, session, workspace
+from kt_core.dashboard.widgets import page, parts
 from kt_core.errors import DataError
 from kt_core.models import FitError
 from kt_core.paths import ASSETS
@@ -28,10 +30,10 @@ def run() -> None:
         workspace.sweep(session.store(), classes)
         if session.projector() and (reason := _gives_names_away(place)):
             page.heading(place.title)
-            widgets.empty(reason)
+            parts.empty(reason)
         current.run()
     except (DataError, FitError) as error:
-        widgets.problem(error)
+        parts.problem(error)
     finally:
         warm_up.first_screen.set()
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kt_core import limits
+from kt_core.classroom import limits
 from kt_core.importing import headings, students
 from kt_core.importing.cells import Texts, combinations
 from kt_core.importing.marks import Marks, pick, quiz_name, spread

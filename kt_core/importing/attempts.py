@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kt_core.names import fold
+from kt_core.classroom.names import fold
 
 # A re-marked export keeps most of its marks. Two different quizzes agree little more than chance would have them.
 _REMARKED_BELOW = 0.4

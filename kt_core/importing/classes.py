@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from kt_core.classroom import Classroom
+from kt_core.classroom.names import fold, question_number
 from kt_core.errors import DataError, counted, excerpt, listed
 from kt_core.importing.attempts import is_older, is_reexport, pair_answers, rest_of_attempts
 from kt_core.importing.graphs import read_prerequisites
@@ -19,7 +20,6 @@ from kt_core.importing.people import Person, display_names, distinguished, match
 from kt_core.importing.receipt import Assumption, Receipt
 from kt_core.importing.tags import read_qmatrix
 from kt_core.importing.upload import ReadOptions, Source, Upload
-from kt_core.names import fold, question_number
 
 Read = TypeVar("Read")
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 
-from kt_core.names import fold
+from kt_core.classroom.names import fold
 
 _SURE = re.compile(r" ?(?:;|\||~~|\n)\s*")
 _COMMA = re.compile(r" ?,\s*(?![^()]{0,200}\))")  # not inside brackets

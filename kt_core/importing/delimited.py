@@ -11,7 +11,7 @@ from itertools import islice
 import chardet
 import pyarrow as pa
 
-from kt_core import limits
+from kt_core.classroom import limits
 from kt_core.errors import DataError, excerpt
 from kt_core.importing.grid import HEAD_ROWS, Grid, require_area
 from kt_core.importing.upload import ReadOptions, Upload

@@ -5,7 +5,7 @@ import io
 import zipfile
 import zlib
 
-from kt_core import limits
+from kt_core.classroom import limits
 from kt_core.errors import DataError
 from kt_core.importing.delimited import read_delimited
 from kt_core.importing.grid import Grid

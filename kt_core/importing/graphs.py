@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from kt_core import frames, limits
+from kt_core.classroom import frames, limits
+from kt_core.classroom.names import fold
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, matrices
 from kt_core.importing.cells import number, says_nothing
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.table import Table, open_table
 from kt_core.importing.upload import ReadOptions, Source
-from kt_core.names import fold
 
 _BEFORE = headings.keys(
     "prerequisite, prerequisites, prerequisite concept, prerequisite skill, prerequisite id, prereq, prereqs, pre,"

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 import pyarrow as pa
 
-from kt_core import limits
+from kt_core.classroom import limits
 from kt_core.importing.cells import tidy
 
 HEAD_ROWS = 40  # how far down a header may lie

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kt_core import limits
+from kt_core.classroom import limits
 from kt_core.importing import students
 from kt_core.importing.cells import Texts, number
 from kt_core.importing.table import Table

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from kt_core import questions
+from kt_core.classroom import questions
 from kt_core.errors import counted, excerpt, listed
 from kt_core.importing.marks import Marks, pick
 from kt_core.importing.table import Table

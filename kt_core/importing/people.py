@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from kt_core.names import fold
+from kt_core.classroom.names import fold
 
 Key = TypeVar("Key", bound=Hashable)
 

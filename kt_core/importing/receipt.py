@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from kt_core import questions
+from kt_core.classroom import questions
 from kt_core.errors import SHOWN_ROWS, counted, listed
 from kt_core.importing.people import Person
 from kt_core.importing.upload import ColumnForm

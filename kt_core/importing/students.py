@@ -7,13 +7,13 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
-from kt_core import limits
+from kt_core.classroom import limits
+from kt_core.classroom.names import fold
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings
 from kt_core.importing.cells import Texts, combinations
 from kt_core.importing.people import Person, name_key
 from kt_core.importing.table import Table
-from kt_core.names import fold
 
 _NAME = r"[^\W\d_](?:[^\d,=+@<>()\[\]*/\\&;:!?\"]*)"
 _LAST_FIRST = re.compile(rf"({_NAME}),\s*(?!(?:jr|sr|ii|iii|iv)\.?$)({_NAME})", re.IGNORECASE)

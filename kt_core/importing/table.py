@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from kt_core.classroom.names import question_number
 from kt_core.errors import DataError, Problems, excerpt, listed
 from kt_core.importing import headings
 from kt_core.importing.cells import MADE_A_DATE, Mark, Texts, mark, plain_numbers
@@ -18,7 +19,6 @@ from kt_core.importing.grid import Grid
 from kt_core.importing.people import distinguished
 from kt_core.importing.receipt import Assumption
 from kt_core.importing.upload import ColumnForm, ReadOptions, Source
-from kt_core.names import question_number
 
 _SAMPLE_ROWS = 200
 _PREVIEW_ROWS = 8

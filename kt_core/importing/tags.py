@@ -5,13 +5,13 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from kt_core import frames
+from kt_core.classroom import frames
+from kt_core.classroom.names import question_number
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, matrices
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.table import Table, open_table
 from kt_core.importing.upload import ReadOptions, Source
-from kt_core.names import question_number
 
 _PLURALS = headings.keys("concepts, skills, kcs, knowledge components, topics, tags, standards, objectives")
 _NOT_A_CONCEPT = (

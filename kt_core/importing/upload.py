@@ -8,10 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kt_core import limits
-from kt_core.classroom import FilePath
+from kt_core.classroom import FilePath, limits
+from kt_core.classroom.names import fold
 from kt_core.errors import DataError
-from kt_core.names import fold
 
 
 @dataclass(frozen=True)

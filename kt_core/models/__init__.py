@@ -16,12 +16,12 @@ DEFAULT_MODEL = "pdktc-plus"
 
 # name: (title, module, class)
 _REGISTRY = {
-    "pdktc-plus": ("PDKT-C+", "pdktc_plus", "PDKTCPlus"),
-    "pdktc": ("PDKT-C", "pdktc", "PDKTC"),
-    "dkt": ("DKT", "dkt", "DKT"),
-    "bkt": ("BKT", "bkt", "BKT"),
-    "pmf": ("PMF", "pmf", "PMF"),
-    "logistic": ("Logistic", "logistic", "Logistic"),
+    "pdktc-plus": ("PDKT-C+", "plus.model", "PDKTCPlus"),
+    "pdktc": ("PDKT-C", "neural.pdktc", "PDKTC"),
+    "dkt": ("DKT", "neural.dkt", "DKT"),
+    "bkt": ("BKT", "baselines.bkt", "BKT"),
+    "pmf": ("PMF", "baselines.pmf", "PMF"),
+    "logistic": ("Logistic", "baselines.logistic", "Logistic"),
 }
 
 TITLES = {name: title for name, (title, _, _) in _REGISTRY.items()}

@@ -11,8 +11,8 @@ from scipy.special import logsumexp
 from kt_core.classroom import Classroom
 from kt_core.prerequisites.answers import Answers
 from kt_core.prerequisites.order import Order
-from kt_core.prerequisites.text import Embed
 from kt_core.prerequisites.wording import Signals, Wording
+from kt_core.suggesting.text import Embed
 
 # What one unit of each signal adds to the log odds. Round numbers, chosen and not fitted.
 WEIGHTS = {

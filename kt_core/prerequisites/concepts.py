@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kt_core import limits
-from kt_core.classroom import Classroom
+from kt_core.classroom import Classroom, limits
+from kt_core.classroom.frames import Checker, twins, usual_spellings
 from kt_core.errors import DataError
-from kt_core.frames import Checker, twins, usual_spellings
 
 # Of students' moves from one new concept to the next, the share that must go up a level for there to be an order.
 LEAST_AGREEMENT = 2 / 3

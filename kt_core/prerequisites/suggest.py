@@ -9,11 +9,11 @@ from scipy.special import expit
 
 from kt_core.classroom import Classroom
 from kt_core.errors import DataError
-from kt_core.prerequisites import text
 from kt_core.prerequisites.candidates import Candidates, shortlist
 from kt_core.prerequisites.concepts import concept_table
 from kt_core.prerequisites.learning import learned_odds
 from kt_core.prerequisites.reasons import reasons
+from kt_core.suggesting import text
 
 _NO_PAIRS = pd.DataFrame({"prerequisite": [], "concept": [], "accepted": []}).astype({"accepted": bool})
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kt_core.names import fold
-from kt_core.prerequisites import word_vectors
-from kt_core.prerequisites.text import Embed, unit
+from kt_core.classroom.names import fold
+from kt_core.suggesting import word_vectors
+from kt_core.suggesting.text import Embed, unit
 
 # For a slice of the concepts: each signal as [those concepts, every possible prerequisite], or a row that fits all.
 Signals = dict[str, np.ndarray]

@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kt_core import limits, spreadsheet
+from kt_core import spreadsheet
+from kt_core.classroom import limits
 from kt_core.errors import DataError
 from kt_core.importing import Upload
 from kt_core.store import concepts, history, room, roster, tags

@@ -6,12 +6,11 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from kt_core import frames, limits
-from kt_core.classroom import UNTAGGED
+from kt_core.classroom import UNTAGGED, frames, limits
+from kt_core.classroom.graph import find_cycle, spell_cycle
+from kt_core.classroom.names import fold
+from kt_core.classroom.questions import Question
 from kt_core.errors import DataError, excerpt
-from kt_core.graph import find_cycle, spell_cycle
-from kt_core.names import fold
-from kt_core.questions import Question
 from kt_core.store import tags
 from kt_core.store.ledger import Concept, Decision, Edge, Ledger, frame, typed_name
 

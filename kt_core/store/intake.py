@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from kt_core import frames, importing
+from kt_core import importing
+from kt_core.classroom import frames
 from kt_core.errors import counted
 from kt_core.importing import ReadOptions, Receipt, Undecided, Upload
 from kt_core.importing.upload import Source

@@ -13,11 +13,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from kt_core import limits
+from kt_core.classroom import limits
+from kt_core.classroom.questions import Question
 from kt_core.errors import DataError, excerpt
 from kt_core.importing import Person
 from kt_core.importing.people import distinguished
-from kt_core.questions import Question
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kt_core import limits
+from kt_core.classroom import limits
+from kt_core.classroom.names import fold, loosely
 from kt_core.importing import Receipt, is_older
-from kt_core.names import fold, loosely
 from kt_core.store import marks, placing, qmatrices, roster, tags
 from kt_core.store.ledger import ANSWER, Asked, Entry, Ledger, typed_name
 from kt_core.store.placing import NEW_QUIZ, Choices, Outcome

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 import pandas as pd
 
+from kt_core.classroom.questions import Question
 from kt_core.errors import DataError, excerpt
 from kt_core.importing import pair_answers, rest_of_attempts
-from kt_core.questions import Question
 from kt_core.store import roster
 from kt_core.store.ledger import ANSWER, Asked, Entry, Ledger, once
 

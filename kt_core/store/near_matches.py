@@ -9,8 +9,8 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
+from kt_core.classroom.names import fold
 from kt_core.importing import name_key
-from kt_core.names import fold
 from kt_core.store import roster
 from kt_core.store.ledger import Ledger, Listing, once
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from kt_core.classroom.names import fold, loosely, question_number
 from kt_core.importing import Receipt, is_reexport
 from kt_core.importing.people import distinguished
-from kt_core.names import fold, loosely, question_number
 from kt_core.store import marks, tags
 from kt_core.store.ledger import Asked, Entry, Ledger, Tag, within_limit
 

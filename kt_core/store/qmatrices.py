@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from kt_core import frames
+from kt_core.classroom import frames
+from kt_core.classroom.names import fold
 from kt_core.errors import DataError, excerpt, listed
 from kt_core.importing import Undecided
 from kt_core.importing.marks import quiz_name
-from kt_core.names import fold
 from kt_core.store import concepts, placing, tags
 from kt_core.store.ledger import Entry, Ledger, Tag
 from kt_core.store.placing import NEW_QUIZ, Choices, Outcome

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kt_core import questions
-from kt_core.classroom import Classroom
+from kt_core.classroom import Classroom, questions
+from kt_core.classroom.questions import Question
 from kt_core.errors import counted
-from kt_core.questions import Question
 from kt_core.store import concepts, marks, roster, tags
 from kt_core.store.ledger import Ledger
 

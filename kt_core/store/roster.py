@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 import pandas as pd
 
+from kt_core.classroom.names import fold
 from kt_core.errors import DataError, excerpt
 from kt_core.importing import Person, display_names, match_people
-from kt_core.names import fold
 from kt_core.store.ledger import (
     NO_SECTION,
     Ledger,

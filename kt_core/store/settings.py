@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from kt_core.classroom.names import fold
 from kt_core.importing import ColumnForm, ColumnMapping
-from kt_core.names import fold
 from kt_core.store.ledger import Ledger, Setting
 
 

@@ -10,11 +10,10 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 import pandas as pd
 
-from kt_core import names
-from kt_core.classroom import Classroom, FilePath
+from kt_core.classroom import Classroom, FilePath, names
+from kt_core.classroom.questions import Question
 from kt_core.importing import ColumnForm, ColumnMapping, headings
 from kt_core.importing.upload import Source
-from kt_core.questions import Question
 from kt_core.store import concepts, history, intake, marks, placing, room, roster, settings, tables
 from kt_core.store.database import Database, StoreError, data_folder
 from kt_core.store.ledger import Ledger, frame, typed_name

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 import pandas as pd
 
-from kt_core import questions
+from kt_core.classroom import questions
+from kt_core.classroom.names import fold, question_number
+from kt_core.classroom.questions import Question
 from kt_core.errors import DataError, excerpt
-from kt_core.names import fold, question_number
-from kt_core.questions import Question
 from kt_core.store.ledger import Asked, Ledger, Tag, once, typed_name
 
 Key = tuple[str, str]

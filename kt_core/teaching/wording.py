@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from kt_core.classroom.names import question_number
 from kt_core.errors import listed
-from kt_core.names import question_number
 
 NAMED = 3  # the most names that a sentence spells out
 

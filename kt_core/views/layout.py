@@ -7,7 +7,7 @@ from statistics import fmean
 import networkx as nx
 import numpy as np
 
-from kt_core.graph import depths
+from kt_core.classroom.graph import depths
 
 WHOLE_UP_TO = 24
 DEEPEST_WHOLE = 10

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kt_core import limits
+from kt_core.classroom import limits
 from kt_core.teaching import Standing
 from kt_core.teaching.levels import DEVELOPING, LEVELS, NEEDS_HELP, SECURE
 from kt_core.views.heatmap import by_name

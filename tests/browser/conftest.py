@@ -3,7 +3,7 @@ import io
 import pytest
 
 from kt_core import load_model
-from kt_core.dashboard import samples
+from kt_core.dashboard.state import samples
 from kt_core.models import DEFAULT_MODEL
 
 

@@ -4,7 +4,7 @@ import re
 import pandas as pd
 
 from kt_core import Classroom, create_model
-from kt_core.dashboard import samples
+from kt_core.dashboard.state import samples
 from kt_core.importing import Upload
 from kt_core.sample import sample_class
 

@@ -6,7 +6,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from kt_core.dashboard import samples
+from kt_core.dashboard.state import samples
 from kt_core.importing import Upload
 from kt_core.models import DEFAULT_MODEL
 

@@ -6,7 +6,7 @@ import zipfile
 import pandas as pd
 from pypdf import PdfReader
 
-from kt_core.dashboard.links import PLACES
+from kt_core.dashboard.state.links import PLACES
 from kt_core.importing import Upload
 from kt_core.sample import sample_class
 from kt_core.store import tags

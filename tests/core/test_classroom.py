@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kt_core import Classroom, DataError, limits
-from kt_core.classroom import UNTAGGED
-from kt_core.graph import cycle_closed_by
-from kt_core.names import question_number
+from kt_core import Classroom, DataError
+from kt_core.classroom import UNTAGGED, limits
+from kt_core.classroom.graph import cycle_closed_by
+from kt_core.classroom.names import question_number
 
 
 def log(*rows, extra=()):

@@ -16,7 +16,7 @@ def test_the_wheel_holds_the_dashboard_and_runs_away_from_the_checkout(tmp_path)
     for needed in ("app.py", ".streamlit/config.toml", *(f"pages/{page.name}" for page in CHECKOUT.glob("pages/*.py"))):
         assert (app / needed).is_file()
     code = """
-from kt_core.dashboard.samples import add_sample
+from kt_core.dashboard.state.samples import add_sample
 from kt_core.paths import ASSETS
 from kt_core.store import Store
 print(ASSETS, len(Store().classroom(add_sample(Store())).students))

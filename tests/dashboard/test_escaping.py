@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kt_core.dashboard.escaping import escape, escape_lines
+from kt_core.dashboard.widgets.escaping import escape, escape_lines
 
 JOINER = "\u2060"
 

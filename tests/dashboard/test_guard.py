@@ -4,7 +4,7 @@ import pytest
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 
-from kt_core.dashboard.guard import Guard
+from kt_core.dashboard.server.guard import Guard
 
 TOKEN = "the-token"
 ELSEWHERE = "192.0.2.7"

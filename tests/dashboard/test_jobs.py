@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from kt_core import DataError
-from kt_core.dashboard.jobs import Job
+from kt_core.dashboard.state.jobs import Job
 
 
 def test_a_cancelled_job_keeps_its_partial_result_and_can_be_tried_again():

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from kt_core import Classroom
-from kt_core.dashboard import samples
+from kt_core.dashboard.state import samples
 from kt_core.paths import APP_FOLDER, ASSETS
 from kt_core.store import shared_store
 
@@ -24,7 +24,10 @@ def test_asking_for_the_sample_class_twice_makes_it_once():
     ("modules", "heavy"),
     [
         ("kt_core.cli, app", {"pandas", "scipy", "networkx"}),
-        ("kt_core.dashboard.shell, kt_core.dashboard.upload", {"torch", "sklearn", "numba", "typst", "IPython"}),
+        (
+            "kt_core.dashboard.shell, kt_core.dashboard.upload.drop_zone",
+            {"torch", "sklearn", "numba", "typst", "IPython"},
+        ),
     ],
 )
 def test_the_server_and_the_first_screen_wait_for_no_heavy_library(modules, heavy):

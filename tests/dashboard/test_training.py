@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from kt_core import MODELS, DataError
-from kt_core.dashboard import jobs, samples, training, workspace
-from kt_core.dashboard.view import Filter, class_view
+from kt_core.dashboard.state import jobs, samples, training, workspace
+from kt_core.dashboard.state.view import Filter, class_view
 from kt_core.models import FitError
 from kt_core.store import shared_store
 from kt_core.teaching.levels import USUAL

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from kt_core import Classroom, DataError, create_model
-from kt_core.dashboard.view import Filter, Fitted, class_view, mastery_view
-from kt_core.dashboard.workspace import Workspace
+from kt_core.dashboard.state.view import Filter, Fitted, class_view, mastery_view
+from kt_core.dashboard.state.workspace import Workspace
 from kt_core.sample import sample_class
 from kt_core.teaching.levels import USUAL
 

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 
 from benchmarks.fuzz import read_every_way, uploads
-from kt_core import DataError, limits
+from kt_core import DataError
+from kt_core.classroom import limits
 from kt_core.importing import Upload, read_log
 
 LOG = b"student,question,correct\n" + b"a,q,1\n" * 500

@@ -8,7 +8,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from kt_core import Classroom, create_model
-from kt_core.models import bkt, pmf
+from kt_core.models.baselines import bkt, pmf
 from kt_core.simulation import Course, simulate
 
 MADE = simulate(Course(students=20, questions=18, concepts=3, edges=2, quizzes=3, two_concepts=0.4))

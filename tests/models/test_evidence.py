@@ -8,13 +8,13 @@ import torch
 from scipy.special import expit, logit
 
 from kt_core import Classroom, create_model
-from kt_core.models.evidence import correction
-from kt_core.models.evidence.belief import REACH, Difficulty, Filter, chance
-from kt_core.models.evidence.course import Course as Learnt
-from kt_core.models.evidence.fitting import fit_filter
-from kt_core.models.evidence.items import PERIODS, find_items
-from kt_core.models.evidence.kernel import LOOKAHEAD, STREAK_FADE, Learner
-from kt_core.models.evidence.levels import Evidence, Levels, Spreads
+from kt_core.models.plus import correction
+from kt_core.models.plus.belief import REACH, Difficulty, Filter, chance
+from kt_core.models.plus.course import Course as Learnt
+from kt_core.models.plus.fitting import fit_filter
+from kt_core.models.plus.items import PERIODS, find_items
+from kt_core.models.plus.kernel import LOOKAHEAD, STREAK_FADE, Learner
+from kt_core.models.plus.levels import Evidence, Levels, Spreads
 from kt_core.simulation import Course, simulate
 
 MADE = simulate(

@@ -8,8 +8,9 @@ from itertools import pairwise
 import pytest
 import torch
 
-from kt_core.models import gru, threads
-from kt_core.models.gru import HIDDEN_SIZES, Entries
+from kt_core.models import threads
+from kt_core.models.neural import gru
+from kt_core.models.neural.gru import HIDDEN_SIZES, Entries
 
 
 @pytest.fixture(params=["numba", "triton"])
@@ -21,7 +22,7 @@ def device(request, monkeypatch):
         return "cuda"
     if not os.environ.get("TRITON_INTERPRET"):
         pytest.skip("needs a GPU that PyTorch can use, or TRITON_INTERPRET=1")
-    from kt_core.models.gru import cuda
+    from kt_core.models.neural.gru import cuda
 
     monkeypatch.setattr(gru, "kernels_for", lambda tensor: cuda)
     return "cpu"
@@ -96,7 +97,7 @@ def test_the_triton_kernels_compile_for_a_real_gpu(tmp_path):
     code = """
 import triton
 from triton.backends.compiler import GPUTarget
-from kt_core.models.gru import cuda
+from kt_core.models.neural.gru import cuda
 for kernel in (cuda.forward_kernel, cuda.backward_kernel):
     for size in (8, 32, 128):
         types = {name: {"start": "*i64", "H": "constexpr"}.get(name, "*fp32") for name in kernel.arg_names}

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from kt_core import Classroom, create_model
-from kt_core.models.pdktc import PDKTCNetwork
+from kt_core.models.neural.pdktc import PDKTCNetwork
 
 TAGS = {"add": ["A"], "take": ["B"], "both": ["A", "B"], "share": ["C"], "mix": ["C", "D"]}
 EDGES = {("A", "B"): 1.0, ("B", "C"): 2.5, ("A", "C"): 0.5, ("E", "D"): 1.0}

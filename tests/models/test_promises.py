@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from kt_core import Classroom, create_model
-from kt_core.models.evidence import fitting
+from kt_core.models.plus import fitting
 from kt_core.simulation import Course, simulate
 
 SEEDS = range(4)

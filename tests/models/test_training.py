@@ -3,8 +3,9 @@ import pytest
 import torch
 
 from kt_core import DataError, create_model
-from kt_core.models import FitError, devices, training
-from kt_core.models.pdktc import PDKTCNetwork
+from kt_core.models import FitError
+from kt_core.models.neural import devices, training
+from kt_core.models.neural.pdktc import PDKTCNetwork
 from kt_core.simulation import Course, simulate
 
 ROOM = simulate(Course(students=12, questions=24, concepts=6, edges=5, quizzes=3)).room

@@ -10,7 +10,7 @@ def no_text_model(monkeypatch):
 def small_model():
     pytest.importorskip("sentence_transformers", reason="needs the optional extra `text`")
     from kt_core import DataError
-    from kt_core.prerequisites import text
+    from kt_core.suggesting import text
 
     model = text.SMALLEST
     try:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kt_core import DataError
-from kt_core.dashboard.graph_edits import Change, applied, with_details
+from kt_core.dashboard.state.graph_edits import Change, applied, with_details
 from kt_core.store import concepts
 from kt_core.store.ledger import Ledger
 

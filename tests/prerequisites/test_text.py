@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from kt_core import DataError, suggest_prerequisites
-from kt_core.dashboard.suggestions import kept_vectors
-from kt_core.prerequisites import text
+from kt_core.dashboard.widgets.suggestions import kept_vectors
 from kt_core.store import Store
+from kt_core.suggesting import text
 
 UNLIKE_WORDS = pd.DataFrame({"concept": ["Photosynthesis", "Castles", "Punctuation", "Plants", "Coins"]})
 

@@ -18,7 +18,10 @@ KILLER = """
 import os, random, signal, sys, time
 from pathlib import Path
 from kt_core.importing import Upload
-from kt_core.store import Store, history, intake, summary
+from kt_core.store import Store
+from kt_core.store import history
+from kt_core.store import intake
+from kt_core.store import summary
 
 folder, dice, STUDENTS = Path(sys.argv[1]), random.Random(0), 40
 class_id = Store(folder).create_class("8B")

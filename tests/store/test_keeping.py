@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from kt_core import Classroom, DataError
+from kt_core.classroom.questions import Question
 from kt_core.importing import ColumnForm, ColumnMapping, Upload
-from kt_core.questions import Question
 from kt_core.store import Store, StoreError, backup, concepts, history, marks, roster, settings, summary
 from kt_core.store.ledger import TABLES, Ledger, column_types
 from kt_core.store.placing import NEW_QUIZ

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from kt_core import limits
+from kt_core.classroom import limits
 from kt_core.store import concepts, history, roster, summary
 from kt_core.store.ledger import Ledger
 from kt_core.store.near_matches import near_matches

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from kt_core import Classroom, DataError
+from kt_core.classroom.questions import Question
 from kt_core.importing import Undecided, Upload
-from kt_core.questions import Question
 from kt_core.store import concepts, history, intake, tags
 from kt_core.store.ledger import Ledger
 from kt_core.store.placing import NEW_QUIZ

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from kt_core.classroom.names import question_number
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, students
 from kt_core.importing.cells import Texts, mark, signs
@@ -15,7 +16,6 @@ from kt_core.importing.layouts import gradebook_rows as rows
 from kt_core.importing.marks import Marks
 from kt_core.importing.table import Table
 from kt_core.importing.times import date_in, read_times
-from kt_core.names import question_number
 
 TITLE = "Gradebook"
 

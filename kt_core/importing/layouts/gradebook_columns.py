@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kt_core.classroom.names import question_number
 from kt_core.importing import dates, headings, students
 from kt_core.importing.cells import MADE_A_DATE, NUMBER, Texts, mark, number, signs
 from kt_core.importing.layouts import gradebook_rows as rows
 from kt_core.importing.table import Table
-from kt_core.names import question_number
 
 _UNIT = r"(?:marks?|mks?|m|points?|pts?|p|punkte?|pkt|be|puntos?|ptos?|punti|pontos?|pont|puan|b|分|点)\.?"
 _OUT_OF = r"(?:/|out of|of|max\.?:?|maximum:?|von|sur)"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from kt_core.classroom.names import question_number
 from kt_core.errors import excerpt
 from kt_core.importing import dates, headings, students
 from kt_core.importing.cells import number
@@ -12,7 +13,6 @@ from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.marks import Marks
 from kt_core.importing.table import Table
 from kt_core.importing.times import finish_column, read_times
-from kt_core.names import question_number
 
 TITLE = "Log of answers"
 

@@ -1,11 +1,11 @@
 """A table whose columns the teacher has named: a log if one of them is the question, and a gradebook if not."""
 
+from kt_core.classroom.names import fold
 from kt_core.errors import excerpt
 from kt_core.importing.layouts import gradebook, long_log
 from kt_core.importing.marks import Marks
 from kt_core.importing.students import Who
 from kt_core.importing.table import Table
-from kt_core.names import fold
 
 TITLE = "Table read by your choice of columns"
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from kt_core.classroom.names import question_number
 from kt_core.importing import dates, headings, students
 from kt_core.importing.cells import NUMBER, Texts, number
 from kt_core.importing.marks import Marks
 from kt_core.importing.table import Table
 from kt_core.importing.times import finish_column, read_times
-from kt_core.names import question_number
 
 TITLE = "Moodle grades report"
 

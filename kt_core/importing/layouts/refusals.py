@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from kt_core.classroom.names import question_number
 from kt_core.importing import dates
 from kt_core.importing.layouts import google_forms, moodle
 from kt_core.importing.table import Table
-from kt_core.names import question_number
 
 
 def _is_linked_sheet(table: Table) -> bool:

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.sparse import csgraph
 from scipy.stats import rankdata
 
-from kt_core.prerequisites import text
 from kt_core.prerequisites.prelearn.base import Pairs
 from kt_core.prerequisites.prelearn.complexity import complexity
 from kt_core.prerequisites.wording import centred, stem, tfidf, without_aside, words
+from kt_core.suggesting import text
 
 
 class TextFeatures:

@@ -1,0 +1,401 @@
+"""A class's answers, Q-matrix and prerequisite graph: validated once, and never changed."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from kt_core.classroom import frames, limits, questions
+from kt_core.classroom.background import Background
+from kt_core.classroom.graph import prerequisite_order
+from kt_core.classroom.runs import offsets, owners, ranges
+from kt_core.errors import DataError, excerpt, listed
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+UNTAGGED = "Untagged questions"
+RIGHT_ABOVE = 0.5  # where partial credit must count as right or wrong
+
+_PER_ANSWER = ("question", "credit", "points", "maximum", "choice", "quiz", "sat_in", "time")
+
+FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classroom:
+    """Names, and flat read-only arrays of their codes. Build one with `from_files` or `from_frames`.
+
+    Student s owns answers `start[s]:start[s + 1]`, in the order given. Question q has the concepts
+    `tag_concept[tag_start[q]:tag_start[q + 1]]`, and always at least one.
+    """
+
+    students: pd.Index
+    questions: pd.Index  # unique names; includes tagged questions that nobody has answered
+    concepts: pd.Index  # in prerequisite order
+    quizzes: pd.Index
+    classes: pd.Index  # at least one; "" is the class of answers that name none
+    choices: pd.Index
+    sources: tuple[questions.Question, ...]  # each question's label and quiz, as the files give them
+    start: np.ndarray  # [students + 1]
+    question: np.ndarray  # [answers]
+    credit: np.ndarray  # [answers], 0 to 1
+    points: np.ndarray  # [answers]
+    maximum: np.ndarray  # [answers]
+    choice: np.ndarray  # [answers], -1 for none
+    sat_in: np.ndarray  # [answers], the class that the student was in at the time
+    student_class: np.ndarray  # [students], the class that they are in now
+    quiz: np.ndarray  # [answers], -1 for none
+    time: np.ndarray  # [answers], datetime64 or, for a clock with no calendar, float; NaT or NaN for none
+    tag_start: np.ndarray  # [questions + 1]
+    tag_concept: np.ndarray  # [tags]
+    graph: nx.DiGraph  # frozen; every concept is a node, and an edge's "weight" scales its λ
+    has_points: bool = False  # whether `points` and `maximum` were given, or only stand for the credit out of 1
+    background: Background = field(default_factory=Background)
+    notes: tuple[str, ...] = ()  # what was assumed, for the user to read
+
+    def __post_init__(self) -> None:
+        for member in fields(self):
+            if isinstance(value := getattr(self, member.name), np.ndarray):
+                value.flags.writeable = False
+
+    def __repr__(self) -> str:
+        return (
+            f"Classroom({len(self.students):,} students, {len(self.credit):,} answers, "
+            f"{len(self.questions):,} questions, {len(self.concepts):,} concepts, {len(self.graph.edges):,} edges)"
+        )
+
+    @classmethod
+    def from_files(
+        cls,
+        responses: FilePath | Sequence[FilePath],
+        qmatrix: FilePath | None = None,
+        prerequisites: FilePath | None = None,
+        encoding: str | None = None,
+    ) -> Classroom:
+        """Reads one log or several, in any layout that Trellis knows. `notes` says what was assumed.
+
+        `encoding` is that of the text files that are not Unicode, for when the detected one garbles names.
+        """
+        from kt_core.importing import read_classroom
+
+        logs = [responses] if isinstance(responses, str | PathLike) else list(responses)
+        return read_classroom(logs, qmatrix, prerequisites, encoding)
+
+    @classmethod
+    def from_frames(
+        cls, responses: pd.DataFrame, qmatrix: pd.DataFrame | None = None, prerequisites: pd.DataFrame | None = None
+    ) -> Classroom:
+        """Builds a class from three frames, which it does not change.
+
+        responses: student, question, correct (0 to 1) or points, and optionally maximum, choice, class, time and quiz.
+        qmatrix: question, concept, and optionally quiz.
+        prerequisites: prerequisite, concept, and optionally weight.
+        """
+        log, tags, edges = _clean(responses, qmatrix, prerequisites)
+        question, answered = questions.identify(log)
+        tagging = questions.tag(answered, tags)
+        concepts = [tagging.concepts[code] for code in range(len(tagging.questions))]
+        return cls.from_codes(log.assign(question=question), tagging.questions, concepts, edges)
+
+    @classmethod
+    def from_codes(
+        cls,
+        answers: pd.DataFrame,
+        sources: Sequence[questions.Question],
+        tags: Sequence[Sequence[str]],
+        edges: pd.DataFrame,
+    ) -> Classroom:
+        """Builds a class from answers that are already checked and numbered.
+
+        `answers` is what `frames.clean_responses` returns, with `question` as a position in `sources`. `tags` has
+        each source's concepts, and `edges` is what `frames.clean_prerequisites` returns.
+        """
+        names = questions.unique_names(list(sources))
+        named = [list(concepts) or [source.quiz or UNTAGGED] for source, concepts in zip(sources, tags, strict=True)]
+        graph, tagged = _concept_graph(named, edges)
+        concepts = pd.Index(list(graph), dtype="str")
+        student, students = _numbered(answers.student)
+        quiz, quizzes = _numbered(answers.quiz)
+        choice, choices = _numbered(answers.choice)
+        sat_in, classes = _numbered(answers["class"], blank="")
+        time = answers.time.to_numpy()
+        order = _answer_order(student, quiz, time)
+        start = offsets(np.bincount(student))
+        points = answers.points.to_numpy()[order]
+        has_points = "maximum" in answers
+        maximum = _take(_compact(answers.maximum.to_numpy()), order) if has_points else _repeated(1.0, len(order))
+        sat_in = _take(sat_in, order)
+        return cls(
+            students=students,
+            questions=pd.Index(names, dtype="str"),
+            concepts=concepts,
+            quizzes=quizzes,
+            classes=classes,
+            choices=choices,
+            sources=tuple(sources),
+            start=start,
+            question=answers.question.to_numpy(np.int32)[order],
+            credit=points if (maximum == 1).all() else np.minimum(points / maximum, 1),
+            points=points,
+            maximum=maximum,
+            choice=_take(choice, order),
+            sat_in=sat_in,
+            student_class=sat_in[start[1:] - 1],
+            quiz=quiz[order],
+            time=time[order],
+            tag_start=offsets([len(own) for own in tagged]),
+            tag_concept=concepts.get_indexer([concept for own in tagged for concept in own]).astype(np.int32),
+            graph=graph,
+            has_points=has_points,
+            notes=_untagged_note([name for name, concepts in zip(names, tags, strict=True) if not concepts]),
+        )
+
+    @cached_property
+    def student(self) -> np.ndarray:
+        """Each answer's student."""
+        return owners(self.start)
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.credit > RIGHT_ABOVE
+
+    @property
+    def last_rows(self) -> np.ndarray:
+        """Each student's last row in a table with a row before their first answer, then one after each.
+
+        In such a table, the row before answer t is `t + student[t]`.
+        """
+        return self.start[1:] + np.arange(len(self.students))
+
+    @property
+    def dated(self) -> bool:
+        """Whether `time` holds calendar dates."""
+        return self.time.dtype.kind == "M" and not np.isnat(self.time).all()
+
+    @cached_property
+    def opens_sitting(self) -> np.ndarray:
+        """True at the first answer of each sitting: one student's run of answers with the same quiz and time.
+
+        An answer with neither a quiz nor a time is a sitting of its own.
+        """
+        timeless = pd.isna(self.time)
+        same_time = (self.time[1:] == self.time[:-1]) | (timeless[1:] & timeless[:-1] & (self.quiz[1:] >= 0))
+        opens = np.r_[True, ~(same_time & (self.quiz[1:] == self.quiz[:-1]))]
+        opens[self.start[:-1]] = True
+        return opens
+
+    @cached_property
+    def tagged(self) -> tuple[np.ndarray, np.ndarray]:
+        """(answer, concept): an entry for each concept of each answer, in the answers' order."""
+        return self.tags_of(self.question)
+
+    def tags_of(self, questions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(position in `questions`, concept): an entry for each concept of each."""
+        count = np.diff(self.tag_start)[questions]
+        tags = ranges(self.tag_start[questions], count)
+        return np.repeat(np.arange(len(count), dtype=np.int32), count), self.tag_concept[tags]
+
+    @cached_property
+    def tag_matrix(self) -> csr_array:
+        """The Q-matrix: [questions, concepts] of 0 and 1."""
+        from scipy.sparse import csr_array
+
+        cells = np.ones(len(self.tag_concept)), self.tag_concept.copy(), self.tag_start.copy()
+        return csr_array(cells, (len(self.questions), len(self.concepts)))
+
+    @cached_property
+    def edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """(prerequisite, concept, weight), with concepts as codes."""
+        code = {name: code for code, name in enumerate(self.graph)}
+        table = np.array([(code[a], code[b], weight) for a, b, weight in self.graph.edges(data="weight")]).reshape(
+            -1, 3
+        )
+        return table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2].copy()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two classes exactly when they hold the same names, answers, tags, edges and evidence."""
+        names = [index.tolist() for index in (self.students, self.concepts, self.quizzes, self.classes, self.choices)]
+        described = [names, [source.key for source in self.sources], self.background.evidence]
+        digest = hashlib.sha256(json.dumps(described, default=str).encode())
+        answers = [getattr(self, name) for name in _PER_ANSWER]
+        for array in (self.start, self.student_class, *answers, self.tag_start, self.tag_concept, *self.edges):
+            digest.update(np.ascontiguousarray(array).view(np.uint8).data)
+        return digest.hexdigest()
+
+    def tally(self, values: np.ndarray | None = None) -> np.ndarray:
+        """[students, concepts]: the number of answers or, given a value for each answer, their sum."""
+        answer, concept = self.tagged
+        table = np.zeros((len(self.students), len(self.concepts)), np.int32 if values is None else float)
+        cells = self.student[answer].astype(np.int64) * len(self.concepts) + concept
+        np.add.at(table.reshape(-1), cells, np.int32(1) if values is None else values[answer].astype(float))
+        return table
+
+    def answers(self) -> pd.DataFrame:
+        """A row an answer, each student's in order.
+
+        student, question, credit, quiz and time, then whichever of class, points, maximum and choice are known.
+        """
+        columns = {
+            "student": pd.Categorical.from_codes(self.student, self.students),
+            "question": pd.Categorical.from_codes(self.question, self.questions),
+            "credit": self.credit,
+            "quiz": pd.Categorical.from_codes(self.quiz, self.quizzes),
+            "time": self.time,
+        }
+        if any(self.classes):
+            columns["class"] = pd.Categorical.from_codes(self.sat_in, self.classes)
+        if self.has_points:
+            columns |= {"points": self.points, "maximum": self.maximum}
+        if len(self.choices):
+            columns["choice"] = pd.Categorical.from_codes(self.choice, self.choices)
+        return pd.DataFrame(columns)
+
+    def qmatrix(self) -> pd.DataFrame:
+        """question, concept: a row a tag."""
+        question = self.questions[owners(self.tag_start)]
+        return pd.DataFrame({"question": question, "concept": self.concepts[self.tag_concept]})
+
+    def prerequisites(self) -> pd.DataFrame:
+        """prerequisite, concept, weight: a row an edge."""
+        return pd.DataFrame(list(self.graph.edges(data="weight")), columns=["prerequisite", "concept", "weight"])
+
+    def student_codes(self, names: Iterable[str]) -> np.ndarray:
+        wanted = [str(name) for name in names]
+        codes = self.students.get_indexer(wanted)
+        if (codes < 0).any():
+            raise DataError(f"{excerpt(wanted[codes.argmin()])} has no answers in this class. Check the spelling.")
+        return codes
+
+    def of_students(self, codes: Sequence[int] | np.ndarray) -> Classroom:
+        """These students alone, in this order. Question and concept codes stay as they are."""
+        count = np.diff(self.start)[codes]
+        return self._subset(ranges(self.start[codes], count), np.asarray(codes), count)
+
+    def of_class(self, name: str) -> Classroom:
+        """The students who are in this class now, with all their answers. Other codes stay as they are."""
+        members = np.flatnonzero(self.classes[self.student_class] == name)
+        if not len(members):
+            raise DataError(f"No class called {excerpt(name)} has answers. Check the spelling.")
+        return self.of_students(members)
+
+    def where(self, keep: np.ndarray) -> Classroom:
+        """The answers for which `keep` is true, and the students who still have some."""
+        count = np.bincount(self.student[keep], minlength=len(self.students))
+        if not count.any():
+            raise DataError("No answers are left. Widen the selection.")
+        return self._subset(np.flatnonzero(keep), np.flatnonzero(count), count[count > 0])
+
+    def with_prerequisites(self, prerequisites: pd.DataFrame | None) -> Classroom:
+        """The same answers and tags under another graph. Concept codes may change."""
+        own = self.concepts.tolist()
+        graph, _ = _concept_graph([own], frames.clean_prerequisites(prerequisites, set(own)), own)
+        concepts = pd.Index(list(graph), dtype="str")
+        recoded = concepts.get_indexer(self.concepts).astype(np.int32)[self.tag_concept]
+        return replace(self, graph=graph, concepts=concepts, tag_concept=recoded)
+
+    def with_background(self, background: Background) -> Classroom:
+        return replace(self, background=background)
+
+    @cached_property
+    def untaught(self) -> np.ndarray:
+        """[students, concepts]: true where the student's class has not been taught the concept yet."""
+        by_class = np.zeros((len(self.classes), len(self.concepts)), bool)
+        for name, concept in self.background.untaught:
+            by_class[np.ix_(self.classes == name, self.concepts == concept)] = True
+        return by_class[self.student_class]
+
+    def _subset(self, rows: np.ndarray, students: np.ndarray, count: np.ndarray) -> Classroom:
+        part = replace(
+            self,
+            students=self.students[students],
+            student_class=self.student_class[students],
+            start=offsets(count),
+            **{name: _take(getattr(self, name), rows) for name in _PER_ANSWER},  # type: ignore[arg-type]
+        )
+        # Training takes thousands of subsets, which all have the same edges.
+        part.__dict__["edges"] = self.edges
+        return part
+
+
+def _repeated(value: float | np.generic, count: int) -> np.ndarray:
+    """One value for every answer, in the memory of one."""
+    return np.broadcast_to(value, count)
+
+
+def _compact(values: np.ndarray) -> np.ndarray:
+    return _repeated(values[0], len(values)) if (values == values[0]).all() else values
+
+
+def _take(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return _repeated(values[0], len(rows)) if values.strides == (0,) and len(values) else values[rows]
+
+
+def _numbered(column: pd.Series, blank: str | None = None) -> tuple[np.ndarray, pd.Index]:
+    """Codes for a categorical column, in the order of first appearance. A blank is -1, unless it is given a name."""
+    codes, names = pd.factorize(column, use_na_sentinel=blank is None)
+    index = pd.Index(names, dtype="str")
+    return _compact(codes.astype(np.int32)), index if blank is None else index.fillna(blank)
+
+
+def _clean(
+    responses: pd.DataFrame, qmatrix: pd.DataFrame | None, prerequisites: pd.DataFrame | None
+) -> list[pd.DataFrame]:
+    cleaners = frames.clean_responses, frames.clean_qmatrix, frames.clean_prerequisites
+    tables, faults = [], []
+    for clean, frame in zip(cleaners, (responses, qmatrix, prerequisites), strict=True):
+        try:
+            tables.append(clean(frame))
+        except DataError as error:
+            faults.append(str(error))
+    if faults:
+        raise DataError("\n".join(faults))
+    return tables
+
+
+def _concept_graph(
+    tags: list[list[str]], edges: pd.DataFrame, settled: Sequence[str] = ()
+) -> tuple[nx.DiGraph, list[list[str]]]:
+    """The graph over every concept named, in prerequisite order, and the tags in the graph's spellings."""
+    in_tags, in_edges = [name for own in tags for name in own], [*edges.prerequisite.dropna(), *edges.concept.dropna()]
+    usual = frames.usual_spellings(
+        in_tags + in_edges, {*settled, *frames.told_apart(edges.prerequisite, edges.concept)}
+    )
+    draft = nx.DiGraph()
+    draft.add_nodes_from(usual.values())
+    limits.require_within(len(draft), limits.CONCEPTS, "concepts", "qmatrix and prerequisites", "Merge related ones")
+    draft.add_weighted_edges_from((usual[a], usual[b], w) for a, b, w in edges.dropna().itertuples(index=False))
+    graph = nx.DiGraph()
+    graph.add_nodes_from(prerequisite_order(draft))
+    graph.add_edges_from(draft.edges(data=True))
+    return nx.freeze(graph), [list(dict.fromkeys(usual[name] for name in own)) for own in tags]
+
+
+def _answer_order(student: np.ndarray, quiz: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """By student, then time, with each sitting together. An undated answer stays after the row above it."""
+    timeless = pd.isna(time)
+    if timeless.all():
+        return np.argsort(student, kind="stable")
+    if timeless.any():
+        time = pd.Series(time).groupby(student).ffill().fillna(time[~timeless].min()).to_numpy()
+    return np.lexsort((np.where(timeless, quiz.max() + 1, quiz), time, student))
+
+
+def _untagged_note(names: list[str]) -> tuple[str, ...]:
+    if not names:
+        return ()
+    count = "1 question has" if len(names) == 1 else f"{len(names):,} questions have"
+    return (
+        f"{count} no concept ({listed(map(excerpt, names[:3]), len(names))}). "
+        f'Each counts towards a concept named after its quiz, or towards "{UNTAGGED}" if it has no quiz.',
+    )

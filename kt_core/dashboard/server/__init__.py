@@ -1,0 +1,1 @@
+"""The process around the pages: how it starts, and who may talk to it."""

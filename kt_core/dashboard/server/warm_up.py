@@ -1,0 +1,65 @@
+"""Loads the libraries in the background, in the order that a teacher needs them, so that the server starts at once."""
+
+import gc
+import threading
+from collections.abc import Iterator
+from importlib import import_module
+
+loading = threading.Lock()  # two threads that import torch and scipy at once can each meet the other half loaded
+first_screen = threading.Event()  # set once a page has been sent
+
+
+def start() -> None:
+    """The pages' libraries load while the browser fetches its own, and the models' while the teacher picks a file."""
+    _pages.start()
+    threading.Thread(target=_rehearse, daemon=True).start()
+
+
+def wait_for_pages() -> None:
+    if _pages.is_alive():
+        _pages.join()
+
+
+def _load_pages() -> None:
+    for name in "shell", "upload.drop_zone":
+        import_module(f"kt_core.dashboard.{name}")
+
+
+_pages = threading.Thread(target=_load_pages, daemon=True)
+
+
+def _rehearse() -> None:
+    first_screen.wait()
+    from kt_core.dashboard.state import jobs
+
+    for _ in _rehearsal():
+        jobs.wait_for_all()
+
+
+def _rehearsal() -> Iterator[None]:
+    """A first visit to the main pages. At each yield, any real work goes first."""
+    from kt_core import Classroom, create_model
+    from kt_core.dashboard.state.samples import SAMPLE_FILES
+    from kt_core.teaching.levels import USUAL, with_levels
+
+    with loading:
+        model = create_model(epochs=1)
+    yield
+    log, qmatrix, prerequisites = SAMPLE_FILES
+    room = Classroom.from_files(log, qmatrix, prerequisites).of_students(range(8))
+    mastery = with_levels(model.fit(room).mastery(room))
+    yield
+    from kt_core.views.journey import Journey
+    from kt_core.views.network import concept_network
+
+    journey = Journey.of(model, room, mastery, room.students[0], USUAL)
+    concept_network(room.graph, journey.now)
+    yield
+    journey.timeline(journey.weakest).to_json()
+    yield
+    with loading:
+        from kt_core.prerequisites import concept_table, shortlist
+
+        shortlist(concept_table(room, None), room, None)
+    yield
+    gc.collect()  # due after so many imports, and otherwise it would fall in the middle of a click

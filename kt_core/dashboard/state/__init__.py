@@ -1,0 +1,1 @@
+"""What the server and each tab remember between clicks."""

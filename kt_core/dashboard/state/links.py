@@ -1,0 +1,97 @@
+"""The pages, and links between them. An address names a student or concept by a digest, never by name."""
+
+from collections.abc import Sequence
+from hashlib import blake2s
+from pathlib import Path
+from typing import Literal, NamedTuple, NoReturn
+
+import streamlit as st
+
+from kt_core.dashboard.state import session
+from kt_core.dashboard.widgets.escaping import escape
+from kt_core.paths import APP_FOLDER
+
+Kind = Literal["student", "concept"]
+
+
+class Place(NamedTuple):
+    script: str
+    title: str
+    icon: str
+    group: str = ""
+    shows_real_names: bool = False  # straight from files or the roster, so projector mode closes the page
+
+    @property
+    def path(self) -> Path:
+        return APP_FOLDER / "pages" / f"{self.script}.py"
+
+
+PLACES = {
+    "start": Place("start", "Start", ":material/home:"),
+    "class": Place("overview", "Class", ":material/grid_view:", "Teach"),
+    "student": Place("student", "Student", ":material/person:", "Teach"),
+    "concept": Place("concept", "Concept", ":material/lightbulb:", "Teach"),
+    "groups": Place("groups", "Groups", ":material/groups:", "Teach"),
+    "questions": Place("questions", "Questions", ":material/quiz:", "Teach"),
+    "reports": Place("reports", "Reports", ":material/description:", "Teach"),
+    "add_results": Place("add_results", "Add results", ":material/upload:", "Set up", shows_real_names=True),
+    "tags": Place("tags", "Concepts and tags", ":material/sell:", "Set up"),
+    "prerequisites": Place("prerequisites", "Prerequisites", ":material/account_tree:", "Set up"),
+    "models": Place("models", "Models", ":material/monitoring:", "Set up"),
+    "manage": Place("manage", "Manage classes", ":material/settings:", "Set up", shows_real_names=True),
+}
+
+
+def to(page: str, label: str | None = None) -> None:
+    place = PLACES[page]
+    st.page_link(place.path, label=label or place.title, icon=place.icon, query_params=_query())
+
+
+def student(name: str, concept: str | None = None, label: str | None = None) -> None:
+    st.page_link(PLACES["student"].path, label=escape(label or name), query_params=_query(name, concept))
+
+
+def concept(name: str, label: str | None = None) -> None:
+    st.page_link(PLACES["concept"].path, label=escape(label or name), query_params=_query(concept=name))
+
+
+def go(page: str, student: str | None = None, concept: str | None = None) -> NoReturn:
+    st.switch_page(PLACES[page].path, query_params=_query(student, concept))
+
+
+def choose(kind: Kind, name: str) -> None:
+    st.query_params[kind] = _digest(name)
+
+
+def picked(kind: Kind, names: Sequence[str], default: str | None = None) -> str:
+    """The one in the address, or else the last one that this tab looked at."""
+    wanted = st.query_params.get(kind) or st.session_state.get(f"last-{kind}")
+    name = next((name for name in names if _digest(name) == wanted), None) if wanted else None
+    if name is None:
+        return names[0] if default is None else default
+    st.session_state[f"last-{kind}"] = wanted
+    return name
+
+
+def pick(kind: Kind, names: Sequence[str], default: str | None = None, width: int | Literal["stretch"] = 320) -> str:
+    """The box that links land on."""
+    options, key = list(names), f"pick-{kind}"
+    st.session_state[key] = picked(kind, options, default)
+    return st.selectbox(
+        kind.capitalize(),
+        options,
+        key=key,
+        on_change=lambda: choose(kind, st.session_state[key]),
+        label_visibility="collapsed",
+        icon=PLACES[kind].icon,
+        width=width,
+    )
+
+
+def _query(student: str | None = None, concept: str | None = None) -> dict[str, str]:
+    named = {"student": student, "concept": concept}
+    return session.address() | {kind: _digest(name) for kind, name in named.items() if name is not None}
+
+
+def _digest(name: str) -> str:
+    return blake2s(name.encode(), digest_size=6).hexdigest()

@@ -1,0 +1,1 @@
+"""The drop zone, and the receipt of each file in it."""

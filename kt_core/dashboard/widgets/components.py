@@ -1,0 +1,69 @@
+"""The parts whose scripts are in assets/components. They set users' names as text, never as HTML."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+import streamlit as st
+
+from kt_core.dashboard.server.web import graph_library_path, heavy_scripts
+from kt_core.paths import ASSETS
+from kt_core.views.layout import Edge
+from kt_core.views.network import concept_network
+
+
+def concept_graph(
+    graph: nx.DiGraph,
+    key: str,
+    cells: pd.DataFrame | None = None,
+    selected: str | None = None,
+    path: Sequence[str] = (),
+    proposed: Sequence[Edge] = (),
+    height: int = 560,
+    on_click: Callable[[str], None] | None = None,
+) -> str | None:
+    """Returns the concept that was just clicked. `on_click` hears of it before the page is drawn again."""
+    if not graph:
+        return None
+    drawing = concept_network(graph, cells, selected, path, proposed)
+    clicked = _mount("graph", key, drawing | {"height": height, "library": graph_library_path()}, on_click)
+    if len(drawing["concepts"]) < len(graph):
+        st.caption(f"The nearest {len(drawing['concepts'])} of {len(graph):,} concepts. Click one to move there.")
+    return clicked
+
+
+def heatmap(drawing: dict[str, Any], key: str, on_click: Callable[[dict[str, str]], None]) -> None:
+    """A click gives a student, a concept, both, or the concept to sort by."""
+    _mount("heatmap", key, drawing, on_click)
+
+
+def preload() -> None:
+    """Has the browser load what other pages need while the teacher reads this one."""
+    with st.container(key="preload"):
+        _component("preload")(data=heavy_scripts())
+
+
+def scrolled_to(key: str, height: int) -> bool:
+    """Whether this place has come into sight. Until it has, it keeps `height` pixels free for what will be drawn."""
+    if st.session_state.get(f"{key}-seen") or st.session_state.get(key, {}).get("seen"):
+        st.session_state[f"{key}-seen"] = True
+        return True
+    with st.container(key="not-yet-seen", height=height, border=False):
+        _component("lookout")(key=key, on_seen_change=lambda: None)
+    return False
+
+
+def _mount(name: str, key: str, data: dict[str, Any], on_click: Callable[[Any], None] | None) -> Any:
+    def tell() -> None:
+        if on_click is not None and (clicked := st.session_state[key].get("clicked")) is not None:
+            on_click(clicked)
+
+    return _component(name)(key=key, data=data, on_clicked_change=tell).get("clicked")
+
+
+@cache
+def _component(name: str) -> Any:
+    script = (ASSETS / "components" / f"{name}.js").read_text("utf-8")
+    return st.components.v2.component(f"trellis_{name}", js=script, isolate_styles=False)

@@ -1,0 +1,58 @@
+"""A card of advice: short statements, each of which opens the evidence behind it."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import streamlit as st
+
+from kt_core.dashboard.widgets.parts import escape
+from kt_core.paths import ASSETS
+from kt_core.views.charts import shorten
+
+_SUBJECT_WIDTH = 60
+_TAG_COLOURS = {"Check": "orange", "↑": "green", "↓": "red"}  # by first word
+
+
+class Statement(NamedTuple):
+    """`subject` and `detail` are plain text. `evidence` draws what they rest on."""
+
+    subject: str
+    detail: str
+    evidence: Callable[[], object]
+    tag: str = ""
+    story: str = ""  # a fuller `detail`, above the evidence
+
+
+def cards(count: int) -> Sequence[st.delta_generator.DeltaGenerator]:
+    st.html(ASSETS / "advice.css")
+    return st.columns(count)
+
+
+def card(
+    title: str, icon: str, key: str, statements: Sequence[Statement], otherwise: str, more: Statement | None = None
+) -> None:
+    """`otherwise` stands in for no statements. `more` is the whole list, under its `tag` in the header."""
+    box = st.card(title, icon=f":material/{icon}:", key=key)
+    if more is not None and box.header_extras.button(more.tag, f"more-{key}", type="tertiary"):
+        _open(more)
+    with box, st.container(gap="xxsmall"):
+        for number, statement in enumerate(statements):
+            if st.button(_label(statement), f"statement-{key}-{number}", type="tertiary", width="stretch", wrap=True):
+                _open(statement)
+        if not statements:
+            st.caption(otherwise)
+
+
+def _label(statement: Statement) -> str:
+    colour = _TAG_COLOURS.get(statement.tag.partition(" ")[0], "gray")
+    tag = f":{colour}-badge[{statement.tag}] " if statement.tag else ""
+    return f"**{escape(shorten(statement.subject, _SUBJECT_WIDTH))}**  \n{tag}:small[{escape(statement.detail)}]"
+
+
+def _open(statement: Statement) -> None:
+    st.dialog(escape(shorten(statement.subject, 2 * _SUBJECT_WIDTH)), width="large")(_evidence)(statement)
+
+
+def _evidence(statement: Statement) -> None:
+    st.markdown(escape(statement.story or statement.detail))
+    statement.evidence()

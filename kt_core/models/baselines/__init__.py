@@ -1,0 +1,1 @@
+"""The classic models, none of which needs torch."""

@@ -1,0 +1,1 @@
+"""PDKT-C and DKT, with their recurrent layer and their training loop."""

@@ -1,0 +1,177 @@
+"""The network of PDKT-C+: PDKT-C's GRU, fed with what the filter saw and trained to correct it.
+
+Everything read from the state is a weighted sum of rows of one table, `heads`, which starts at zero:
+four rows that all questions share, then two for each concept, then one for each question. The first of the shared rows
+and of a concept's rows make eq. 6's vector, the mastery head. The others serve only the very next answer.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy
+
+from kt_core.classroom import Classroom
+from kt_core.models.base import State, carry_over
+from kt_core.models.neural import constraint
+from kt_core.models.neural.gru import Entries, embed, read
+from kt_core.models.neural.network import (
+    Losses,
+    Network,
+    Sequences,
+    entries,
+    floats,
+    follow,
+    parameter,
+    right_or_wrong,
+    tag_shares,
+)
+from kt_core.models.plus.belief import Difficulty, Filter, Forecast, Paths, bounds, chance, softness
+from kt_core.models.plus.course import Course
+from kt_core.models.plus.kernel import Learner
+
+HORIZON = 10  # the mastery head is trained on this many coming answers, one drawn for each step
+AHEAD_SHARE = 0.3  # of the loss
+SIGNALS, SHARED = 6, 4  # the rows of `w`, and of `heads`, that come before the concepts'
+# Every row of `heads` has a standard normal prior, so these are the prior widths of what the rows stand for.
+SHARED_WIDTH, CONCEPT_WIDTH, QUESTION_WIDTH = 0.3, 0.1, 0.18
+
+
+class Head(NamedTuple):
+    """Logits: the filter's, plus the rows read from the state."""
+
+    rows: Entries
+    base: Tensor
+
+
+class Batch(NamedTuple):
+    answers: Sequences
+    next: Head
+    ahead: Head
+    ahead_credit: Tensor
+    dependants: Head | None = None  # these two have one entry for each prerequisite of each answered concept
+    prerequisites: Head | None = None
+    edge_weights: Tensor | None = None
+
+
+class CorrectionNetwork(Network):
+    def __init__(self, room: Classroom, hidden: int, learner: Learner, rng: np.random.Generator) -> None:
+        super().__init__(SIGNALS + 2 * len(room.concepts), hidden, rng, spread=0)
+        self.heads = parameter(np.zeros((SHARED + 2 * len(room.concepts) + len(room.questions), hidden)))
+        self.bounds, self.training_answers = bounds(learner), len(room.credit)
+        with torch.no_grad():
+            self.w[:SIGNALS] = floats(rng.normal(0, 0.3, (SIGNALS, 3 * hidden)))
+            # From the start, the units remember over spans from one answer to about ten.
+            self.b[hidden : 2 * hidden] = torch.linspace(-2, 1, hidden)
+
+    def losses(self, batch: Batch) -> Losses:
+        h, _ = self.states(batch.answers)
+        floor, span = self.bounds
+
+        def log_loss(head: Head, credit: Tensor) -> Tensor:
+            logit = head.base + _summed(h, self.heads, head.rows)
+            return binary_cross_entropy(floor + span * logit.nan_to_num().sigmoid(), credit, reduction="sum")
+
+        now, later = log_loss(batch.next, batch.answers.credit), log_loss(batch.ahead, batch.ahead_credit)
+        penalty = self.heads.square().sum() * (0.5 * len(h) / self.training_answers)
+        if batch.dependants is not None and batch.prerequisites is not None and batch.edge_weights is not None:
+            vectors = _mastery_vectors(self.heads)
+            own, needed = (head.base + read(h, vectors, head.rows) for head in (batch.dependants, batch.prerequisites))
+            penalty = penalty + constraint.hinge(own, needed, batch.edge_weights)
+        return Losses(torch.lerp(now, later, AHEAD_SHARE), penalty)
+
+
+def training_batch(
+    room: Classroom, course: Course, difficulty: Difficulty, strength: float, rng: np.random.Generator
+) -> Batch:
+    """`strength` is the hinge's λ."""
+    forecast, paths = Filter(room).paths(course.learner, difficulty)
+    every = np.arange(len(room.credit))
+    ahead = every + rng.integers(np.minimum(HORIZON, room.start[room.student + 1] - every))
+    answer, concept, share = tag_shares(room, room.question[ahead])
+    mean, variance = (np.bincount(answer, share * path[answer + room.student[answer], concept]) for path in paths)
+    ease, doubt, slope, _ = (values[ahead] for values in difficulty)
+    logit = (slope * mean + ease) / softness(slope**2 * (variance + course.learner.form) + doubt)
+    batch = Batch(
+        _sequences(room, forecast, difficulty, course.learner),
+        Head(_next_rows(room, forecast), floats(forecast.logit)),
+        Head(entries((every, 0, SHARED_WIDTH), (answer, SHARED + 2 * concept, CONCEPT_WIDTH * share)), floats(logit)),
+        floats(room.credit[ahead]),
+    )
+    return _with_hinge(batch, room, course, paths, strength) if strength and len(room.edges[0]) else batch
+
+
+def _with_hinge(batch: Batch, room: Classroom, course: Course, paths: Paths, strength: float) -> Batch:
+    tag, prerequisite, weight = constraint.incoming_edges(room)
+    answer, dependant = (codes[tag] for codes in room.tagged)
+
+    def mastery_of(concept: np.ndarray) -> Head:
+        mean, variance = (path[answer + room.student[answer], concept] for path in paths)
+        logit = (mean + course.last_level[concept]) / softness(variance + course.noise)
+        return Head(entries((answer, SHARED + 2 * concept, 1.0)), floats(logit))
+
+    sides = mastery_of(dependant), mastery_of(prerequisite)
+    return batch._replace(dependants=sides[0], prerequisites=sides[1], edge_weights=floats(strength * weight))
+
+
+class Ensemble:
+    """The trained networks, in the codes of one class. Nothing is added for a new question or concept of its own."""
+
+    def __init__(self, state: State, course: Course) -> None:
+        self.learner, self.members = course.learner, []
+        pairs = np.where(course.concepts[:, None] >= 0, 2 * course.concepts[:, None] + np.arange(2), -1).ravel()
+        for member in range(len(state["w"])):
+            w, heads = state["w"][member], state["heads"][member]
+            on_question = heads[SHARED + len(w) - SIGNALS :]
+            w = np.r_[w[:SIGNALS], carry_over(w[SIGNALS:], pairs, 0)]
+            heads = np.r_[
+                heads[:SHARED], carry_over(heads[SHARED:], pairs, 0), carry_over(on_question, course.questions, 0)
+            ]
+            self.members.append({name: state[name][member] for name in ("u", "b", "h0")} | {"w": w, "heads": heads})
+        vectors = [
+            _mastery_vectors(floats(member["heads"]))[SHARED : SHARED + len(pairs) : 2] for member in self.members
+        ]
+        self._vectors = torch.cat(vectors, 1).numpy() / np.float32(len(vectors))
+
+    def for_answers(self, room: Classroom, forecast: Forecast, difficulty: Difficulty) -> np.ndarray:
+        """[answers]: what to add to the filter's logit."""
+        answers, rows = _sequences(room, forecast, difficulty, self.learner), _next_rows(room, forecast)
+        return np.mean([_summed(floats(follow(m, answers)[0]), floats(m["heads"]), rows) for m in self.members], 0)
+
+    def for_paths(self, room: Classroom, forecast: Forecast, difficulty: Difficulty) -> np.ndarray:
+        """What to add to the logit of each concept's mastery, laid out as `Paths`."""
+        answers, states = _sequences(room, forecast, difficulty, self.learner), []
+        for member in self.members:
+            before, last = follow(member, answers)
+            states.append(np.insert(before, room.start[1:], last, axis=0))
+        return np.hstack(states) @ self._vectors.T
+
+
+def _sequences(room: Classroom, forecast: Forecast, difficulty: Difficulty, learner: Learner) -> Sequences:
+    """The surprise dominates: it is all that the filter has not already explained."""
+    surprise = room.credit - chance(forecast.logit, learner)
+    context = forecast.logit / 10, difficulty.ease / 10, forecast.variance / 5, forecast.mean / 5
+    every, (answer, concept, share) = np.arange(len(room.credit)), tag_shares(room)
+    signals = [(every, row, signal) for row, signal in enumerate((6 * surprise, 2 * room.credit - 1, *context))]
+    return Sequences.of(room, entries(*signals, *right_or_wrong(room, answer, SIGNALS // 2 + concept, 0.3 * share)))
+
+
+def _next_rows(room: Classroom, forecast: Forecast) -> Entries:
+    every, (answer, concept, share) = np.arange(len(room.credit)), tag_shares(room)
+    main = room.tag_concept[room.tag_start[room.question]]
+    stayed = (main == np.roll(main, 1)) & (every > room.start[room.student])
+    return entries(
+        *((every, row, SHARED_WIDTH * weight) for row, weight in enumerate((1.0, 1.0, forecast.logit / 2, stayed))),
+        *((answer, SHARED + 2 * concept + side, CONCEPT_WIDTH * share) for side in (0, 1)),
+        (every, SHARED + 2 * len(room.concepts) + room.question, QUESTION_WIDTH),
+    )
+
+
+def _summed(states: Tensor, heads: Tensor, rows: Entries) -> Tensor:
+    return torch.linalg.vecdot(states, embed(heads, rows, len(states)))
+
+
+def _mastery_vectors(heads: Tensor) -> Tensor:
+    """Eq. 6's vector for concept k is row SHARED + 2k of this."""
+    return SHARED_WIDTH * heads[0] + CONCEPT_WIDTH * heads

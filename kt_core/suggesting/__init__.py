@@ -1,0 +1,1 @@
+"""Text vectors, and the suggested tags that rest on them."""
