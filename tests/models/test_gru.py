@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from kt_core.models import threads
-from kt_core.models.neural import gru
+from kt_core.models.neural import gru, proof
 from kt_core.models.neural.gru import HIDDEN_SIZES, Entries
 
 
@@ -74,6 +74,12 @@ def test_the_sparse_layers_equal_dense_products(device):
     want = matrix @ table, (states @ table.T)[answer, row]
     assert_close(got, want)
     assert_close(*(torch.autograd.grad(a.sin().sum() + b.sin().sum(), (table, states)) for a, b in (got, want)))
+
+
+def test_the_kernels_pass_the_trial_that_admits_a_gpu(device, monkeypatch):
+    found = proof.values_and_gradients(torch.device(device), 32)
+    monkeypatch.undo()
+    assert_close(found, proof.values_and_gradients(torch.device("cpu"), 32))
 
 
 def test_the_result_does_not_depend_on_the_number_of_threads(monkeypatch):

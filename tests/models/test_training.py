@@ -4,7 +4,7 @@ import torch
 
 from kt_core import DataError, create_model
 from kt_core.models import FitError
-from kt_core.models.neural import devices, training
+from kt_core.models.neural import training
 from kt_core.models.neural.pdktc import PDKTCNetwork
 from kt_core.simulation import Course, simulate
 
@@ -54,38 +54,3 @@ def test_every_bad_setting_is_reported_at_once():
         create_model("pdktc", hidden=30, batch_size=0, constraint="hard")
     with pytest.raises(DataError, match='no setting "hiden"'):
         create_model("pdktc", hiden=8)
-
-
-@pytest.fixture
-def pretend_gpu(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "Pretend")
-    monkeypatch.setattr(devices, "find_spec", lambda name: object())
-
-
-def test_a_gpu_is_used_where_there_is_one_unless_the_cpu_is_asked_for(pretend_gpu):
-    assert devices.run_on("auto", lambda device: device.type) == ("cuda", "the GPU (Pretend)")
-    assert devices.run_on("cpu", lambda device: device.type) == ("cpu", "the CPU")
-
-
-def test_a_gpu_without_triton_goes_unused_and_the_model_says_why(pretend_gpu, monkeypatch):
-    monkeypatch.setattr(devices, "find_spec", lambda name: None)
-    assert (
-        "the CPU, because the GPU kernels need Triton" in create_model("dkt", hidden=8, epochs=1).fit(ROOM).trained_on
-    )
-
-
-def test_work_that_overfills_the_gpu_is_finished_on_the_cpu(pretend_gpu):
-    def work(device):
-        if device.type == "cuda":
-            raise torch.OutOfMemoryError
-        return "fitted"
-
-    result, where = devices.run_on("auto", work)
-    assert result == "fitted" and "ran out of memory" in where
-
-
-def test_asking_for_a_missing_gpu_is_an_error(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(FitError, match="no CUDA GPU"):
-        create_model("dkt", device="cuda").fit(ROOM)

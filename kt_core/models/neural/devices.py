@@ -7,11 +7,12 @@ from typing import TypeVar
 import torch
 
 from kt_core.models.base import FitError
+from kt_core.models.neural import proof
 
 T = TypeVar("T")
 
 
-def choose(wanted: str) -> tuple[torch.device, str]:
+def choose(wanted: str, hidden: int) -> tuple[torch.device, str]:
     """The device for "auto", "cpu" or "cuda", and its name in words, with the reason if a GPU goes unused."""
     cpu = torch.device("cpu")
     if wanted == "cpu" or (wanted == "auto" and not torch.cuda.is_available()):
@@ -20,12 +21,15 @@ def choose(wanted: str) -> tuple[torch.device, str]:
         raise FitError('PyTorch finds no CUDA GPU on this machine. Set the device to "auto" or "cpu".')
     if find_spec("triton") is None:
         return cpu, "the CPU, because the GPU kernels need Triton and it is not installed"
-    return torch.device("cuda"), f"the GPU ({torch.cuda.get_device_name()})"
+    gpu = torch.device("cuda")
+    if (fault := proof.fault(gpu, hidden)) is not None:
+        return cpu, f"the CPU, because {fault}"
+    return gpu, f"the GPU ({torch.cuda.get_device_name()})"
 
 
-def run_on(wanted: str, work: Callable[[torch.device], T]) -> tuple[T, str]:
+def run_on(wanted: str, hidden: int, work: Callable[[torch.device], T]) -> tuple[T, str]:
     """The result of `work`, and where it ran. Work that overfills the GPU starts again on the CPU."""
-    device, words = choose(wanted)
+    device, words = choose(wanted, hidden)
     threads = torch.get_num_threads()
     # The kernels have threads of their own, with which torch's idle ones would compete by spinning.
     torch.set_num_threads(1)

@@ -57,7 +57,7 @@ def train(task: Task, settings: NetworkSettings, report: Report, ensemble: bool 
             report(Progress(0.95, "Final fit") if held_out else Progress(epoch / epochs, "Training", epoch, loss))
         return [learner.network.arrays()], epochs
 
-    (networks, epochs), device = devices.run_on(settings.device, on)
+    (networks, epochs), device = devices.run_on(settings.device, settings.hidden, on)
     return Trained(networks, epochs, device)
 
 
