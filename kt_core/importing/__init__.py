@@ -8,7 +8,8 @@ from kt_core.importing.logs import read_log, sheets_to_read
 from kt_core.importing.people import Person, display_names, match_people, name_key
 from kt_core.importing.receipt import Assumption, Receipt
 from kt_core.importing.tags import read_qmatrix
-from kt_core.importing.upload import ColumnForm, ColumnMapping, ReadOptions, Undecided, UnknownLayout, Upload
+from kt_core.importing.titles import quiz_name
+from kt_core.importing.upload import ColumnForm, ColumnMapping, ReadOptions, Source, Undecided, UnknownLayout, Upload
 
 __all__ = [
     "Assumption",
@@ -17,6 +18,7 @@ __all__ = [
     "Person",
     "ReadOptions",
     "Receipt",
+    "Source",
     "Undecided",
     "UnknownLayout",
     "Upload",
@@ -27,6 +29,7 @@ __all__ = [
     "match_people",
     "name_key",
     "pair_answers",
+    "quiz_name",
     "read_classroom",
     "read_concepts",
     "read_log",

@@ -8,11 +8,12 @@ import pandas as pd
 from kt_core.classroom import limits
 from kt_core.importing import headings, students
 from kt_core.importing.cells import Texts, combinations
-from kt_core.importing.marks import Marks, pick, quiz_name, spread
+from kt_core.importing.marks import Marks, pick, spread
 from kt_core.importing.maxima import settle_maxima
 from kt_core.importing.people import Person, display_names
 from kt_core.importing.receipt import Receipt
 from kt_core.importing.table import Table
+from kt_core.importing.titles import quiz_name, title_of
 
 
 def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str]) -> Receipt:
@@ -32,11 +33,19 @@ def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str])
     sat = [people[int(place)] for place in present.categories]
     answers.insert(0, "student", present.rename_categories(display_names(sat)))
     quizzes, first = answers.quiz.cat.categories, answers.time.min()
+    named = [quizzes[0]] if marks.quiz is not None and len(quizzes) == 1 else []
+    banners = [cells[0] for row in table.above if len(cells := list(filter(None, row))) == 1]
+    own_sheet = [table.grid.sheet] if len(sheets) > 1 else []
+    title = title_of([*named, *own_sheet, *banners[:1]], table.name)
     return Receipt(
         source=table.name + sheet,
         layout=layout,
         answers=answers,
         people=tuple(sat),
+        absent=_absent(people, sat),
+        questions=_questions(marks, keep, name, answers),
+        title=title.paper,
+        class_name=title.class_name,
         quiz=quizzes[0] if len(quizzes) == 1 else name,
         names_quizzes=marks.quiz is not None and len(quizzes) > 0,
         stamped=marks.time is not None,
@@ -96,8 +105,33 @@ def _answers(table: Table, marks: Marks, keep: np.ndarray, name: str) -> pd.Data
         "quiz": quiz.categorical(),
         "points": pick(marks.points, keep),
         "time": pick(_times(table, marks), keep),
+        "choice": _sparse_column(marks.choice, keep, len(rows)),
+        "class": _sparse_column(None if marks.who.section is None else table.texts(marks.who.section), keep, len(rows)),
     }
     return pd.DataFrame(columns, rows, copy=False)
+
+
+def _sparse_column(texts: Texts | None, keep: np.ndarray, count: int) -> pd.Categorical:
+    if texts is None:
+        return pd.Categorical.from_codes(np.full(count, -1, np.int8), pd.Index([], dtype="str"))
+    return _pick_texts(texts, keep).categorical()
+
+
+def _absent(people: list[Person], sat: list[Person]) -> tuple[Person, ...]:
+    present = set(sat)
+    summaries = {*headings.SUMMARY, *headings.MAXIMUM, *headings.CONCEPT, ""}
+    return tuple(
+        someone for someone in people if someone not in present and headings.key(someone.name) not in summaries
+    )
+
+
+def _questions(marks: Marks, keep: np.ndarray, name: str, answers: pd.DataFrame) -> pd.DataFrame:
+    unknown = Texts.across([""])
+    parts = (marks.question, _quiz(marks, name), marks.key or unknown, marks.vendor_id or unknown)
+    codes, found = combinations(*(Texts(spread(part.codes, keep).T[keep.T], part.values) for part in parts))
+    table = pd.DataFrame([found[code] for code in pd.unique(codes)], columns=["question", "quiz", "key", "vendor_id"])
+    table = table[table.question.isin(answers.question.cat.categories)]
+    return table.groupby(["question", "quiz"], sort=False, as_index=False).max()
 
 
 def _times(table: Table, marks: Marks) -> np.ndarray:

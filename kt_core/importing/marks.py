@@ -2,23 +2,15 @@
 
 import datetime as dt
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from kt_core.classroom import limits
 from kt_core.importing import students
 from kt_core.importing.cells import Texts, number
 from kt_core.importing.table import Table
-
-# What browsers and quiz tools add to a quiz's name when they make a file name of it.
-_FILE_NAME_EXTRAS = re.compile(
-    r"(\.(csv|tsv|txt|xlsx?|xlsm|ods|gz|zip|download)| ?\(\d+(-\d+)?\)|-grades|_scores|"
-    r"( quiz)? student analysis report| - copy)$",
-    re.IGNORECASE,
-)
+from kt_core.importing.titles import quiz_name as quiz_name
 
 
 @dataclass
@@ -36,17 +28,13 @@ class Marks:
     date: dt.date | None = None  # of the whole quiz, where the students have no times of their own
     quiz: Texts | None = None
     one_quiz: bool = True  # without `quiz`: whether the file is a quiz, as opposed to a log of practice
+    choice: Texts | None = None  # blank where the answer was not marked automatically
+    key: Texts | None = None  # the question's right answer
+    vendor_id: Texts | None = None  # the question's
     skills: Texts | None = None
     split_skills: Callable[[str], Sequence[str]] = lambda text: [text]
     total: float = math.nan  # of the maxima, where the file gives only that
     typed_in: Sequence[int] = ()  # the columns of points, if typed by hand: there a mark out of range is a slip
-
-
-def quiz_name(file_name: str) -> str:
-    name = file_name.strip()
-    while (shorter := _FILE_NAME_EXTRAS.sub("", name).strip()) not in (name, ""):
-        name = shorter
-    return name[: limits.NAME_LENGTH - 10] or "Quiz"
 
 
 def spread(values: np.ndarray | float, keep: np.ndarray) -> np.ndarray:

@@ -23,13 +23,20 @@ class Receipt:
 
     `answers` has a row an answer, indexed by its row in the file: student, question and quiz (categories), points,
     maximum, and time (datetime64, in UTC where the file gives a zone; or floats, for a clock with no calendar).
-    Points lie from 0 to the maximum. A plain log has no quiz.
+    Points lie from 0 to the maximum. A plain log has no quiz. `choice` and `class` are categories too, missing where
+    the file does not say.
     """
 
     source: str
     layout: str
     answers: pd.DataFrame
     people: tuple[Person, ...]  # one for each of `answers.student.cat.categories`
+    absent: tuple[Person, ...]  # listed, with no mark anywhere in the file
+    questions: (
+        pd.DataFrame
+    )  # question, quiz, key, vendor_id: a row a question, in the file's order, with "" for unknown
+    title: str  # the paper's own name, without the class, the date or what a download adds
+    class_name: str  # the class that the title, the sheet or the file is named after, or ""
     quiz: str  # the name to offer for the file's quiz, taken from the file's name when nothing in it gives one
     names_quizzes: bool  # whether `answers.quiz` comes from inside the file
     stamped: bool  # whether the times are the students' own, so that they tell one attempt from another
