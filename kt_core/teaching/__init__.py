@@ -1,9 +1,11 @@
 """From mastery to the next lesson: `Standing(room, model.mastery(room))` goes in, and frames come out."""
 
+from kt_core.teaching.choices import wrong_answers
 from kt_core.teaching.concept import blocked_by, concept_questions, concept_summary, spread, trend
 from kt_core.teaching.groups import group_members, group_reasons, make_groups, move_student
 from kt_core.teaching.lesson import changes, most_missed, needs_me, reteach
 from kt_core.teaching.levels import Thresholds, with_levels
+from kt_core.teaching.markbook import scores
 from kt_core.teaching.questions import question_analysis
 from kt_core.teaching.standing import Standing
 from kt_core.teaching.student import answers_on, practice, profile, ready_to_learn, root_gaps, to_check, to_practise
@@ -28,9 +30,11 @@ __all__ = [
     "ready_to_learn",
     "reteach",
     "root_gaps",
+    "scores",
     "spread",
     "to_check",
     "to_practise",
     "trend",
     "with_levels",
+    "wrong_answers",
 ]

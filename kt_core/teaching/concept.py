@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from kt_core.teaching.questions import ratio
+from kt_core.teaching.markbook import ratio
 from kt_core.teaching.roots import dependants
 from kt_core.teaching.standing import Standing
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from kt_core.classroom import Classroom
 from kt_core.errors import DataError
+from kt_core.teaching.wording import ROUNDING_SLACK
 
 NEEDS_HELP, DEVELOPING, SECURE, NOT_ASSESSED = LEVELS = ("Needs help", "Developing", "Secure", "Not assessed")
 SYMBOLS = {NEEDS_HELP: "▼", DEVELOPING: "◆", SECURE: "●", NOT_ASSESSED: "–"}  # a level never rests on colour alone
@@ -33,9 +34,9 @@ class Thresholds:
 
         Masteries are compared as whole percentages, so that two cells that both show 80% have one level.
         """
-        shown = np.rint(np.asarray(mastery) * 100)
-        passed = (shown >= round(self.developing * 100, 6)).astype(np.int8) + (shown >= round(self.secure * 100, 6))
-        return np.where(np.isnan(shown), np.int8(LEVELS.index(NOT_ASSESSED)), passed)
+        values = np.asarray(mastery)
+        passed = (values >= _least_shown_as(self.developing)).astype(np.int8) + (values >= _least_shown_as(self.secure))
+        return np.where(np.isnan(values), np.int8(LEVELS.index(NOT_ASSESSED)), passed)
 
     def levels(self, mastery: ArrayLike) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes(mastery), pd.Index(LEVELS))
@@ -45,6 +46,11 @@ class Thresholds:
 
 
 USUAL = Thresholds()
+
+
+def _least_shown_as(threshold: float) -> np.float64:
+    """The least mastery whose `whole_percent` reaches the threshold."""
+    return (np.ceil(round(threshold * 100, 6)) - 0.5 - ROUNDING_SLACK) / 100
 
 
 def assessed(room: Classroom) -> np.ndarray:

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from kt_core.classroom import Classroom, owners
+from kt_core.teaching.markbook import ratio
 
 CHECK_KEY, CHECK_WORDING = "Check the key", "Check the wording"
 FEWEST_STUDENTS = 8  # below this, a question gets no discrimination and no flag
@@ -39,11 +40,6 @@ def question_analysis(room: Classroom, trusted: Collection[str] = (), whole: Cla
     flagged = table.flag != ""
     table.loc[flagged, "reason"] = [_reason(row) for _, row in table[flagged].iterrows()]
     return table
-
-
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """top / bottom, and NaN where there is nothing to divide by."""
-    return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom > 0)
 
 
 def ease(right: np.ndarray, answers: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def test_a_report_does_not_change_with_another_childs_marks(given):
         for marks in ("0000", "1111")
     ]
     assert texts[0][0].split("Topic by topic")[1] == texts[1][0].split("Topic by topic")[1]
-    assert "1 of 4 right" in texts[0][0]
+    assert "1 of 4 marks" in texts[0][0]
 
 
 def test_thin_evidence_is_no_verdict_in_a_report(given):
@@ -62,7 +62,7 @@ def test_the_longest_of_everything_still_fits_one_page(given):
     (page,), heights = PdfReader(io.BytesIO(pdf)).pages, []
 
     def note(text, place, text_place, *_):
-        if re.search("^. of 4 right|24 other topics|From the teacher", text.strip()):
+        if re.search("^. of 4 marks|24 other topics|From the teacher", text.strip()):
             heights.append(mult(text_place, place)[5])
 
     page.extract_text(visitor_text=note)
@@ -141,7 +141,7 @@ def test_the_workbook_tells_measured_from_inferred_from_not_assessed(given, monk
 def test_an_untagged_undated_class_gets_a_report(stand):
     log = pd.DataFrame({"student": "Ann", "question": list("abcd"), "correct": [1, 1, 1, 0.5]})
     (text,) = pages(Reports(stand(Classroom.from_frames(log))).one("Ann")[0])
-    assert "Based on 4 answers" in text and "3.5 of 4 right" in text and "Untagged" not in text
+    assert "Based on 4 answers" in text and "3.5 of 4 marks" in text and "Untagged" not in text
 
 
 def test_a_report_gives_away_no_question_that_the_student_has_yet_to_meet(stand):
@@ -163,7 +163,7 @@ def test_poor_marks_are_never_a_strength_and_a_weak_topic_is_practised_before_a_
 
 @pytest.mark.parametrize(("right", "words"), [(5.96, "5.96"), (0.04, "0.04"), (2.69, "2.7"), (3.0, "3")])
 def test_part_marks_are_not_rounded_into_whole_answers(right, words):
-    assert marks(right, 6) == f"{words} of 6 right"
+    assert marks(right, 6) == f"{words} of 6 marks"
 
 
 def test_the_workbook_lists_students_by_name_and_says_what_it_rests_on(given):

@@ -1,0 +1,74 @@
+"""What students chose or wrote: how a question's answers split, and the commonest wrong ones."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from kt_core.classroom import Classroom, owners
+from kt_core.classroom.names import fold
+from kt_core.teaching.wording import gave
+
+FEWEST_ALIKE = 2  # students, before a wrong answer is a pattern and not one child's slip
+_IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")  # between digits a space has a meaning: 1 1/2 is not 11/2
+
+
+def wrong_answers(
+    room: Classroom, concept: str | None = None, students: Iterable[str] | None = None, top: int = 3
+) -> pd.DataFrame:
+    """question, quiz, choice, count, answered, students, text: the commonest wrong answers, at most one a question.
+
+    count students gave it, of the `answered` who met the question, and text says so: "19 wrote 3x + 4". It looks at
+    one concept's questions or all, and at the named students or all. Without choices the frame is empty.
+    """
+    keep = np.full(len(room.credit), len(room.choices) > 0)
+    if concept is not None:
+        tagged = owners(room.tag_start)[room.concepts[room.tag_concept] == concept]
+        keep &= np.isin(room.question, tagged)
+    if students is not None:
+        keep &= np.isin(room.student, room.student_codes(students))
+    given = _given(room, keep)
+    table = _tallied(room, given[(given.choice >= 0) & (given.credit == 0)])
+    table = table[table["count"] >= FEWEST_ALIKE].drop_duplicates("question").head(top)
+    return pd.DataFrame(
+        {
+            "question": room.questions[table.question],
+            "quiz": [room.sources[code].quiz for code in table.question],
+            "choice": table.choice.to_numpy(),
+            "count": table["count"].to_numpy(),
+            "answered": given.question.value_counts()[table.question].to_numpy(),
+            "students": table.students.to_numpy(),
+            "text": list(map(gave, table["count"], table.choice)),
+        }
+    )
+
+
+def plainly(choice: str) -> str:
+    """The form in which choices are compared, so that "3x+4" and "3X + 4" are one answer."""
+    return _IDLE_SPACE.sub("", fold(choice))
+
+
+def _given(room: Classroom, keep: np.ndarray) -> pd.DataFrame:
+    """student, question, choice, credit, as codes: each student's last word on each question, among `keep`."""
+    rows = np.flatnonzero(keep)
+    table = pd.DataFrame({name: getattr(room, name)[rows] for name in ("student", "question", "choice", "credit")})
+    return table.drop_duplicates(["student", "question"], keep="last")
+
+
+def _tallied(room: Classroom, given: pd.DataFrame) -> pd.DataFrame:
+    """question, credit, choice, spellings, count, students: a row for each distinct answer, commonest first.
+
+    choice is its commonest spelling. Spellings that were marked differently stay apart, so that the teacher sees it.
+    """
+    written = room.choices[given.choice]
+    given = given.assign(written=written, form=written.map(plainly), name=room.students[given.student])
+    given = given.assign(alike=given.groupby(["question", "choice"]).student.transform("size"))
+    by_answer = given.sort_values("alike", ascending=False, kind="stable").groupby(["question", "form", "credit"])
+    table = by_answer.agg(
+        choice=("written", "first"),
+        count=("student", "size"),
+    )
+    table["spellings"] = [tuple(dict.fromkeys(own)) for _, own in by_answer.written]
+    table["students"] = [tuple(sorted(own)) for _, own in by_answer.name]
+    return table.reset_index().sort_values("count", ascending=False, kind="stable", ignore_index=True)
