@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from kt_core.classroom import Classroom, FilePath
+from kt_core.classroom.background import KnownDifficulty
 from kt_core.errors import DataError
-from kt_core.models import archive
+from kt_core.models import archive, asking
 
 DEVICES = ("auto", "cpu", "cuda")
+CHANGE_COLUMNS = ["class", "concept", "quiz", "time", "change", "doubt", "evidence", "real"]
 
 
 class FitError(RuntimeError):
@@ -109,6 +111,15 @@ class Model(ABC, Generic[S]):
     def _history(self, room: Classroom) -> np.ndarray:
         """[answers + 1, concepts] for a class of one student. The last row is `_mastery`."""
 
+    def _forecast(self, room: Classroom, questions: np.ndarray, time: np.ndarray) -> np.ndarray:
+        """[students, questions]: the chance of each, were it the student's next answer, given at `time` [students]."""
+        following = (asking.with_next_answer(room, question, time) for question in questions)
+        return np.stack([self._predict(asked)[asked.start[1:] - 1] for asked in following], axis=1)
+
+    def _class_steps(self, room: Classroom) -> np.ndarray:
+        """[answers, concepts] for a class of one student: how much of each step of `_history` is the class's."""
+        return np.zeros((len(room.credit), len(room.concepts)))
+
     def fit(self, room: Classroom, progress: Report | None = None) -> Self:
         curve: list[list[float | None]] = []
 
@@ -152,6 +163,26 @@ class Model(ABC, Generic[S]):
             columns[name] = np.full(students * concepts, np.nan, np.float32) if table is None else _flat(table)
         return pd.DataFrame(columns | {"answers": room.tally().ravel()}, copy=False)
 
+    def forecast(self, room: Classroom, questions: pd.DataFrame, when: asking.When = None) -> pd.DataFrame:
+        """student, question, p: each student's chance on each question, were it set at `when`.
+
+        `questions` has question and concept, a row a tag, and optionally quiz. By default, they are set straight
+        after each student's last answer.
+        """
+        self._require_fitted()
+        extended, codes = asking.with_questions(room, questions)
+        time = asking.times(room, when)
+        chances = self._forecast(extended, codes.to_numpy(), time) if len(codes) else np.empty(0)
+        student = np.repeat(np.arange(len(room.students)), len(codes))
+        question = np.tile(np.arange(len(codes)), len(room.students))
+        return pd.DataFrame(
+            {
+                "student": pd.Categorical.from_codes(student, room.students),
+                "question": pd.Categorical.from_codes(question, codes.index),
+                "p": chances.astype(float).ravel(),
+            }
+        )
+
     def history(self, room: Classroom, student: str) -> pd.DataFrame:
         """step, concept, mastery. Step 0 is before any answer, and step n after the nth."""
         path = self._path(room, student)[1]
@@ -161,20 +192,49 @@ class Model(ABC, Generic[S]):
         )
 
     def explain(self, room: Classroom, student: str) -> pd.DataFrame:
-        """concept, start, own, linked, other, mastery: four parts that add up to the mastery.
+        """concept, start, own, linked, other, mastery, with_class. The first four parts add up to the mastery.
 
-        They are where the student started, and what was added or taken away by answers on the concept itself, on its
-        direct prerequisites and dependants, and on all the rest.
+        They are where the student started, and what was added or taken away by answers on the concept itself, by those
+        on its direct prerequisites and dependants, and by all the rest. `with_class` is the part of `other` that is
+        the whole class's movement, and none of the student's own doing.
         """
         alone, path = self._path(room, student)
-        steps = np.diff(path.astype(float), axis=0)
+        with_class = self._class_steps(alone)
+        steps = np.diff(path.astype(float), axis=0) - with_class
         links = nx.to_scipy_sparse_array(room.graph, room.concepts.tolist(), weight=None)
         own = np.zeros(steps.shape, bool)
         own[alone.tagged] = True
         linked = (own @ (links + links.T) > 0) & ~own
-        kinds = {"own": own, "linked": linked, "other": ~(own | linked)}
-        parts = {kind: steps.sum(0, where=chosen) for kind, chosen in kinds.items()}
-        return pd.DataFrame({"concept": room.concepts, "start": path[0], **parts, "mastery": path[-1]})
+        return pd.DataFrame(
+            {
+                "concept": room.concepts,
+                "start": path[0],
+                "own": steps.sum(0, where=own),
+                "linked": steps.sum(0, where=linked),
+                "other": steps.sum(0, where=~(own | linked)) + with_class.sum(0),
+                "mastery": path[-1],
+                "with_class": with_class.sum(0),
+            }
+        )
+
+    def changes(self, room: Classroom) -> pd.DataFrame:
+        """How each class moved on each concept, from one sitting to the next. Empty if the model follows no class.
+
+        class, concept, quiz, time, then `change` in mastery with its `doubt` (a standard deviation), the strongest
+        `evidence` that there is for it, and whether it is `real`.
+        """
+        self._require_fitted()
+        return pd.DataFrame(columns=CHANGE_COLUMNS)
+
+    def parameters(self) -> dict[str, pd.DataFrame]:
+        """What the fit has learnt, as tables by name. They differ from model to model."""
+        self._require_fitted()
+        return {}
+
+    def difficulties(self) -> dict[tuple[str, str], KnownDifficulty]:
+        """What may be kept of each question when its classes are erased, by `Question.key`."""
+        self._require_fitted()
+        return {}
 
     def save(self, path: FilePath | BinaryIO) -> None:
         self._require_fitted()

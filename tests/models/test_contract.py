@@ -87,6 +87,32 @@ def test_the_explanation_adds_up(model):
     )
 
 
+@pytest.mark.parametrize("days", [None, 30])
+@pytest.mark.parametrize(
+    ("question", "concepts"),
+    [("Exercise 30", None), ("Unseen", ["Concept 2"]), ("Unseen", ["Concept 1", "Concept 5"]), ("Unseen", ["Knots"])],
+)
+def test_a_forecast_is_what_predict_gives_if_the_question_comes_next(model, question, concepts, days):
+    log = MADE.responses.astype({"student": str, "question": str}).query("student < 'Student 05'")
+    when = days and log.time.max() + pd.Timedelta(days=days)
+    asked = pd.DataFrame({"question": question, "concept": concepts or [None]})
+    following = log.groupby("student", as_index=False).time.max().assign(question=question, correct=1.0)
+    following = following.assign(time=when or following.time + pd.Timedelta("1us"), quiz="Quiz 3")
+    then = model.predict(room_of(pd.concat([log, following]), pd.concat([MADE.qmatrix, asked])))
+    forecast = model.forecast(room_of(log), asked, when)
+    assert forecast.columns.tolist() == ["student", "question", "p"]
+    expected = then.groupby("student").p.last()[forecast.student]
+    np.testing.assert_allclose(forecast.p, expected, atol=1e-5)
+
+
+def test_a_forecast_refuses_what_it_cannot_place(model):
+    with pytest.raises(DataError, match="Unseen.* has no concept"):
+        model.forecast(NEW, pd.DataFrame({"question": ["Unseen"], "concept": [None]}))
+    with pytest.raises(DataError, match="Give a date"):
+        model.forecast(NEW, NEW.qmatrix(), when=3)
+    assert model.forecast(NEW, NEW.qmatrix().head(0)).empty
+
+
 def test_names_are_matched_and_not_their_order(model):
     shuffled = room_of(MADE.responses.sort_values("student", ascending=False, kind="stable"), MADE.qmatrix[::-1])
     first, second = (model.mastery(room).astype({"student": str, "concept": str}) for room in (MADE.room, shuffled))
