@@ -106,7 +106,7 @@ def test_a_forecast_is_what_predict_gives_if_the_question_comes_next(model, ques
 
 
 def test_a_forecast_refuses_what_it_cannot_place(model):
-    with pytest.raises(DataError, match="Unseen.* has no concept"):
+    with pytest.raises(DataError, match="is new, and has no concept"):
         model.forecast(NEW, pd.DataFrame({"question": ["Unseen"], "concept": [None]}))
     with pytest.raises(DataError, match="Give a date"):
         model.forecast(NEW, NEW.qmatrix(), when=3)
