@@ -1,0 +1,1 @@
+"""The sample course: two invented classes and a simulated term of fractions."""
