@@ -25,3 +25,13 @@ def test_the_shipped_sample_is_what_the_generator_makes():
     shipped, made = pd.read_csv(ASSETS / "sample" / "responses.csv"), sample_class().responses
     columns = ["student", "question", "correct"]
     assert shipped[columns].to_numpy().tolist() == made[columns].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("learner", ["on-off", "curves"])
+def test_classes_sit_the_same_papers_for_marks_that_follow_the_true_chances(learner):
+    shape = {"students": 600, "classes": 3, "questions": 24, "quizzes": 1, "maxima": (1, 4), "learner": learner}
+    made = simulate(Course(**shape, paper_spread=1.0))
+    log = made.responses
+    assert log.groupby("class").student.nunique().tolist() == [200] * 3
+    assert sorted(log.maximum.unique()) == [1, 4] and (log.points == log.correct * log.maximum).all()
+    assert (log.groupby("question").correct.mean() - made.chances.mean()).abs().max() < 0.06
