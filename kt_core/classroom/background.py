@@ -14,6 +14,7 @@ class Lesson(NamedTuple):
     day: date
     concept: str
     students: tuple[str, ...]
+    earlier: tuple[str, ...] = ()  # quizzes that came before it, whatever their dates say
 
 
 class KnownDifficulty(NamedTuple):

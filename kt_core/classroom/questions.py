@@ -16,11 +16,14 @@ class Question:
 
     label: str
     quiz: str = ""
+    apart: bool = field(default=False, repr=False)  # whether another quiz has a different question with this label
+    text: str = field(default="", repr=False, compare=False)  # its wording, where the label is not that
+    right_answer: str = field(default="", repr=False, compare=False)
 
     @property
     def key(self) -> tuple[str, str]:
         """Its identity in any class: a bare number means nothing without its quiz."""
-        return (self.quiz if self.quiz and question_number(self.label) else "", self.label)
+        return (self.quiz if self.quiz and (self.apart or question_number(self.label)) else "", self.label)
 
 
 def identify(responses: pd.DataFrame) -> tuple[np.ndarray, list[Question]]:

@@ -17,7 +17,7 @@ import pandas as pd
 from kt_core.classroom import frames, limits, questions
 from kt_core.classroom.background import Background
 from kt_core.classroom.graph import prerequisite_order
-from kt_core.classroom.runs import offsets, owners, ranges
+from kt_core.classroom.runs import compact, offsets, owners, ranges, repeated, take
 from kt_core.errors import DataError, excerpt, listed
 
 if TYPE_CHECKING:
@@ -133,8 +133,8 @@ class Classroom:
         start = offsets(np.bincount(student))
         points = answers.points.to_numpy()[order]
         has_points = "maximum" in answers
-        maximum = _take(_compact(answers.maximum.to_numpy()), order) if has_points else _repeated(1.0, len(order))
-        sat_in = _take(sat_in, order)
+        maximum = take(compact(answers.maximum.to_numpy()), order) if has_points else repeated(1.0, len(order))
+        sat_in = take(sat_in, order)
         return cls(
             students=students,
             questions=pd.Index(names, dtype="str"),
@@ -148,7 +148,7 @@ class Classroom:
             credit=points if (maximum == 1).all() else np.minimum(points / maximum, 1),
             points=points,
             maximum=maximum,
-            choice=_take(choice, order),
+            choice=take(choice, order),
             sat_in=sat_in,
             student_class=sat_in[start[1:] - 1],
             quiz=quiz[order],
@@ -321,31 +321,18 @@ class Classroom:
             students=self.students[students],
             student_class=self.student_class[students],
             start=offsets(count),
-            **{name: _take(getattr(self, name), rows) for name in _PER_ANSWER},  # type: ignore[arg-type]
+            **{name: take(getattr(self, name), rows) for name in _PER_ANSWER},  # type: ignore[arg-type]
         )
         # Training takes thousands of subsets, which all have the same edges.
         part.__dict__["edges"] = self.edges
         return part
 
 
-def _repeated(value: float | np.generic, count: int) -> np.ndarray:
-    """One value for every answer, in the memory of one."""
-    return np.broadcast_to(value, count)
-
-
-def _compact(values: np.ndarray) -> np.ndarray:
-    return _repeated(values[0], len(values)) if (values == values[0]).all() else values
-
-
-def _take(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return _repeated(values[0], len(rows)) if values.strides == (0,) and len(values) else values[rows]
-
-
 def _numbered(column: pd.Series, blank: str | None = None) -> tuple[np.ndarray, pd.Index]:
     """Codes for a categorical column, in the order of first appearance. A blank is -1, unless it is given a name."""
     codes, names = pd.factorize(column, use_na_sentinel=blank is None)
     index = pd.Index(names, dtype="str")
-    return _compact(codes.astype(np.int32)), index if blank is None else index.fillna(blank)
+    return compact(codes.astype(np.int32)), index if blank is None else index.fillna(blank)
 
 
 def _clean(
