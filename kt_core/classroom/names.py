@@ -16,12 +16,23 @@ _NUMBERED = re.compile(
     r"(?:题|題|問|번|feladat|kérdés|soru|uzdevums|užduotis)?"
 )
 _TYPOGRAPHY = str.maketrans("’‘“”–—−", "''\"\"---")  # what a word processor puts in place of the typed mark
+# Letters that Unicode does not take apart into a base and an accent.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @lru_cache(1 << 15)
 def fold(name: str) -> str:
     """The form in which names are compared: one case, single spaces, plain quotes and dashes."""
     return " ".join(unicodedata.normalize("NFC", name).translate(_TYPOGRAPHY).casefold().split())
+
+
+def unaccented(text: str) -> str:
+    """`fold`, and with no accents."""
+    text = fold(text)
+    if text.isascii():
+        return text
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).translate(_PLAIN_LETTERS)
 
 
 @lru_cache(1 << 15)
