@@ -11,8 +11,8 @@ import pandas as pd
 
 from benchmarks.public_data import FIVE, parser, published_split, show
 from kt_core import MODELS, Classroom, create_model
+from kt_core.evaluation.baselines import PercentCorrect
 from kt_core.evaluation.metrics import against, auc
-from kt_core.evaluation.percent import PercentCorrect
 from kt_core.models import Model
 from kt_core.simulation import Course, simulate
 

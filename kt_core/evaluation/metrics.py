@@ -18,8 +18,10 @@ METRICS = {
     "against": ("Mastery moves against the answer", False),
     "seconds": ("Seconds to fit", False),
 }
+QUIZ_METRICS = {"skill": ("Skill over a running average", True)} | METRICS
 BINS = 10
-STUDENTS_FOLLOWED, ANSWERS_FOLLOWED = 10, 200  # for `against`
+STUDENTS_FOLLOWED = 10  # for `against`
+ANSWERS_FOLLOWED = 200
 
 
 def scores(credit: np.ndarray, p: np.ndarray, on_new_concept: np.ndarray) -> dict[str, float]:
@@ -34,6 +36,11 @@ def scores(credit: np.ndarray, p: np.ndarray, on_new_concept: np.ndarray) -> dic
         "calibration": np.abs(predicted - observed).mean(),
         "new_concept_auc": auc(right[on_new_concept], p[on_new_concept]),
     }
+
+
+def skill(credit: np.ndarray, p: np.ndarray, baseline: np.ndarray) -> float:
+    """The share of the baseline's squared error that `p` saves."""
+    return float(1 - ((p - credit) ** 2).sum() / ((baseline - credit) ** 2).sum())
 
 
 def auc(right: np.ndarray, p: np.ndarray) -> float:

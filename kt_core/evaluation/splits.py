@@ -8,12 +8,15 @@ import pandas as pd
 
 from kt_core.classroom import Classroom
 from kt_core.errors import DataError, excerpt, listed
+from kt_core.evaluation.folds import Folds, fixed_rounds
 from kt_core.evaluation.metrics import on_new_concept
 from kt_core.models import Model
 
 PROTOCOLS = {"students": "New students", "quizzes": "The next quiz"}
-TRAINING_SHARE, VALIDATION_SHARE = 0.7, 0.1  # a model gets both parts, and holds out its own validation students
-FEWEST_STUDENTS, FEWEST_ANSWERS = 5, 10
+TRAINING_SHARE = 0.7
+VALIDATION_SHARE = 0.1  # a model gets both parts, and holds out its own validation students
+FEWEST_STUDENTS = 5
+FEWEST_ANSWERS = 10
 
 
 @dataclass(frozen=True)
@@ -28,22 +31,36 @@ class Split:
         return replace(self, training=self.training.with_prerequisites(edges), test=self.test.with_prerequisites(edges))
 
     def forecast(self, model: Model) -> np.ndarray:
+        """[test answers]"""
+        test = self.test
         if not self.frozen:
-            return model.predict(self.test).p.to_numpy()
-        mastery = model.mastery(self.training).mastery.to_numpy().reshape(len(self.training.students), -1)
-        answer, concept = self.test.tagged
-        student = self.training.student_codes(self.test.students)[self.test.student[answer]]
-        return np.bincount(answer, mastery[student, concept]) / np.bincount(answer)
+            return model.predict(test).p.to_numpy()
+        question, asked = pd.factorize(test.question)
+        questions = pd.DataFrame({"question": test.questions[asked], "concept": None})
+        when = pd.Series(test.time).dropna().quantile(0.5, "lower")
+        chances = model.forecast(self.training, questions, None if pd.isna(when) else when).p.to_numpy()
+        student = self.training.student_codes(test.students)[test.student]
+        return chances.reshape(-1, len(asked))[student, question]
 
 
-def splits(room: Classroom, protocol: str, repeats: int, seed: int, share: float = TRAINING_SHARE) -> Iterator[Split]:
+def splits(
+    room: Classroom, protocol: str, repeats: int, seed: int, share: float = TRAINING_SHARE, folds: Folds | None = None
+) -> Iterator[Split]:
     """Those that can be judged. If none can, a `DataError` says why."""
     if protocol not in PROTOCOLS:
         raise DataError(f"There is no protocol called {excerpt(protocol)}. The protocols are {listed(PROTOCOLS)}.")
     if repeats < 1 or seed < 0:
         raise DataError("repeats must be at least 1, and seed at least 0.")
+    made: Iterator[Split]
+    if protocol == "students":
+        rounds = _random_rounds(room, repeats, seed, share) if folds is None else fixed_rounds(room, folds)
+        made = (_by_student(room, repeat, *students) for repeat, students in enumerate(rounds))
+    elif folds is None:
+        made = _by_quiz(room, repeats)
+    else:
+        raise DataError('Folds divide the students, so they need the protocol "students".')
     judged = False
-    for split in _by_student(room, repeats, seed, share) if protocol == "students" else _by_quiz(room, repeats):
+    for split in made:
         if len(split.test.credit) >= FEWEST_ANSWERS and split.test.right.any() and not split.test.right.all():
             judged = True
             yield split
@@ -54,20 +71,24 @@ def splits(room: Classroom, protocol: str, repeats: int, seed: int, share: float
         )
 
 
-def _by_student(room: Classroom, repeats: int, seed: int, share: float) -> Iterator[Split]:
-    """The PDKT-C paper's: each answer of a held-out student is predicted from their earlier ones."""
+def _random_rounds(room: Classroom, repeats: int, seed: int, share: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     size = len(room.students)
     if size < FEWEST_STUDENTS:
         raise DataError(f"There is too little to judge the models by: it takes at least {FEWEST_STUDENTS} students.")
     cut = min(size - 1, round(size * (share + VALIDATION_SHARE)))
     for repeat in range(repeats):
         order = np.random.default_rng([seed, repeat]).permutation(size)
-        test = room.of_students(order[cut:])
-        yield Split(repeat, room.of_students(order[:cut]), test, on_new_concept(test), frozen=False)
+        yield order[:cut], order[cut:]
+
+
+def _by_student(room: Classroom, repeat: int, training: np.ndarray, held_out: np.ndarray) -> Split:
+    """The PDKT-C paper's: each answer of a held-out student is predicted from their earlier ones."""
+    test = room.of_students(held_out)
+    return Split(repeat, room.of_students(training), test, on_new_concept(test), frozen=False)
 
 
 def _by_quiz(room: Classroom, repeats: int) -> Iterator[Split]:
-    """A teacher's: each of the latest quizzes is forecast from the mastery that the page would have shown before it."""
+    """A teacher's: each of the latest quizzes is forecast from the answers given before it."""
     quiz, moment = _quiz_ranks(room)
     if quiz.max() < 1:
         raise DataError(

@@ -12,12 +12,17 @@ import pandas as pd
 
 from kt_core.classroom import Classroom
 from kt_core.evaluation import metrics
-from kt_core.evaluation.percent import PercentCorrect
+from kt_core.evaluation.baselines import BASELINES, RunningAverage
+from kt_core.evaluation.folds import Folds
 from kt_core.evaluation.splits import TRAINING_SHARE, Split, splits
 from kt_core.models import TITLES, Model, Progress, create_model
 
-ROW_TITLES = TITLES | {PercentCorrect.name: "Percent correct"}
 ModelSettings = Mapping[str, Mapping[str, Any]]  # by model name
+
+
+def title_of(model: str) -> str:
+    """A row's name on a page. Saved results may name a model that has since been uninstalled."""
+    return BASELINES[model].title if model in BASELINES else TITLES.get(model, model)
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,11 @@ class Variant:
     regraph: Callable[[Classroom, np.random.Generator], pd.DataFrame] | None = None  # other prerequisites to use
 
     def create(self, seed: int) -> Model:
-        return (
-            PercentCorrect()
-            if self.model == PercentCorrect.name
-            else create_model(self.model, **{**self.settings, "seed": seed})
-        )
+        """`seed` is added to the one in the settings, so that each round still has its own."""
+        if self.model in BASELINES:
+            return BASELINES[self.model]()
+        own_seed = create_model(self.model, **self.settings).settings.seed
+        return create_model(self.model, **{**self.settings, "seed": own_seed + seed})
 
 
 @dataclass(frozen=True)
@@ -59,10 +64,11 @@ def run(
     seed: int = 0,
     progress: Callable[[Progress], object] | None = None,
     on_repeat: Callable[[Results], object] | None = None,
+    folds: Folds | None = None,
 ) -> Results:
     """All variants meet the same splits, so their scores pair up by repeat. `progress` cancels by raising."""
     shares = list(dict.fromkeys(variant.share for variant in plan))
-    rounds = list(zip(*(splits(room, protocol, repeats, seed, share) for share in shares), strict=False))
+    rounds = list(zip(*(splits(room, protocol, repeats, seed, share, folds) for share in shares), strict=False))
     rows: list[dict[str, Any]] = []
     curves: list[pd.DataFrame] = []
 
@@ -72,7 +78,7 @@ def run(
 
     for number, by_share in enumerate(rounds, 1):
         for variant in plan:
-            stage = f"{ROW_TITLES.get(variant.model)}, round {number} of {len(rounds)}"
+            stage = f"{title_of(variant.model)}, round {number} of {len(rounds)}"
             row, drawn = _trial(variant, by_share[shares.index(variant.share)], seed, partial(report, stage))
             rows.append(row)
             curves.append(drawn)
@@ -87,12 +93,17 @@ def _trial(
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     if variant.regraph is not None:
         split = split.with_prerequisites(variant.regraph(split.training, np.random.default_rng([seed, split.repeat])))
-    model, began = variant.create(seed + split.repeat), time.perf_counter()
+    model = variant.create(seed + split.repeat)
+    began = time.perf_counter()
     model.fit(split.training, report)
-    seconds, credit, p = time.perf_counter() - began, split.test.credit, split.forecast(model)
+    seconds = time.perf_counter() - began
+    credit = split.test.credit
+    p = split.forecast(model)
     name = {"model": variant.model, **variant.labels, "repeat": split.repeat}
     row = name | metrics.scores(credit, p, split.new_concept)
     row |= {"against": metrics.against(model, split.test), "seconds": seconds, "answers": len(credit)}
+    if split.frozen:
+        row["skill"] = metrics.skill(credit, p, split.forecast(RunningAverage().fit(split.training)))
     points = {"roc": metrics.roc_curve(credit, p), "calibration": metrics.calibration_curve(credit, p)}
     points |= {
         part: (model.curve.epoch.to_numpy(), model.curve[f"{part}_loss"].to_numpy())

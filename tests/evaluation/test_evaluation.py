@@ -19,8 +19,8 @@ from kt_core.evaluation import (
     sweep_plan,
     verdict,
 )
+from kt_core.evaluation.baselines import PercentCorrect
 from kt_core.evaluation.metrics import METRICS, against, on_new_concept, scores
-from kt_core.evaluation.percent import PercentCorrect
 from kt_core.evaluation.splits import splits
 from kt_core.simulation import Course, simulate
 
@@ -98,7 +98,7 @@ def test_compare_gives_a_row_for_each_model_and_repeat_and_the_same_rows_again()
     table, again = (compare(ROOM, repeats=2, settings=QUICK) for _ in range(2))
     assert len(table) == 12 and set(METRICS) < set(table) and table.notna().all(axis=None)
     pd.testing.assert_frame_equal(table.drop(columns="seconds"), again.drop(columns="seconds"))
-    assert compare(ROOM, ["bkt"], "quizzes").model.tolist() == ["bkt", "percent"] * 3
+    assert compare(ROOM, ["bkt"], "quizzes").model.tolist() == ["bkt", "percent", "average"] * 3
 
 
 def test_results_arrive_repeat_by_repeat_and_survive_storage():
@@ -174,3 +174,76 @@ def test_a_graph_gets_no_credit_for_what_a_shuffled_one_does_too():
     ):
         table = table_of(none=base, given=base * 1.07, shuffled=shuffled).rename(columns={"model": "value"})
         assert words in graph_verdict(table.assign(model="pdktc"))
+
+
+def test_a_model_is_never_called_worse_while_one_with_a_lower_mean_is_not():
+    table = table_of(bkt=[0.80, 0.82], dkt=[0.70, 0.721], pdktc=[0.45, 0.67])
+    assert verdict(table, "students", 28) == (
+        "BKT has the best mean. DKT and PDKT-C score lower, "
+        "but there are too few rounds to tell whether that is chance."
+    )
+
+
+def test_a_large_difference_in_few_rounds_is_not_called_about_as_well():
+    table = table_of(none=[0.5, 0.5], given=[0.65, 0.85], shuffled=[0.5, 0.5]).rename(columns={"model": "value"})
+    said = graph_verdict(table.assign(model="pdktc"))
+    assert "too few rounds to tell" in said and "about as well" not in said and "+0.250" in said
+
+
+def test_a_seed_in_the_settings_is_used():
+    def losses(seed):
+        return compare(ROOM, ["dkt"], repeats=2, settings={"dkt": QUICK["dkt"] | seed}).log_loss.tolist()
+
+    assert losses({}) == losses({"seed": 0}) != losses({"seed": 7})
+
+
+def test_the_next_quiz_is_scored_by_the_forecast_against_a_running_average():
+    log = MADE.responses.astype({"student": str, "question": str})
+    past, last = log[log.quiz != "Quiz 4"], log[log.quiz == "Quiz 4"]
+    before = Classroom.from_frames(past, MADE.qmatrix, MADE.prerequisites)
+    asked = MADE.qmatrix[MADE.qmatrix.question.isin(last.question)]
+    forecast = create_model("logistic").fit(before).forecast(before, asked, last.time.iloc[0])
+    p = last.merge(forecast.astype({"student": str, "question": str})).p.to_numpy()
+    own = past.groupby("student").correct.agg(["sum", "size"])
+    running = last.student.map((own["sum"] + 15 * past.correct.mean()) / (own["size"] + 15))
+    skill = compare(ROOM, ["logistic"], "quizzes", repeats=1).set_index("model").skill
+    assert skill["average"] == 0
+    assert skill["logistic"] == pytest.approx(
+        1 - oracle.mean_squared_error(last.correct, p) / oracle.mean_squared_error(last.correct, running), abs=1e-4
+    )
+
+
+def held_out(folds):
+    made = splits(ROOM, "students", 10, 0, folds=folds)
+    return [(set(split.training.students), set(split.test.students)) for split in made]
+
+
+def test_each_fixed_fold_is_tested_in_turn():
+    folds = {name: place % 3 for place, name in enumerate(ROOM.students)}
+    thirds = [set(ROOM.students[first::3]) for first in range(3)]
+    assert held_out(folds) == held_out(pd.Series(folds)) == [(set(folds) - third, third) for third in thirds]
+    assert compare(ROOM, ["bkt"], folds=folds).repeat.tolist() == [0, 1, 2]
+
+
+def test_pykts_folds_test_every_round_on_fold_minus_one():
+    table = pd.DataFrame({"fold": np.repeat([0, 1, 2, -1], 5), "uid": ROOM.students, "responses": "1,0"})
+    first, second, third, test = (set(students) for students in np.split(ROOM.students.to_numpy(), 4))
+    assert held_out(pd.concat([table, table])) == [
+        (second | third, test),
+        (first | third, test),
+        (first | second, test),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("folds", "message"),
+    [
+        ({"Student 01": 0}, "no fold for 19 students"),
+        (dict.fromkeys(ROOM.students, 0), "all in one fold"),
+        (pd.DataFrame({"student": ["Student 01"] * 2, "fold": [0, 1]}), "in two folds"),
+        (pd.DataFrame({"student": ["Student 01"]}), 'no "fold" column'),
+    ],
+)
+def test_folds_that_do_not_divide_the_class_are_refused(folds, message):
+    with pytest.raises(DataError, match=message):
+        compare(ROOM, ["bkt"], folds=folds)

@@ -1,75 +1,120 @@
-"""Comparisons and sweeps as background jobs, whose results are kept until the data or the settings change."""
+"""Comparisons and sweeps as background jobs. A course has one of each: the one that is running, or else the last."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
-import streamlit as st
-
+from kt_core import evaluation
 from kt_core.dashboard.state import training
 from kt_core.dashboard.state.jobs import Job
 from kt_core.dashboard.state.view import ClassView
-from kt_core.dashboard.widgets import parts
-from kt_core.errors import DataError
-from kt_core.evaluation import Results, run
+from kt_core.dashboard.state.workspace import Workspace
+from kt_core.errors import DataError, counted, listed
 from kt_core.evaluation.splits import splits
-from kt_core.evaluation.trials import ModelSettings, Variant
+from kt_core.evaluation.trials import ModelSettings, title_of
 from kt_core.models import MODELS
+
+Kind = Literal["comparison", "sweep"]
 
 
 @dataclass(frozen=True)
-class Experiment:
-    view: ClassView
-    title: str
-    choices: tuple[object, ...]  # with the protocol and repeats, all that the user chose
-    plan: Callable[[ModelSettings], list[Variant]]
-    protocol: str
-    repeats: int
+class Choices:
+    """All that the user chose: the models of a comparison, or what a sweep varies."""
 
-    def results(self, button: str) -> Results | None:
-        """Draws the start button or the progress, and returns the results so far."""
-        space = self.view.workspace
-        settings = {name: training.settings(space.id, name) for name in MODELS}
-        key = json.dumps([space.room.fingerprint, self.choices, self.protocol, self.repeats, settings], sort_keys=True)
-        job = self.view.job(key)
-        if job is None:
-            saved = space.store.result(space.id, self._slot)
-            if saved is not None and saved.key == key:
-                return self.view.cached(key, lambda: Results.from_bytes(saved.content))
-            if (obstacle := self.view.cached(("judgeable", self.protocol), self._obstacle)) is not None:
-                st.info(parts.escape(obstacle), icon=":material/info:")
-                return None
-            if not st.button(button, type="primary", icon=":material/play_arrow:"):
-                return None
-            job = self.view.start(key, lambda job: self._work(job, key, settings))
-        if parts.progress(job, self.title, self._slot.replace(":", "-")):
-            return job.result
-        if job.partial is not None:
-            st.caption(f":orange-badge[Unfinished] After {job.partial.scores.repeat.nunique()} of the rounds.")
-        return job.partial
+    rounds: int
+    protocol: str = "students"
+    models: tuple[str, ...] = ()
+    sweep: str = ""
 
     @property
-    def _slot(self) -> str:
-        return f"experiment:{self.choices[0]}:{self.protocol}"
+    def kind(self) -> Kind:
+        return "sweep" if self.sweep else "comparison"
 
-    def _obstacle(self) -> str | None:
+    def __str__(self) -> str:
+        subject = evaluation.SWEEPS[self.sweep] if self.sweep else listed(map(title_of, self.models))
+        return f"{subject} · {evaluation.PROTOCOLS[self.protocol]} · {counted(self.rounds, 'round')}"
+
+
+class Outcome(NamedTuple):
+    choices: Choices
+    results: evaluation.Results
+    finished: bool
+    current: bool  # whether the answers and the settings are still those that it ran on
+
+
+_started: WeakKeyDictionary[Job, tuple[Choices, str]] = WeakKeyDictionary()
+
+
+def start(view: ClassView, choices: Choices) -> None:
+    """Takes the place of any other of its kind."""
+    space = view.workspace
+    settings = _settings(view)
+    basis = _basis(view)
+    job = space.start(choices.kind, partial(_work, space, choices, settings, basis), (choices, basis))
+    _started[job] = choices, basis
+    job.retry()
+
+
+def unfinished(view: ClassView, kind: Kind) -> tuple[Choices, Job] | None:
+    """One that is running, has failed or was cancelled."""
+    job = view.job(kind)
+    return (_started[job][0], job) if job is not None and job in _started and job.result is None else None
+
+
+def latest(view: ClassView, kind: Kind) -> Outcome | None:
+    job = view.job(kind)
+    if job is not None and job in _started and (results := job.result or job.partial):
+        choices, basis = _started[job]
+        return Outcome(choices, results, job.result is not None, basis == _basis(view))
+    if (saved := view.workspace.store.result(view.workspace.id, _slot(kind))) is None:
+        return None
+    chosen, basis = json.loads(saved.key)
+    results = view.cached(saved.key, lambda: evaluation.Results.from_bytes(saved.content))
+    return Outcome(Choices(**chosen | {"models": tuple(chosen["models"])}), results, True, basis == _basis(view))
+
+
+def obstacle(view: ClassView, protocol: str) -> str | None:
+    """Why the models cannot be judged in this way, if they cannot."""
+
+    def find() -> str | None:
         try:
-            next(splits(self.view.workspace.room, self.protocol, 10, 0))
+            next(splits(view.workspace.room, protocol, repeats=10, seed=0))
         except DataError as error:
             return str(error)
         return None
 
-    def _work(self, job: Job, key: str, settings: ModelSettings) -> Results:
-        space = self.view.workspace
-        with training.loading:
-            plan = self.plan(settings)
-        results = run(
-            space.room,
-            plan,
-            self.protocol,
-            self.repeats,
-            progress=lambda step: job.report(step.fraction, step.stage),
-            on_repeat=lambda so_far: setattr(job, "partial", so_far),
-        )
-        space.store.save_result(space.id, self._slot, key, results.to_bytes(), space.revision)
-        return results
+    return view.cached(("obstacle", protocol), find)
+
+
+def _settings(view: ClassView) -> ModelSettings:
+    return {name: training.settings(view.id, name) for name in MODELS}
+
+
+def _basis(view: ClassView) -> str:
+    changed = {name: values for name, values in _settings(view).items() if values}
+    return json.dumps([view.workspace.room.fingerprint, changed], sort_keys=True)
+
+
+def _slot(kind: Kind) -> str:
+    return f"experiment:{kind}"
+
+
+def _work(space: Workspace, choices: Choices, settings: ModelSettings, basis: str, job: Job) -> evaluation.Results:
+    with training.loading:
+        if choices.sweep:
+            plan = evaluation.sweep_plan(space.room, choices.sweep, settings)
+        else:
+            plan = evaluation.comparison_plan(choices.models, choices.protocol, settings)
+    results = evaluation.run(
+        space.room,
+        plan,
+        choices.protocol,
+        choices.rounds,
+        progress=lambda step: job.report(step.fraction, step.stage),
+        on_repeat=lambda so_far: setattr(job, "partial", so_far),
+    )
+    key = json.dumps([asdict(choices), basis])
+    space.store.save_result(space.id, _slot(choices.kind), key, results.to_bytes(), space.revision)
+    return results
