@@ -8,10 +8,19 @@ from kt_core.errors import DataError
 if TYPE_CHECKING:
     from kt_core.classroom import Classroom
     from kt_core.evaluation import compare
-    from kt_core.models import MODELS, create_model, load_model
+    from kt_core.models import MODELS, create_model, load_model, register_model
     from kt_core.prerequisites import suggest_prerequisites
 
-__all__ = ["MODELS", "Classroom", "DataError", "compare", "create_model", "load_model", "suggest_prerequisites"]
+__all__ = [
+    "MODELS",
+    "Classroom",
+    "DataError",
+    "compare",
+    "create_model",
+    "load_model",
+    "register_model",
+    "suggest_prerequisites",
+]
 
 # Loaded on use, so that the dashboard can serve its first screen's scripts while pandas is still loading.
 _MODULES = {
@@ -20,6 +29,7 @@ _MODULES = {
     "compare": "evaluation",
     "create_model": "models",
     "load_model": "models",
+    "register_model": "models",
     "suggest_prerequisites": "prerequisites",
 }
 
