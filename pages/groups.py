@@ -8,7 +8,7 @@ from kt_core.dashboard.state import group_plan, links
 from kt_core.dashboard.widgets import evidence, page, parts
 from kt_core.dashboard.widgets.evidence import advice
 from kt_core.errors import DataError, counted
-from kt_core.teaching.groups import NO_GROUP, USUAL_SIZE, group_title
+from kt_core.teaching.groups import MOST_GROUPS, NO_GROUP, group_title
 from kt_core.views.charts import shorten
 from kt_core.views.report import MOST_PRINTED, groups_pdf
 
@@ -23,9 +23,9 @@ bar = st.container(horizontal=True, vertical_alignment="center")
 with bar:
     if groups is None:
         by = st.segmented_control(
-            "Group by", [BY_SIZE, BY_NUMBER], default=BY_SIZE, required=True, label_visibility="collapsed"
+            "Group by", [BY_SIZE, BY_NUMBER], default=BY_NUMBER, required=True, label_visibility="collapsed"
         )
-        count = st.number_input(by, 1, 1000, USUAL_SIZE, label_visibility="collapsed", width=130)
+        count = st.number_input(by, 1, 1000, MOST_GROUPS, label_visibility="collapsed", width=130)
         choice = (count, None) if by == BY_SIZE else (None, count)
         groups = group_plan.numbered_apart(view, advice(view, teaching.make_groups, *choice))
         if (groups.group == NO_GROUP).all():
@@ -91,5 +91,5 @@ for group in reasons[reasons.group == NO_GROUP].itertuples():
 if standing.untagged.any():
     links.to("tags", "Tag questions with concepts, to group by what students lack and not by quiz")
 with st.expander("The evidence for each student", expanded=len(reasons) > MOST_CARDS):
-    columns = ["student", "group", "concept", "right", "answers", "firm", "own_gap"]
+    columns = ["student", "group", "concept", "points", "maximum", "firm", "own_gap"]
     evidence.table(members[columns], "groups", rows=10)

@@ -1,9 +1,10 @@
 """From mastery to the next lesson: `Standing(room, model.mastery(room))` goes in, and frames come out."""
 
+from kt_core.teaching.change import changes
 from kt_core.teaching.choices import wrong_answers
 from kt_core.teaching.concept import blocked_by, concept_questions, concept_summary, spread, trend
 from kt_core.teaching.groups import group_members, group_reasons, make_groups, move_student
-from kt_core.teaching.lesson import changes, most_missed, needs_me, reteach
+from kt_core.teaching.lesson import most_missed, needs_me, reteach
 from kt_core.teaching.levels import Thresholds, with_levels
 from kt_core.teaching.markbook import scores
 from kt_core.teaching.questions import question_analysis

@@ -7,31 +7,39 @@ import numpy as np
 import pandas as pd
 
 from kt_core.errors import DataError
-from kt_core.teaching.standing import Standing
+from kt_core.teaching.standing import EVIDENCE, Standing
+from kt_core.teaching.wording import marks
 
-USUAL_SIZE = 5
+FEWEST_GROUPS = 3
+MOST_GROUPS = 4  # that one teacher can get round in a lesson
 NO_GROUP = 0
 
 
-def make_groups(standing: Standing, size: int | None = None, number: int | None = None) -> pd.DataFrame:
-    """student, group, concept: a row for every student, by group. Give the largest size or the number of groups.
+def make_groups(
+    standing: Standing, size: int | None = None, number: int | None = None, apart_from: str | None = None
+) -> pd.DataFrame:
+    """student, group, concept: a row for every student, by group.
 
-    Groups count from 1, largest need first. Group 0, which has no concept, holds the students with no root gap and
-    those whose gaps the chosen number of groups cannot cover. There are fewer groups than `number` only when pairs
-    would have to be split.
+    There are three or four groups, unless the largest size or the number is given, and fewer only when pairs would
+    have to be split. They count from 1, largest need first. Group 0, which has no concept, holds the students whose
+    gaps no group covers, or who have none. No group is made for `apart_from`, which everyone is to be taught.
     """
     if size is not None and number is not None:
         raise DataError("Give the size of the groups or their number, not both.")
     if not all(isinstance(value, int | np.integer) and value >= 1 for value in (size, number) if value is not None):
         raise DataError("The size or number of groups must be a whole number from 1 up.")
-    pools = _pools(standing.roots, number)
+    roots = standing.roots
+    if apart_from is not None:
+        roots = roots[roots.concept != standing.concept_code(apart_from)]
+    pools = _pools(roots, number) if size or number else _usual_pools(roots)
     counts = np.array([len(students) for students in pools.values()], int)
-    parts = _share_out(counts, number) if number else -(-counts // (size or USUAL_SIZE))
-    group, names, last = np.full(len(standing.room.students), NO_GROUP), [None], 0
+    parts = -(-counts // size) if size else _share_out(counts, number or FEWEST_GROUPS)
+    group = np.full(len(standing.room.students), NO_GROUP)
+    names = [None]
     for (concept, pool), count in zip(pools.items(), parts, strict=True):
         alike_together = np.array(pool)[np.argsort(standing.mastery[pool, concept], kind="stable")]
         for students in np.array_split(alike_together, count):
-            group[students] = last = last + 1
+            group[students] = len(names)
             names.append(standing.room.concepts[concept])
     concepts = pd.array(names, dtype="str")[group]
     return _by_group(pd.DataFrame({"student": standing.room.students, "group": group, "concept": concepts}))
@@ -39,7 +47,8 @@ def make_groups(standing: Standing, size: int | None = None, number: int | None 
 
 def move_student(groups: pd.DataFrame, student: str, group: int) -> pd.DataFrame:
     """A copy of `groups` with the student in an existing group, whose concept they take on, or in group 0."""
-    joined, moved = groups.concept[groups.group == group], groups.student == student
+    joined = groups.concept[groups.group == group]
+    moved = groups.student == student
     if not moved.any() or (joined.empty and group != NO_GROUP):
         raise DataError("That student or group is no longer in the plan. Choose again.")
     concept = None if group == NO_GROUP else joined.iloc[0]
@@ -47,7 +56,7 @@ def move_student(groups: pd.DataFrame, student: str, group: int) -> pd.DataFrame
 
 
 def group_members(standing: Standing, groups: pd.DataFrame) -> pd.DataFrame:
-    """student, group, concept, answers, right, root, firm, own_gap: today's evidence for a plan, however old.
+    """student, group, concept, points, maximum, answers, right, root, firm, own_gap: today's evidence for any plan.
 
     root is whether the group's concept is one of the student's root gaps, and own_gap is their first. A student whom
     the plan lacks is in group 0, and one who has left the class is dropped.
@@ -56,7 +65,7 @@ def group_members(standing: Standing, groups: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame({"student": room.students}).merge(groups[["student", "group", "concept"]], how="left")
     at = pd.DataFrame({"student": table.index, "concept": room.concepts.get_indexer(table.concept)})
     cells = standing.cells.assign(root=standing.cells.index.isin(standing.roots.index))
-    found = at.merge(cells, how="left")[["answers", "right", "root", "firm"]].astype(float).fillna(0)
+    found = at.merge(cells, how="left")[[*EVIDENCE, "root", "firm"]].astype(float).fillna(0)
     first = standing.roots.groupby("student").concept.first()
     table = table.join(found.astype({"answers": int, "root": bool, "firm": bool})).assign(
         group=table.group.fillna(NO_GROUP).astype(int), own_gap=pd.Series(room.concepts[first], first.index)
@@ -65,20 +74,26 @@ def group_members(standing: Standing, groups: pd.DataFrame) -> pd.DataFrame:
 
 
 def group_reasons(standing: Standing, groups: pd.DataFrame) -> pd.DataFrame:
-    """group, concept, students, marks, firm, reason: a row a group. A reason names no student."""
+    """group, concept, students, points, maximum, marks (their ratio), firm, reason. A reason names no student."""
     members = group_members(standing, groups)
     by_group = members.assign(firm=members.root & members.firm, gap=members.own_gap.notna()).groupby(
         "group", sort=False
     )
-    table = by_group[["answers", "right", "root", "firm", "gap"]].sum()
-    table = table.assign(concept=by_group.concept.first(), students=by_group.size(), marks=table.right / table.answers)
-    table = table.reset_index()
+    table = by_group[["points", "maximum", "root", "firm", "gap"]].sum()
+    table = table.assign(concept=by_group.concept.first(), students=by_group.size()).reset_index()
+    table["marks"] = table.points / table.maximum
     table = table.assign(reason=[_reason(row) for row in table.itertuples()], firm=2 * table.firm >= table.students)
-    return table[["group", "concept", "students", "marks", "firm", "reason"]]
+    return table[["group", "concept", "students", "points", "maximum", "marks", "firm", "reason"]]
 
 
 def group_title(group: int) -> str:
     return "In no group" if group == NO_GROUP else f"Group {group}"
+
+
+def _usual_pools(roots: pd.DataFrame) -> dict[int, list[int]]:
+    """Four pools, or three where the fourth would hold one student."""
+    pools = _pools(roots, MOST_GROUPS)
+    return pools if all(len(students) > 1 for students in pools.values()) else _pools(roots, FEWEST_GROUPS)
 
 
 def _pools(roots: pd.DataFrame, most: int | None) -> dict[int, list[int]]:
@@ -87,7 +102,8 @@ def _pools(roots: pd.DataFrame, most: int | None) -> dict[int, list[int]]:
     Everyone starts at their first root gap. The smallest pools then close, while they hold one student or there are
     too many, and their students go to the next of their own gaps that is still open.
     """
-    gaps, pools = defaultdict(list), defaultdict(list)
+    gaps = defaultdict(list)
+    pools = defaultdict(list)
     for student, concept in zip(roots.student.tolist(), roots.concept.tolist(), strict=True):
         gaps[student].append(concept)
     for student, own in gaps.items():
@@ -127,7 +143,7 @@ def _reason(row: pd.Series) -> str:
     if row.group == NO_GROUP:
         with_gap = f"{row.gap:,} of them {'has' if row.gap == 1 else 'have'} a gap that no group here covers."
         return with_gap if row.gap else "No gap shows in their answers so far."
-    if not row.answers:
+    if not row.maximum:
         return "Nobody here has answered a question on it yet."
     if row.firm:
         gap = f"The root gap for {_share(row.firm, row.students)}"
@@ -136,7 +152,7 @@ def _reason(row: pd.Series) -> str:
         gap = f"Check first: a possible gap for {_share(row.root, row.students)}"
     else:
         gap = "Not a root gap for anyone here now"
-    return f"{gap}. They have scored {row.marks:.0%} on its questions."
+    return f"{gap}. They have {marks(row.points, row.maximum)} on it."
 
 
 def _share(some: int, students: int) -> str:

@@ -23,7 +23,8 @@ def find_roots(room: Classroom, cells: pd.DataFrame) -> pd.DataFrame:
     """The rows of `Standing.cells` that are root gaps, by student and then by falling support."""
     support = _support(room, cells)
     # A model is slow to mark down one concept in a strong student, so poor marks make a candidate too.
-    poor_marks = (cells.missed > cells.sound / 2) | ((cells.missed >= cells.sound / 2) & (support > PLAUSIBLE))
+    half = cells.sound_maximum / 2
+    poor_marks = (cells.sound_points < half) | ((cells.sound_points <= half) & (support > PLAUSIBLE))
     candidate = ((cells.missed > 0) & (cells.weak | (cells.unsettled & poor_marks))).to_numpy()
     # A firm gap stands before everything that builds on it; a doubtful one only if it explains more.
     claim = np.where(candidate, np.where(cells.firm, np.inf, support), -np.inf)

@@ -9,7 +9,8 @@ from scipy.special import logit, ndtr, ndtri
 
 from kt_core.classroom import UNTAGGED, Classroom, owners
 from kt_core.errors import DataError, excerpt
-from kt_core.teaching.levels import USUAL, Thresholds, assessed
+from kt_core.teaching.levels import LEVELS, NEEDS_HELP, SECURE, USUAL, Thresholds, assessed
+from kt_core.teaching.markbook import ratio, total
 from kt_core.teaching.questions import question_analysis
 from kt_core.teaching.roots import find_roots
 from kt_core.teaching.timeline import Timeline, timeline
@@ -18,6 +19,7 @@ ENOUGH = 3  # answers on a concept, below which nothing is said firmly about a s
 PLENTY = 8  # answers, past which one or two more would settle nothing
 SURE = 0.75  # the chance of being below Developing that a verdict needs
 CHECK_THIS = "Check this"
+EVIDENCE = ("points", "maximum", "answers", "right")  # the columns that go with any advice about a student
 _NUMBERS = ("mastery", "low", "high")
 
 
@@ -25,7 +27,8 @@ class Standing:
     """A Classroom, its frame from `model.mastery`, and the teacher's thresholds. Keep it: it remembers its work.
 
     The frame may be in any order and may hold further students, so one frame serves every section. `trusted` names
-    the questions that the teacher has checked, which are never flagged. `whole` is the class that `room` is a part of.
+    the questions that the teacher has checked, which are never flagged. `whole` is the class that `room` is a part of,
+    and `course` holds every class that shares its questions.
     """
 
     def __init__(
@@ -35,9 +38,15 @@ class Standing:
         thresholds: Thresholds = USUAL,
         trusted: Collection[str] = (),
         whole: Classroom | None = None,
+        course: Classroom | None = None,
     ) -> None:
-        self.room, self.thresholds, self.trusted, self._whole = room, thresholds, frozenset(trusted), whole
-        rows, shape = _rows(room, mastery), (len(room.students), len(room.concepts))
+        self.room = room
+        self.thresholds = thresholds
+        self.trusted = frozenset(trusted)
+        self.whole = whole
+        self.course = course or whole or room
+        rows = _rows(room, mastery)
+        shape = len(room.students), len(room.concepts)
         self.mastery, self.low, self.high = (mastery[name].to_numpy()[rows].reshape(shape) for name in _NUMBERS)
         if np.isnan(self.mastery).any():
             raise DataError("The mastery frame has blanks. Pass the frame from model.mastery(room).")
@@ -45,7 +54,7 @@ class Standing:
 
     @cached_property
     def questions(self) -> pd.DataFrame:
-        return question_analysis(self.room, self.trusted, self._whole)
+        return question_analysis(self.room, self.trusted, self.whole)
 
     @cached_property
     def sound(self) -> np.ndarray:
@@ -66,29 +75,41 @@ class Standing:
     def cells(self) -> pd.DataFrame:
         """A row for each student and concept (as codes, sorted) with an answer of its own.
 
-        answers and right count everything; sound and missed leave out flagged questions, on which no verdict rests.
-        weak and secure are the level; risk is the chance of truly being below Developing; firm marks a weak cell
-        with enough evidence to say so, and unsettled a Developing one that could yet prove weak.
+        points and maximum are the marks; answers counts the answers, and right sums their credit. sound, missed,
+        sound_points and sound_maximum leave out flagged questions, on which no verdict rests.
+
+        weak and secure are the level, and risk is the chance of truly being below Developing. firm marks a weak cell
+        with enough evidence to say so, unsettled a Developing one that could yet prove weak, and thin any whose level
+        is not sure yet. untaught marks a concept that the student's class has not been taught.
         """
-        room = self.room
-        answer, concept = room.tagged
-        cell, keys = pd.factorize(room.student[answer].astype(np.int64) * len(room.concepts) + concept, sort=True)
-        at = np.divmod(keys, len(room.concepts))
-        credit, sound = room.credit[answer], self.sound[answer]
-        table = pd.DataFrame({"student": at[0], "concept": at[1], "mastery": self.mastery[at]})
-        table["answers"], table["right"] = np.bincount(cell), np.bincount(cell, credit)
-        table["sound"], table["missed"] = np.bincount(cell, sound).astype(int), np.bincount(cell, sound * (1 - credit))
-        level = self.thresholds.codes(table.mastery)
-        table["weak"], table["secure"] = level == 0, level == 2
+        table = self._evidence()
+        at = table.student.to_numpy(), table.concept.to_numpy()
+        table["mastery"] = self.mastery[at]
+        table["untaught"] = self.room.untaught[at]
         table["risk"] = self.risk(at, table.answers.to_numpy())
+        level = self.thresholds.codes(table.mastery)
+        table["weak"] = level == LEVELS.index(NEEDS_HELP)
+        table["secure"] = level == LEVELS.index(SECURE)
+        developing = ~table.weak & ~table.secure
+        table["unsettled"] = developing & ((table.sound <= PLENTY) | (table.risk > 1 - SURE))
+
+        sound_share = ratio(table.sound_points.to_numpy(), table.sound_maximum.to_numpy())
+        held_down_by_a_flag = (table.answers > table.sound) & ~table.secure
+        held_down_by_a_flag &= self.thresholds.codes(np.nan_to_num(sound_share)) > level
         convincing = (table.sound >= ENOUGH) & (table.risk >= SURE) | (table.sound >= PLENTY)
-        table["unsettled"] = (level == 1) & ((table.sound <= PLENTY) | (table.risk > 1 - SURE))
-        return table.assign(firm=table.weak & convincing & (table.missed >= ENOUGH / 2))
+        table["firm"] = table.weak & convincing & (table.missed >= ENOUGH / 2) & ~held_down_by_a_flag
+        table["thin"] = np.where(table.weak, ~table.firm, table.sound < ENOUGH) | held_down_by_a_flag
+        return table
+
+    @cached_property
+    def taught(self) -> pd.DataFrame:
+        """The cells that advice may rest on: nobody is behind on a concept that they have not been taught."""
+        return self.cells[~self.cells.untaught] if self.cells.untaught.any() else self.cells
 
     @cached_property
     def roots(self) -> pd.DataFrame:
         """The cells that are root gaps, each student's best suggestion first."""
-        return find_roots(self.room, self.cells)
+        return find_roots(self.room, self.taught)
 
     def risk(self, at: tuple[np.ndarray | int, np.ndarray], answers: np.ndarray) -> np.ndarray:
         """The chance that the true mastery of these cells is below Developing, read off the model's interval.
@@ -119,6 +140,24 @@ class Standing:
         names = {"student": self.room.students, "concept": self.room.concepts}
         columns = {name: index[table[name].to_numpy(int)] for name, index in names.items() if name in table}
         return table.assign(**columns).reset_index(drop=True)
+
+    def _evidence(self) -> pd.DataFrame:
+        """The columns of `cells` that come from the answers alone."""
+        room = self.room
+        answer, concept = room.tagged
+        cell, keys = pd.factorize(room.student[answer].astype(np.int64) * len(room.concepts) + concept, sort=True)
+        student, concept = np.divmod(keys, len(room.concepts))
+        sound = self.sound[answer]
+        credit = room.credit[answer]
+        table = pd.DataFrame({"student": student, "concept": concept})
+        table["answers"] = np.bincount(cell)
+        table["right"] = np.bincount(cell, credit)
+        table["sound"] = np.bincount(cell, sound).astype(int)
+        table["missed"] = np.bincount(cell, sound * (1 - credit))
+        for name, values in ("points", room.points[answer]), ("maximum", room.maximum[answer]):
+            table[name] = total(cell, values)
+            table[f"sound_{name}"] = total(cell, sound * values)
+        return table
 
 
 def of_student(table: pd.DataFrame, code: int) -> pd.DataFrame:

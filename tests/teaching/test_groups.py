@@ -21,7 +21,7 @@ def test_students_are_grouped_by_their_root_gap_and_told_why(small):
     assert rolls(groups) == {0: {"fine"}, 1: {"a1", "a2", "a3"}, 2: {"b1", "b2"}, 3: {"c1"}}
     reasons = group_reasons(small, groups).set_index("group")
     assert reasons.concept[[1, 2, 3]].tolist() == ["A", "B", "C"]
-    assert reasons.reason[1] == "The root gap for all 3. They have scored 0% on its questions."
+    assert reasons.reason[1] == "The root gap for all 3. They have 0 of 12 marks on it."
 
 
 def test_too_few_groups_leave_out_a_student_whose_gap_they_do_not_cover(small):
@@ -74,3 +74,10 @@ def test_a_reason_gives_a_verdict_only_on_those_with_enough_evidence(given):
     assert group_reasons(standing, groups).reason[0].startswith("The root gap for 2 of 3, and perhaps for 1 more.")
     later = given({name: {"A": "111111"} for name in ("Ann", "Bo", "Cy")})
     assert group_reasons(later, groups).reason[0].startswith("Not a root gap for anyone here now.")
+
+
+def test_a_class_gets_three_or_four_groups_and_none_for_what_everyone_is_taught(sample):
+    groups = make_groups(sample)
+    assert groups.group.max() in (3, 4)
+    others = make_groups(sample, apart_from=groups.concept[0])
+    assert others.group.max() in (3, 4) and groups.concept[0] not in set(others.concept)

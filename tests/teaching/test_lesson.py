@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from kt_core import Classroom, teaching
+from kt_core.classroom import Background
 from kt_core.teaching import blocked_by, changes, concept_summary, most_missed, needs_me, reteach, spread, trend
 from kt_core.teaching.timeline import timeline
 
@@ -43,15 +44,75 @@ def test_who_needs_me_ranks_by_need_and_puts_thin_evidence_last(given):
     assert table[["student", "weak", "concept", "firm"]].to_numpy().tolist() == expected
 
 
-def test_changes_tell_a_real_move_from_chance(stand):
+def two_quizzes():
     first = [("One", "2026-10-01", concept, right) for concept, right in (("Up", 2), ("Down", 11), ("Same", 6))]
-    last = [("Two", "2026-10-08", c, right) for c, right in (("Up", 11), ("Down", 3), ("Same", 7), ("Fresh", 6))]
-    log = quizzes(*last, *first).query("student != 's11' or quiz == 'One'")
+    last = [("Two", "2026-10-08", c, right) for c, right in (("Up", 11), ("Down", 3), ("Same", 7))]
+    return quizzes(*last, *first).query("student != 's11' or quiz == 'One'")
+
+
+def set_again(log):
+    """The same log, with each quiz asking the same questions on a concept."""
+    return log.assign(question=log.concept + " sum " + log.question.str[-1])
+
+
+def verdicts(found):
+    return found.concepts.set_index("concept").verdict.to_dict()
+
+
+def test_a_change_on_the_same_questions_is_real(stand):
+    found = changes(stand(room_of(set_again(two_quizzes()))))
+    assert verdicts(found) == {"Up": "Rose", "Down": "Fell", "Same": "No clear change"}
+    assert found.concepts.set_index("concept").loc["Up", ["before", "after"]].tolist() == pytest.approx([2 / 11, 1])
+    assert (found.quiz, found.absent, found.marks_before) == ("Two", ["s11"], pytest.approx(19 / 33))
+
+
+def test_a_change_on_new_questions_is_not_real_and_the_two_papers_are_not_compared(stand):
+    found = changes(stand(room_of(pd.concat([two_quizzes(), quizzes(("Two", "2026-10-08", "Fresh", 6))]))))
+    assert verdicts(found) == {
+        "Up": "Marks rose, but the questions were new",
+        "Down": "Marks fell, but the questions were new",
+        "Same": "No clear change",
+        "Fresh": "New",
+    }
+    assert np.isnan(found.marks_before)
+
+
+def test_the_model_can_vouch_for_a_change_but_not_by_the_record_of_a_lesson(stand):
+    moves = pd.DataFrame({"concept": ["Up", "Down"], "change": [0.4, -0.4], "evidence": ["lesson", "known questions"]})
+    found = changes(stand(room_of(two_quizzes())), moves.assign(**{"class": "", "quiz": "Two", "real": True}))
+    assert (verdicts(found)["Up"], verdicts(found)["Down"]) == ("Marks rose, but the questions were new", "Fell")
+
+
+def test_one_childs_retake_is_not_the_classs_last_quiz(stand):
+    log = pd.concat([two_quizzes(), quizzes(("Retake", "2026-10-09", "Up", 1), students=1)])
     found = changes(stand(room_of(log)))
-    table = found.concepts.set_index("concept")
-    assert table.verdict.to_dict() == {"Up": "Rose", "Down": "Fell", "Same": "No clear change", "Fresh": "New"}
-    assert table.loc["Up", ["before", "after"]].tolist() == pytest.approx([2 / 11, 1])
-    assert (found.quiz, found.absent, found.marks_before) == ("Two", ["s11"], pytest.approx(19 / 36))
+    assert (found.quiz, found.marks) == ("Two", pytest.approx(21 / 33))
+
+
+def test_advice_counts_real_marks(stand):
+    rows = [("Ann", "Short", 1, 1), ("Ann", "Long", 0, 9), ("Ann", "Middling", 1, 5)]
+    log = pd.DataFrame(rows, columns=["student", "question", "points", "maximum"]).assign(quiz="Test", concept="A")
+    standing = stand(room_of(log))
+    assert teaching.root_gaps(standing, "Ann").reason[0].startswith("2 of 15 marks")
+    assert needs_me(standing)[["points", "maximum"]].to_numpy().tolist() == [[2, 15]]
+    assert "2 of 15 marks" in teaching.group_reasons(standing, teaching.make_groups(standing)).reason[0]
+    assert changes(standing).marks == changes(standing).concepts.after[0] == pytest.approx(2 / 15)
+
+
+def test_a_concept_that_has_not_been_taught_is_in_no_advice(given, stand):
+    room = given({f"s{n}": {"A": KNOWS, "Later": LACKS, "Last": "0"} for n in range(7)}, "A>Later>Last").room
+    standing = stand(room.with_background(Background(untaught=frozenset({("", "Later"), ("", "Last")}))))
+    assert reteach(standing).empty and needs_me(standing).empty and not teaching.make_groups(standing).group.any()
+    for step in (teaching.root_gaps, teaching.ready_to_learn, teaching.to_check, teaching.to_practise):
+        assert len(step(standing, "s0")) == 0
+    assert teaching.profile(standing, "s0").untaught.tolist() == [False, True, True]
+
+
+def test_who_needs_me_names_the_few_whom_the_classs_reteach_will_not_cover(given):
+    marks = {f"s{n}": {"All": LACKS, "Own": KNOWS} for n in range(28)}
+    table = needs_me(given(marks | {"Ann": {"All": LACKS, "Own": LACKS}, "Bo": {"All": KNOWS, "Own": "0100"}}))
+    assert table[table.named][["student", "concept"]].to_numpy().tolist() == [["Ann", "Own"], ["Bo", "Own"]]
+    assert len(table) == 30
 
 
 def test_a_hard_quiz_is_nobodys_slump_but_one_students_collapse_is(stand):
@@ -138,8 +199,7 @@ def test_a_single_answer_gives_no_verdict_and_no_error(stand, mark, extra):
 def test_a_concept_that_other_students_were_tested_on_is_not_called_new(stand):
     log = quizzes(("One", "2026-10-01", "A", 6), ("Two", "2026-10-08", "A", 6), ("Two", "2026-10-08", "B", 6))
     log = log[(log.quiz == "One") == (log.student == "s0")]
-    verdicts = changes(stand(room_of(log))).concepts.set_index("concept").verdict
-    assert verdicts.to_dict() == {"A": "No clear change", "B": "New"}
+    assert verdicts(changes(stand(room_of(log)))) == {"A": "No clear change", "B": "New"}
 
 
 def test_a_students_weak_concepts_are_counted_as_the_heatmap_shows_them(given):

@@ -17,7 +17,7 @@ def test_the_root_gap_is_the_earliest_weak_prerequisite_even_if_it_is_not_the_we
     standing = given({"Ann": {"A": KNOWS, "B": "00100", "C": LACKS, "D": LACKS, "E": KNOWS}}, "A>B>C>D", "B>E")
     (gap,) = root_gaps(standing, "Ann").itertuples()
     assert (gap.concept, gap.path, gap.blocks, gap.firm) == ("B", ("B", "C", "D"), ("C", "D"), True)
-    assert gap.reason == "1 of 5 right. It is holding back C and D."
+    assert gap.reason == "1 of 5 marks. It is holding back C and D."
 
 
 def test_a_secure_concept_ends_the_chain_and_an_unassessed_one_does_not(given):

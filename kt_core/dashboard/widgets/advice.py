@@ -3,36 +3,39 @@
 from functools import partial
 
 import pandas as pd
+import streamlit as st
 
 from kt_core import teaching
 from kt_core.dashboard.state.view import MasteryView
 from kt_core.dashboard.widgets import evidence
 from kt_core.dashboard.widgets.evidence import advice
-from kt_core.dashboard.widgets.statements import Statement, card, cards
+from kt_core.dashboard.widgets.statements import Statement, card
 from kt_core.errors import counted
-from kt_core.teaching.lesson import FELL, NEW, ROSE, Changes
+from kt_core.teaching.change import FELL, NEW, ROSE, STEADY, Changes
 from kt_core.teaching.levels import NEEDS_HELP
 from kt_core.teaching.questions import CHECK_KEY
 from kt_core.teaching.standing import CHECK_THIS
-from kt_core.teaching.wording import marks, question_title, some
+from kt_core.teaching.wording import marks, percent, question_title, some
 from kt_core.views.charts import short_names
-from kt_core.views.scale import percent
 
 SHOWN = 3  # statements on a card
+STEPS_SHOWN = 4
 _NAME_WIDTH = 40
-_WHY = ["concept", "mastery", "reason"]
 
 
 def three_questions(view: MasteryView) -> None:
-    reteach, needs, changed = cards(3)
+    reteach, needs, changed = st.columns(3)
     with reteach:
-        nothing, table = "No concept stands out as one to reteach.", advice(view, teaching.reteach)
+        table = advice(view, teaching.reteach)
         more = _more("Concepts to reteach", table, ["concept", "action", "needs_help", "students", "marks"])
-        card("What should I reteach?", "school", "reteach", _reteach(view), nothing, more)
+        card("What should I reteach?", "school", "reteach", _reteach(view), "No concept stands out so far.", more)
     with needs:
-        nothing, table = "Nobody needs help on the evidence so far.", advice(view, teaching.needs_me)
-        table = table.rename(columns={"concept": "start_with"})
-        more = _more("Students who may need help", table, ["student", "weak", "right", "answers", "firm", "start_with"])
+        table = advice(view, teaching.needs_me).rename(columns={"concept": "start_with"})
+        nothing = "Nobody needs help on the evidence so far."
+        if len(table):
+            nothing = "Reteaching the whole class covers everyone's weak concepts."
+        columns = ["student", "weak", "points", "maximum", "firm", "start_with"]
+        more = _more("Students whom the class's reteach will not cover", table[table.named], columns)
         card("Who needs me?", "front_hand", "needs-me", _needs_me(view), nothing, more)
     with changed:
         nothing = "These results have no dates or quiz names, so there is no last quiz to compare."
@@ -40,27 +43,21 @@ def three_questions(view: MasteryView) -> None:
 
 
 def next_steps(view: MasteryView, student: str) -> None:
-    start, ready, check, practise = cards(4)
-    with start:
-        more = _more("Root gaps", advice(view, teaching.root_gaps, student), _WHY)
-        card("Start here", "foundation", "root-gaps", _root_gaps(view, student), "No gap shows so far.", more)
-    with ready:
-        nothing = "Nothing new has all its prerequisites secure."
-        nothing = nothing if view.room.graph.edges else "Add prerequisites to see what can come next."
-        more = _more("Ready to learn", advice(view, teaching.ready_to_learn, student), _WHY)
-        card("Ready to learn", "rocket_launch", "ready", _ready(view, student), nothing, more)
-    with check:
-        more = _more("Concepts to check", advice(view, teaching.to_check, student), _WHY)
-        card(CHECK_THIS, "help", "to-check", _to_check(view, student), "No possible gap needs checking.", more)
-    with practise:
-        card(
-            "Questions to try", "edit_note", "practice", _practice(view, student), "No question on file fits just now."
-        )
+    """One card, with a line a concept: root gaps, then what the student is ready for, then doubts and practice."""
+    by_concept: dict[str, Statement] = {}
+    for kind in (_root_gaps, _ready, _to_check, _to_practise):
+        for statement in kind(view, student):
+            by_concept.setdefault(statement.subject, statement)
+    steps = list(by_concept.values())
+    table = pd.DataFrame([(step.subject, step.tag, step.story) for step in steps], columns=["concept", "step", "why"])
+    more = _more("Next steps", table, list(table), STEPS_SHOWN)
+    card("Next steps", "footprint", "next-steps", steps[:STEPS_SHOWN], "No gap shows so far.", more)
 
 
 def gap_path(view: MasteryView, student: str) -> tuple[str, ...]:
     """From the student's first root gap through the weak concepts that it holds back. An untagged quiz is no root."""
-    standing, path = evidence.standing(view), next(iter(advice(view, teaching.root_gaps, student).path), ())
+    standing = evidence.standing(view)
+    path = next(iter(advice(view, teaching.root_gaps, student).path), ())
     return () if path and standing.untagged[standing.concept_code(path[0])] else path
 
 
@@ -72,19 +69,20 @@ def short_name(view: MasteryView, concept: str) -> str:
     return view.cached("short names", lambda: short_names(view.room.concepts, _NAME_WIDTH))[concept]
 
 
-def _more(title: str, table: pd.DataFrame, columns: list[str]) -> Statement | None:
-    show = partial(evidence.table, table[columns], title.lower().replace(" ", "-"), rows=10)
-    return Statement(title, "The most useful come first.", show, f"All {len(table):,}") if len(table) > SHOWN else None
+def _more(title: str, table: pd.DataFrame, columns: list[str], shown: int = SHOWN) -> Statement | None:
+    show = partial(evidence.table, table[columns], "all-advice", rows=10)
+    return Statement(title, "The most useful come first.", show, f"All {len(table):,}") if len(table) > shown else None
 
 
 def _reteach(view: MasteryView) -> list[Statement]:
-    """A flagged key comes first, since it can make a concept look weak. An untagged quiz is retaught by question."""
-    standing, table = evidence.standing(view), advice(view, teaching.reteach)
-    flagged = standing.questions[standing.questions.flag == CHECK_KEY].sort_values("facility")
-    statements = [_question(row, row.flag) for _, row in flagged.head(1).iterrows()]
+    """Concepts, then the questions of an untagged quiz. A flagged key takes a line only where one is spare."""
+    standing = evidence.standing(view)
+    table = advice(view, teaching.reteach)
     tagged = table[~table.concept.isin(view.room.concepts[standing.untagged])]
-    statements += [_concept(view, row) for row in tagged.head(SHOWN).itertuples()]
+    statements = [_concept(view, row) for row in tagged.head(SHOWN).itertuples()]
     statements += [_question(row, "Go over") for _, row in advice(view, teaching.most_missed).head(SHOWN).iterrows()]
+    flagged = standing.questions[standing.questions.flag == CHECK_KEY].sort_values("facility")
+    statements += [_question(row, row.flag) for _, row in flagged.head(1).iterrows()]
     return statements[:SHOWN]
 
 
@@ -109,31 +107,33 @@ def _question(row: pd.Series, tag: str) -> Statement:
 
 
 def _needs_me(view: MasteryView) -> list[Statement]:
-    table, standing = advice(view, teaching.needs_me), evidence.standing(view)
+    table = advice(view, teaching.needs_me)
+    standing = evidence.standing(view)
     statements = []
-    for row in table.head(SHOWN).itertuples():
-        score = marks(row.right, row.answers)
+    for row in table[table.named].head(SHOWN).itertuples():
+        score = marks(row.points, row.maximum)
         story = f"{'Needs' if row.firm else 'May need'} help with {counted(row.weak, 'concept')}, with {score}."
         start = short_name(view, row.concept)
         detail = f"Start with {start}" if row.firm_start else f"Check {start} first"
         tag = counted(row.weak, "weak concept")
         if standing.untagged[standing.concept_code(row.concept)]:
             where = f" in {start if row.weak == 1 else counted(row.weak, 'weak area')}" * (len(view.room.concepts) > 1)
-            detail, story, tag = score + where, "", ""
+            detail = score + where
+            story = tag = ""
         show = partial(evidence.of_student, view, row.student)
         statements.append(Statement(row.student, detail, show, tag if row.firm else CHECK_THIS, story))
     return statements
 
 
 def _changed(view: MasteryView) -> list[Statement]:
-    changes = advice(view, teaching.changes)
+    standing = evidence.standing(view)
+    changes = view.cached(("changes", standing), lambda: teaching.changes(standing, evidence.moves(view)))
     if changes.quiz is None:
         return []
-    standing, everything = evidence.standing(view), partial(evidence.of_changes, changes)
+    everything = partial(evidence.of_changes, changes)
     concepts = changes.concepts[~changes.concepts.concept.isin(view.room.concepts[standing.untagged])]
-    moved = [
-        _concept_change(view, row) for row in concepts[concepts.verdict.isin([ROSE, FELL])].head(SHOWN).itertuples()
-    ]
+    concepts = concepts[concepts.verdict != STEADY]
+    moved = [_concept_change(view, row) for row in concepts[concepts.verdict != NEW].head(SHOWN).itertuples()]
     first = [_concept_change(view, row) for row in concepts[concepts.verdict == NEW].head(SHOWN).itertuples()]
     students = [
         Statement(some(names.tolist()), f"Did much {way} than usual", everything)
@@ -145,41 +145,48 @@ def _changed(view: MasteryView) -> list[Statement]:
 
 
 def _overall(changes: Changes) -> str:
-    before = "" if pd.isna(changes.marks_before) else f" (last time {percent(changes.marks_before)})"
+    before = "" if pd.isna(changes.marks_before) else f" ({percent(changes.marks_before)} on the same questions before)"
     absent = f" · {len(changes.absent):,} absent" if changes.absent else ""
     return f"The class scored {percent(changes.marks)}{before}{absent}"
 
 
 def _concept_change(view: MasteryView, row: pd.Series) -> Statement:
-    detail = f"First tested, and scored {percent(row.after)}"
-    if row.verdict != NEW:
-        detail = f"Marks {row.verdict.lower()} from {percent(row.before)} to {percent(row.after)}"
-    tag = {ROSE: "↑ Up", FELL: "↓ Down"}.get(row.verdict, NEW)
-    return Statement(row.concept, detail, partial(evidence.of_trend, view, row.concept), tag)
+    show = partial(evidence.of_trend, view, row.concept)
+    if row.verdict == NEW:
+        return Statement(row.concept, f"First tested, and scored {percent(row.after)}", show, NEW)
+    moved = f"Marks {'rose' if row.change > 0 else 'fell'} from {percent(row.before)} to {percent(row.after)}"
+    if row.verdict in (ROSE, FELL):
+        story = f"{moved}. The questions do not explain it, so the change is real."
+        return Statement(row.concept, moved, show, "↑ Real rise" if row.verdict == ROSE else "↓ Real fall", story)
+    detail = f"{moved}, but the questions were new"
+    story = (
+        f"{detail}, and may just be {'easier' if row.change > 0 else 'harder'}. To tell, set a few earlier ones again."
+    )
+    return Statement(row.concept, detail, show, story=story)
 
 
 def _root_gaps(view: MasteryView, student: str) -> list[Statement]:
     statements = []
-    for gap in advice(view, teaching.root_gaps, student).head(SHOWN).itertuples():
+    for gap in advice(view, teaching.root_gaps, student).itertuples():
         held = f" · {'holds' if gap.firm else 'may hold'} back {len(gap.blocks):,}" if gap.blocks else ""
         story = gap.reason + (f" The path: {' → '.join(gap.path)}." if len(gap.path) > 1 else "")
-        show = partial(evidence.of_answers, view, student, (gap.concept, *gap.blocks))
-        tag = "" if gap.firm else CHECK_THIS
-        statements.append(Statement(gap.concept, marks(gap.right, gap.answers) + held, show, tag, story))
+        show = partial(evidence.of_step, view, student, (gap.concept, *gap.blocks))
+        tag = "Work on" if statements else "Start here"
+        detail = marks(gap.points, gap.maximum) + held
+        statements.append(Statement(gap.concept, detail, show, tag if gap.firm else CHECK_THIS, story))
     return statements
 
 
 def _ready(view: MasteryView, student: str) -> list[Statement]:
-    table = advice(view, teaching.ready_to_learn, student)
-    table = table[~table.concept.isin(advice(view, teaching.root_gaps, student).concept)]
     return [
         Statement(
             row.concept,
             "Its prerequisites are secure" if row.firm else "Its prerequisites look secure",
-            partial(evidence.of_answers, view, student, (row.concept, *row.prerequisites)),
-            story=row.reason,
+            partial(evidence.of_step, view, student, (row.concept, *row.prerequisites)),
+            "Ready to learn",
+            row.reason,
         )
-        for row in table.head(SHOWN).itertuples()
+        for row in advice(view, teaching.ready_to_learn, student).itertuples()
     ]
 
 
@@ -187,29 +194,20 @@ def _to_check(view: MasteryView, student: str) -> list[Statement]:
     return [
         Statement(
             row.concept,
-            f"{marks(row.right, row.answers).capitalize()} · ask {row.ask} more",
-            partial(evidence.of_answers, view, student, (row.concept,)),
-            story=f"{row.reason} {counted(row.ask, 'more question')} would help to settle it.",
+            f"{marks(row.points, row.maximum).capitalize()} · ask {row.ask} more",
+            partial(evidence.of_step, view, student, (row.concept,)),
+            CHECK_THIS,
+            f"{row.reason} {counted(row.ask, 'more question')} would help to settle it.",
         )
-        for row in advice(view, teaching.to_check, student).head(SHOWN).itertuples()
+        for row in advice(view, teaching.to_check, student).itertuples()
     ]
 
 
-def _practice(view: MasteryView, student: str) -> list[Statement]:
-    """The best question for each concept to work on or, with none, to check or practise; and then the second best."""
-    gaps, ready, doubts = (
-        advice(view, step, student).concept.tolist()
-        for step in (teaching.root_gaps, teaching.ready_to_learn, teaching.to_check)
-    )
-    concepts = list(dict.fromkeys(gaps + ready or doubts or advice(view, teaching.to_practise, student)))
-    offers: dict[str, tuple[int, Statement]] = {}
-    for concept in concepts[:SHOWN]:
-        table = advice(view, teaching.practice, student, concept)
-        for row in table.itertuples():
-            story = f"The chance of getting it right is about {percent(row.chance)}. These suit {concept} best:"
-            show = partial(evidence.of_practice, table)
-            statement = Statement(
-                question_title(row.question, row.quiz), f"On {short_name(view, concept)}", show, story=story
-            )
-            offers.setdefault(row.question, (row.Index, statement))
-    return [statement for _, statement in sorted(offers.values(), key=lambda offer: offer[0])[:SHOWN]]
+def _to_practise(view: MasteryView, student: str) -> list[Statement]:
+    own = advice(view, teaching.profile, student).set_index("concept")
+    statements = []
+    for row in own.loc[advice(view, teaching.to_practise, student)].itertuples():
+        detail = marks(row.points, row.maximum)
+        show = partial(evidence.of_step, view, student, (row.Index,))
+        statements.append(Statement(row.Index, detail, show, "Practise", f"{row.level}, with {detail}."))
+    return statements

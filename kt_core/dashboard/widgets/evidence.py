@@ -12,14 +12,15 @@ from kt_core.dashboard.state.view import MasteryView
 from kt_core.dashboard.widgets import parts
 from kt_core.dashboard.widgets.parts import escape
 from kt_core.errors import counted
-from kt_core.teaching.lesson import Changes
+from kt_core.teaching.change import Changes
 from kt_core.teaching.levels import SYMBOLS
-from kt_core.teaching.wording import question_title
+from kt_core.teaching.wording import out_of, question_title
 from kt_core.views.teaching_charts import trend_chart
 
 T = TypeVar("T")
 
-_ROWS_IN_VIEW, _ROW_HEIGHT = 7, 33
+_ROWS_IN_VIEW = 7
+_ROW_HEIGHT = 33
 _SHARES = ("mastery", "facility", "chance", "marks", "before", "after")
 _HEADINGS = {
     "firm": "Enough evidence",
@@ -29,6 +30,7 @@ _HEADINGS = {
     "tried": "Missed before",
     "verdict": "Change",
     "own_gap": "Own first gap",
+    "scored": "Marks",
 }
 
 
@@ -45,11 +47,18 @@ def advice(view: MasteryView, function: Callable[..., T], *about: Hashable) -> T
     return view.cached((function, now, *about), lambda: function(now, *about))
 
 
+def moves(view: MasteryView) -> pd.DataFrame | None:
+    """The model's word on which of the class's changes are real. It does not hold for a part of the class."""
+    return view.model.changes(view.room) if view.whole is None else None
+
+
 def table(frame: pd.DataFrame, stem: str, rows: int = _ROWS_IN_VIEW, **options: Any) -> Any:
-    """A table no taller than `rows`, with the usual shares as percentages and a symbol beside each level."""
+    """A table no taller than `rows`, with shares as percentages, marks as "3 of 5" and a symbol for each level."""
     if "level" in frame:
         frame = frame.assign(level=frame.level.cat.rename_categories(lambda level: f"{SYMBOLS[level]} {level}"))
-    frame = frame.round({"right": 2})
+    if "points" in frame:
+        scored = list(map(out_of, frame.points, frame.maximum))
+        frame = frame.assign(points=scored).rename(columns={"points": "scored"}).drop(columns="maximum")
     height = "auto" if len(frame) <= rows else _ROW_HEIGHT * (rows + 1) + _ROW_HEIGHT // 2
     # A long name would push the figures out of sight. A double click shows all of it.
     long = [name for name in ("student", "concept", "question") if name in frame and (frame[name].str.len() > 44).any()]
@@ -78,7 +87,7 @@ def question_table(questions: pd.DataFrame, stem: str, brief: bool = False, **op
 
 def student_table(students: pd.DataFrame, stem: str, **options: Any) -> Any:
     """From the frame of `teaching.spread`."""
-    return table(students[["student", "level", "mastery", "right", "answers"]], stem, **options)
+    return table(students.filter(["student", "level", "mastery", "points", "maximum"]), stem, **options)
 
 
 def of_concept(view: MasteryView, concept: str) -> None:
@@ -104,26 +113,31 @@ def of_question(question: pd.Series) -> None:
 
 def of_student(view: MasteryView, student: str) -> None:
     own = advice(view, teaching.profile, student)
-    own = own[own.answers > 0].sort_values("mastery")
-    table(own[["concept", "level", "mastery", "right", "answers"]], "concepts-of-student")
+    own = own[(own.answers > 0) & ~own.untaught].sort_values("mastery")
+    table(_levels(own), "concepts-of-student")
     links.student(student, label="Open this student")
 
 
-def of_answers(view: MasteryView, student: str, concepts: tuple[str, ...]) -> None:
-    """The student's level on each of these concepts, beside their answers on them."""
-    own, (left, right) = advice(view, teaching.profile, student).set_index("concept"), st.columns(2)
+def of_step(view: MasteryView, student: str, concepts: tuple[str, ...]) -> None:
+    """The student's level on each of these concepts, their answers on them, and questions to try on the first."""
+    own = advice(view, teaching.profile, student).set_index("concept")
+    left, right = st.columns(2)
     with left:
-        shown = own.loc[list(concepts), ["level", "mastery", "right", "answers"]]
-        table(shown.reset_index(), "concepts-behind")
+        table(_levels(own.loc[list(concepts)].reset_index()), "concepts-behind")
     with right:
-        order = ["marks", "question", "concept", "quiz"]  # long names would push the marks out of sight
-        table(teaching.answers_on(standing(view), student, concepts), "answers-behind", column_order=order)
+        answers = teaching.answers_on(standing(view), student, concepts).drop(columns="marks")
+        order = ["scored", "question", "concept", "quiz"]  # long names would push the marks out of sight
+        table(answers, "answers-behind", rows=4, column_order=order)
+    questions = advice(view, teaching.practice, student, concepts[0])
+    if len(questions):
+        st.markdown("**Questions to try**", help="Those that the student has nearest a 70% chance on come first.")
+        table(questions, "questions-to-try")
     links.concept(concepts[0], "See this concept across the class")
 
 
 def of_trend(view: MasteryView, concept: str) -> None:
     parts.chart(trend_chart(advice(view, teaching.trend, concept)), "evidence-trend")
-    st.caption("The change compares the same students' marks. A quiz with harder questions lowers them too.")
+    st.caption("A change compares the same students' marks, on the same questions where they were set before.")
     links.concept(concept, "Open this concept")
 
 
@@ -141,6 +155,6 @@ def of_changes(changes: Changes) -> None:
         table(pd.DataFrame({"student": changes.absent}), "absent", rows=3)
 
 
-def of_practice(questions: pd.DataFrame) -> None:
-    table(questions, "questions-to-try")
-    st.caption("Practice works best when it is a stretch but within reach, so the nearest to 70% comes first.")
+def _levels(profile: pd.DataFrame) -> pd.DataFrame:
+    """From rows of `teaching.profile`."""
+    return profile[["concept", "level", "mastery", "points", "maximum", *["because"] * any(profile.because)]]

@@ -23,11 +23,6 @@ class Statement(NamedTuple):
     story: str = ""  # a fuller `detail`, above the evidence
 
 
-def cards(count: int) -> Sequence[st.delta_generator.DeltaGenerator]:
-    st.html(ASSETS / "advice.css")
-    return st.columns(count)
-
-
 def card(
     title: str, icon: str, key: str, statements: Sequence[Statement], otherwise: str, more: Statement | None = None
 ) -> None:
@@ -35,6 +30,7 @@ def card(
     box = st.card(title, icon=f":material/{icon}:", key=key)
     if more is not None and box.header_extras.button(more.tag, f"more-{key}", type="tertiary"):
         _open(more)
+    st.html(ASSETS / "advice.css")
     with box, st.container(gap="xxsmall"):
         for number, statement in enumerate(statements):
             if st.button(_label(statement), f"statement-{key}-{number}", type="tertiary", width="stretch", wrap=True):
