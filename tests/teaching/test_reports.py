@@ -161,7 +161,7 @@ def test_poor_marks_are_never_a_strength_and_a_weak_topic_is_practised_before_a_
     assert [(step["verb"], step["title"]) for step in report["steps"]][:2] == [("Work on", "A"), ("Practise", "B")]
 
 
-@pytest.mark.parametrize(("right", "words"), [(5.96, "5.96"), (0.04, "0.04"), (2.69, "2.7"), (3.0, "3")])
+@pytest.mark.parametrize(("right", "words"), [(5.96, "5.96"), (0.04, "0.04"), (2.69, "2.69"), (3.0, "3")])
 def test_part_marks_are_not_rounded_into_whole_answers(right, words):
     assert marks(right, 6) == f"{words} of 6 marks"
 
