@@ -28,7 +28,7 @@ def wrong_answers(
         keep &= np.isin(room.question, tagged)
     if students is not None:
         keep &= np.isin(room.student, room.student_codes(students))
-    given = _given(room, keep)
+    given = last_answers(room, keep)
     table = _tallied(room, given[(given.choice >= 0) & (given.credit == 0)])
     table = table[table["count"] >= FEWEST_ALIKE].drop_duplicates("question").head(top)
     return pd.DataFrame(
@@ -44,12 +44,30 @@ def wrong_answers(
     )
 
 
+def choice_split(room: Classroom, pairs: pd.DataFrame, question: int) -> pd.DataFrame:
+    """choice, credit, count, stronger, weaker, students, spellings: one question's answers, commonest first.
+
+    stronger and weaker count the students above and below average on the other questions, by `pairs`, which is from
+    `against_the_rest`. Students whose choice is not known come last, under the choice "".
+    """
+    given = last_answers(room, room.question == question)
+    if (given.choice < 0).all():
+        given = given.iloc[:0]
+    table = _tallied(room, given)
+    own = pairs[pairs.question == question]
+    stronger = set(room.students[own.student[own.strength > 0]])
+    table["stronger"] = [len(stronger.intersection(names)) for names in table.students]
+    table["weaker"] = table["count"] - table.stronger
+    table = table.sort_values("choice", key=lambda choice: choice == "", kind="stable", ignore_index=True)
+    return table[["choice", "credit", "count", "stronger", "weaker", "students", "spellings"]]
+
+
 def plainly(choice: str) -> str:
     """The form in which choices are compared, so that "3x+4" and "3X + 4" are one answer."""
     return _IDLE_SPACE.sub("", fold(choice))
 
 
-def _given(room: Classroom, keep: np.ndarray) -> pd.DataFrame:
+def last_answers(room: Classroom, keep: np.ndarray) -> pd.DataFrame:
     """student, question, choice, credit, as codes: each student's last word on each question, among `keep`."""
     rows = np.flatnonzero(keep)
     table = pd.DataFrame({name: getattr(room, name)[rows] for name in ("student", "question", "choice", "credit")})
@@ -61,14 +79,11 @@ def _tallied(room: Classroom, given: pd.DataFrame) -> pd.DataFrame:
 
     choice is its commonest spelling. Spellings that were marked differently stay apart, so that the teacher sees it.
     """
-    written = room.choices[given.choice]
+    written = pd.Index([*room.choices, ""], dtype="str")[given.choice]
     given = given.assign(written=written, form=written.map(plainly), name=room.students[given.student])
     given = given.assign(alike=given.groupby(["question", "choice"]).student.transform("size"))
     by_answer = given.sort_values("alike", ascending=False, kind="stable").groupby(["question", "form", "credit"])
-    table = by_answer.agg(
-        choice=("written", "first"),
-        count=("student", "size"),
-    )
+    table = by_answer.agg(choice=("written", "first"), count=("student", "size"))
     table["spellings"] = [tuple(dict.fromkeys(own)) for _, own in by_answer.written]
     table["students"] = [tuple(sorted(own)) for _, own in by_answer.name]
     return table.reset_index().sort_values("count", ascending=False, kind="stable", ignore_index=True)

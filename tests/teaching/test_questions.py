@@ -7,6 +7,8 @@ import pytest
 from benchmarks.advice import flag_rates
 from kt_core import Classroom, create_model, teaching
 from kt_core.teaching import Standing, question_analysis
+from kt_core.teaching.choices import choice_split
+from kt_core.teaching.strength import against_the_rest
 from kt_core.views.report_text import report_data
 
 WEEK = Path(__file__).parents[1] / "exports" / "week"
@@ -111,3 +113,59 @@ def test_a_wrong_key_stays_flagged_in_a_section_too_small_to_show_it(week):
     table = question_analysis(section, whole=whole.room)
     assert table.flag.any() and table.flag.tolist() == whole.questions.flag.tolist()
     assert table.answers.max() == 5
+
+
+def sat_with_choices(seed=0, students=30):
+    """Twelve questions whose true key is A. Those who do not know an answer guess."""
+    rng = np.random.default_rng(seed)
+    knows = quiz([0.5] * 12, students=students, seed=seed) == 1
+    chosen = pd.DataFrame(np.where(knows, "A", rng.choice(list("ABCD"), knows.shape)), columns=knows.columns)
+    return chosen.rename_axis("student").reset_index().melt("student", var_name="question", value_name="choice")
+
+
+def marked(log, **keys):
+    key = log.question.str.replace(" ", "_").map(keys).fillna("A")
+    return Classroom.from_frames(log.assign(correct=log.choice == key))
+
+
+@pytest.mark.parametrize("wrong_key", ["C", "an answer that nobody gave"])
+def test_with_the_choices_a_flag_names_the_likely_key(wrong_key):
+    log = sat_with_choices()
+    table = question_analysis(marked(log, Exercise_3=wrong_key)).set_index("question")
+    assert table.likely_key.to_dict() == dict.fromkeys(table.index, "") | {"Exercise 3": "A"}
+    assert (table.flag != "").sum() == 1
+    gave_it = ((log.question == "Exercise 3") & (log.choice == "A")).sum()
+    assert table.reason["Exercise 3"].startswith(f"{gave_it} of 30 students")
+    assert set(question_analysis(marked(log, Exercise_3=wrong_key), ["Exercise 3"]).likely_key) == {""}
+    assert set(question_analysis(marked(log)).flag) == {""}
+
+
+def test_a_hard_question_with_many_different_wrong_answers_is_not_given_a_key():
+    log = sat_with_choices()
+    hard = log.question == "Exercise 3"
+    log.loc[hard, "choice"] = [str(number // 2) for number in range(30)]
+    assert set(question_analysis(marked(log)).flag) == {""}
+
+
+def test_a_question_with_part_marks_has_no_key_and_nor_has_a_paper_marked_by_hand():
+    marks = quiz([-9] + [1] * 9)
+    assert analysis(marks).flag.iloc[0] == "Check the key"
+    one_half_mark = marks.copy()
+    one_half_mark.iloc[0, 0] = 0.5
+    by_hand = marks.copy()
+    by_hand.iloc[0, 5:] = 0.5
+    assert {*analysis(one_half_mark).flag, *analysis(by_hand).flag} == {""}
+
+
+def test_the_split_of_choices_tells_stronger_from_weaker_and_says_who():
+    log = sat_with_choices()
+    log.loc[0, "choice"] = None
+    room = marked(log)
+    split = choice_split(room, against_the_rest(room), 0).set_index("choice")
+    grid = log.pivot(index="student", columns="question", values="choice")
+    rest = (grid.drop(columns="Exercise 0") == "A").sum(axis=1)
+    assert split.index[[0, -1]].tolist() == ["A", ""]
+    for choice, students in grid.groupby(grid["Exercise 0"].fillna("")).groups.items():
+        assert set(split.students[choice]) == set(map(str, students))
+        assert split.stronger[choice] == (rest[students] > rest.mean()).sum()
+    assert split.credit.tolist() == [1] + [0] * (len(split) - 1)
