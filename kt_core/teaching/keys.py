@@ -29,11 +29,11 @@ _SHARES = np.linspace(0.01, 0.99, 50)
 _KEY = ""  # stands for every answer that earned the marks
 
 
-def likelier_keys(room: Classroom, pairs: pd.DataFrame, has_key: np.ndarray, peers: np.ndarray) -> pd.DataFrame:
+def likelier_keys(room: Classroom, pairs: pd.DataFrame, has_key: np.ndarray, peers: pd.DataFrame) -> pd.DataFrame:
     """likely_key and reason, indexed by the codes of the questions whose choices can be judged.
 
     Both are "" where the key looks right. `pairs` is from `against_the_rest`. `has_key` marks the questions to look
-    at, and `peers` is the facility of the questions most like each.
+    at, and `peers` has the facility of the other questions `on_concept` and `on_quiz`.
     """
     given = _judgeable(room, last_answers(room, has_key[room.question] & (len(room.choices) > 0)))
     verdicts = pd.DataFrame({"likely_key": "", "reason": ""}, given.question.unique(), dtype="str")
@@ -41,8 +41,7 @@ def likelier_keys(room: Classroom, pairs: pd.DataFrame, has_key: np.ndarray, pee
         return verdicts
     given = given.merge(pairs.drop(columns="credit"), on=["student", "question"]).fillna({"strength": 0})
     options = _options(given)
-    floor = np.fmin(GUESS, peers[options.question] / 2) * (options.distinct <= MOST_OPTIONS).to_numpy()
-    options["evidence"] = _by_share(options, floor) + _by_lean(options)
+    options["evidence"] = _by_share(options, peers.iloc[options.question]) + _by_lean(options)
 
     key = options[options.form == _KEY].set_index("question")
     # An answer that itself looks like a wrong one is never named, however badly the key did.
@@ -84,11 +83,17 @@ def _options(given: pd.DataFrame) -> pd.DataFrame:
     return options.reindex(options.index.union(keys), fill_value=0).reset_index().join(questions, on="question")
 
 
-def _by_share(options: pd.DataFrame, floor: np.ndarray) -> np.ndarray:
-    """The log likelihood ratio, key against wrong answer, of how many gave each."""
+def _by_share(options: pd.DataFrame, peers: pd.DataFrame) -> np.ndarray:
+    """The log likelihood ratio, key against wrong answer, of how many gave each.
+
+    Where the questions around it went badly too, a true key is rarer: one slip can then sweep a class.
+    """
+    floor = np.fmin(GUESS, peers.on_concept.fillna(peers.on_quiz).to_numpy() / 2)
+    floor *= options.distinct.to_numpy() <= MOST_OPTIONS
+    ceiling = np.fmin(1, GUESS + 2 * peers.on_quiz.to_numpy())
     gave = options.gave.to_numpy()
     rest = options.sat.to_numpy() - gave
-    share = floor[:, None] + (1 - floor[:, None]) * _SHARES  # [options, shares]
+    share = floor[:, None] + (ceiling - floor)[:, None] * _SHARES  # [options, shares]
     prior = beta.pdf(_SHARES, *KEY_SHARE)
     as_key = logsumexp(gave[:, None] * np.log(share) + rest[:, None] * np.log1p(-share), 1, prior / prior.sum())
     as_wrong = betaln(gave + WRONG_SHARE[0], rest + WRONG_SHARE[1]) - betaln(*WRONG_SHARE)

@@ -78,7 +78,7 @@ def _verdicts(room: Classroom, table: pd.DataFrame, pairs: pd.DataFrame) -> pd.D
     in_parts = np.bincount(room.question, (room.credit > 0) & (room.credit < 1), len(table)) > 0
     has_key = ~in_parts & (table.students >= FEWEST_STUDENTS)
     peers = _peers_facility(room, table)
-    by_choices = likelier_keys(room, pairs, has_key.to_numpy(), peers.nearest.to_numpy()).reindex(table.index)
+    by_choices = likelier_keys(room, pairs, has_key.to_numpy(), peers).reindex(table.index)
     named = by_choices.likely_key.fillna("") != ""
 
     below_zero = -np.arctanh(table.discrimination.clip(-0.99, 0.99)) * np.sqrt((table.students - 3).clip(0))
@@ -111,8 +111,7 @@ def _stands_out(table: pd.DataFrame) -> pd.Series:
 def _peers_facility(room: Classroom, table: pd.DataFrame) -> pd.DataFrame:
     """How the other questions of each one's quiz went. If they went nearly as badly, its key is not to blame.
 
-    on_concept is their facility on the hardest of its concepts, or NaN if it shares none. nearest falls back on
-    the whole quiz.
+    on_concept is their facility on the hardest of its concepts, or NaN if it shares none. on_quiz is over them all.
     """
 
     def others(rows: pd.DataFrame, alike: list[str]) -> np.ndarray:
@@ -121,8 +120,8 @@ def _peers_facility(room: Classroom, table: pd.DataFrame) -> pd.DataFrame:
         return ratio(rest.right.to_numpy(), rest.answers.to_numpy())
 
     tags = table.iloc[owners(room.tag_start)].assign(concept=room.tag_concept).reset_index(drop=True)
-    on_concept = pd.Series(np.fmin.reduceat(others(tags, ["quiz", "concept"]), room.tag_start[:-1]))
-    return pd.DataFrame({"on_concept": on_concept, "nearest": on_concept.fillna(pd.Series(others(table, ["quiz"])))})
+    on_concept = np.fmin.reduceat(others(tags, ["quiz", "concept"]), room.tag_start[:-1])
+    return pd.DataFrame({"on_concept": on_concept, "on_quiz": others(table, ["quiz"])})
 
 
 def _reason(row: pd.Series) -> str:

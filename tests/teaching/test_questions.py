@@ -124,7 +124,7 @@ def sat_with_choices(seed=0, students=30):
 
 
 def marked(log, **keys):
-    key = log.question.str.replace(" ", "_").map(keys).fillna("A")
+    key = log.question.str.replace(" ", "_").map(lambda name: keys.get(name, "A"))
     return Classroom.from_frames(log.assign(correct=log.choice == key))
 
 
@@ -169,3 +169,13 @@ def test_the_split_of_choices_tells_stronger_from_weaker_and_says_who():
         assert set(split.students[choice]) == set(map(str, students))
         assert split.stronger[choice] == (rest[students] > rest.mean()).sum()
     assert split.credit.tolist() == [1] + [0] * (len(split) - 1)
+
+
+@pytest.mark.parametrize("ticket", sorted((WEEK.parents[1] / "term").glob("Exit*")), ids=lambda path: path.stem[12:])
+def test_a_common_slip_on_a_hard_ticket_is_not_taken_for_the_key(ticket):
+    sheet = pd.read_csv(ticket)
+    questions = sheet.columns[9::3]
+    log = sheet.melt(["Username", "Class"], questions, "question", "choice").rename(columns={"Username": "student"})
+    log["correct"] = sheet[questions + " [Score]"].melt().value.str.startswith("1")
+    for part in (log, log[log.Class == "9X2"]):
+        assert set(question_analysis(Classroom.from_frames(part)).flag) == {""}
