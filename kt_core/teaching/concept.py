@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kt_core.teaching.level_reasons import level_reasons
 from kt_core.teaching.markbook import ratio
 from kt_core.teaching.roots import dependants
 from kt_core.teaching.standing import Standing
@@ -15,9 +16,10 @@ def concept_summary(standing: Standing) -> pd.DataFrame:
     """A row for each concept, in order, over the students who have answered on it.
 
     concept, students, needs_help, developing, secure, root_for (students whose root gap it is), mastery (their mean),
-    answers, flagged_answers and marks (the mean credit). With no students, mastery and marks are NaN.
+    answers, flagged_answers and marks (points over maximum). With no students, mastery and marks are NaN.
     """
-    cells, concepts = standing.cells, standing.room.concepts
+    cells = standing.cells
+    concepts = standing.room.concepts
 
     def total(column: str | None, rows: pd.DataFrame = cells) -> np.ndarray:
         return np.bincount(rows.concept, None if column is None else rows[column], len(concepts))
@@ -36,31 +38,40 @@ def concept_summary(standing: Standing) -> pd.DataFrame:
             "mastery": ratio(total("mastery"), students),
             "answers": answers,
             "flagged_answers": answers - sound,
-            "marks": ratio(total("right"), answers),
+            "marks": ratio(total("points"), total("maximum")),
         }
     )
 
 
 def spread(standing: Standing, concept: str) -> pd.DataFrame:
-    """student, mastery, level, answers, right, firm: those who have answered on it, weakest first."""
+    """student, mastery, level, answers, right, points, maximum, firm, thin, because: those with answers, weakest first.
+
+    because explains a level that seems to deny the marks.
+    """
     cells = standing.cells[standing.cells.concept == standing.concept_code(concept)].sort_values("mastery")
     cells = cells.assign(level=standing.thresholds.levels(cells.mastery))
-    return standing.named(cells[["student", "mastery", "level", "answers", "right", "firm"]])
+    at = (cells[name].to_numpy() for name in ("student", "concept", "mastery"))
+    cells["because"] = level_reasons(standing.room, *at, standing.thresholds)
+    columns = ["student", "mastery", "level", "answers", "right", "points", "maximum", "firm", "thin", "because"]
+    return standing.named(cells[columns])
 
 
 def trend(standing: Standing, concept: str) -> pd.DataFrame:
-    """quiz, students, answers, marks: the mean credit on its questions, oldest first.
+    """quiz, students, answers, marks: points over maximum on its questions, oldest first.
 
     With neither quizzes nor dates, the rows are each student's first answer on it, their second, and so on.
     """
-    room, (labels, occasion) = standing.room, standing.timeline
+    room = standing.room
+    labels, occasion = standing.timeline
     answer = room.tagged[0][room.tagged[1] == standing.concept_code(concept)]
-    log = pd.DataFrame({"quiz": occasion[answer], "student": room.student[answer], "credit": room.credit[answer]})
+    log = pd.DataFrame({"quiz": occasion[answer], "student": room.student[answer]})
+    log = log.assign(points=room.points[answer], maximum=room.maximum[answer])
     if labels.empty:
         labels = pd.Index([f"Answer {number + 1}" for number in range(MOST_ATTEMPTS)])
         log["quiz"] = log.groupby("student").cumcount()
     by_quiz = log[log.quiz.between(0, len(labels) - 1)].groupby("quiz")
-    table = by_quiz.agg(students=("student", "nunique"), answers=("credit", "size"), marks=("credit", "mean"))
+    table = by_quiz.agg(students=("student", "nunique"), answers=("student", "size"))
+    table["marks"] = by_quiz.points.sum() / by_quiz.maximum.sum()
     return table.set_axis(labels[table.index].rename("quiz")).reset_index()
 
 
@@ -74,7 +85,8 @@ def blocked_by(standing: Standing, concept: str) -> pd.DataFrame:
 
     held_back counts the students who need help with both concepts.
     """
-    room, code = standing.room, standing.concept_code(concept)
+    room = standing.room
+    code = standing.concept_code(concept)
     table = concept_summary(standing).assign(
         direct=room.concepts.isin(list(room.graph.successors(concept))), held_back=held_back(standing)[code].toarray()
     )
@@ -84,6 +96,6 @@ def blocked_by(standing: Standing, concept: str) -> pd.DataFrame:
 
 def held_back(standing: Standing) -> sparse.csr_array:
     """[concepts, concepts]: the students who need help with both, where the column's builds on the row's."""
-    weak = standing.cells[standing.cells.weak]
+    weak = standing.taught[standing.taught.weak]
     table = sparse.csr_array((np.ones(len(weak), int), (weak.student, weak.concept)), standing.mastery.shape)
     return (table.T @ table).multiply(dependants(standing.room)).tocsr()
