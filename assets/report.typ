@@ -62,26 +62,38 @@
     text(9.5pt, topic.name),
     bar(topic),
     text(8.5pt, if topic.thin { text(soft)[Not sure yet] } else [#mark(topic.level) #h(1pt) #topic.level]),
-    text(8pt, soft, topic.marks),
+    {
+      set par(leading: 0.35em)
+      text(8pt, soft, topic.marks)
+      if topic.because != "" [\ #text(7pt, soft, style: "italic", topic.because)]
+    },
   )).flatten()
 )
 
+#let quiz-row(quiz) = grid(
+  columns: (1fr, 12mm, auto, 9mm),
+  column-gutter: 2mm,
+  align: (left + horizon, left + horizon, right + horizon, right + horizon),
+  {
+    text(8.5pt, quiz.name)
+    if quiz.remark != "" [\ #text(7pt, soft, quiz.remark)]
+  },
+  box(width: 100%, height: 2.2mm, fill: faint, radius: 1mm, place(
+    rect(width: quiz.share * 100%, height: 100%, radius: 1mm, fill: accent.lighten(35%)),
+  )),
+  box(width: if quiz.marks.len() > 8 { auto } else { 13mm }, align(right, text(8.5pt, quiz.marks))),
+  text(8.5pt, weight: "bold", quiz.percent),
+)
+
+// Oldest first, down the left column and then the right.
 #let quizzes(sat) = grid(
-  columns: (1fr,) * calc.max(sat.len(), 4),
-  row-gutter: 2mm,
-  align: center + bottom,
-  ..sat.enumerate().map(((x, quiz)) => grid.cell(x: x, y: 0, stroke: (bottom: 0.5pt + faint), stack(
-    spacing: 1.5mm,
-    text(8.5pt, weight: "bold")[#calc.round(quiz.share * 100)%],
-    rect(width: 11mm, height: quiz.share * 15mm + 0.3mm, radius: (top: 1.2mm), fill: accent.lighten(45%)),
-  ))),
-  ..sat.enumerate().map(((x, quiz)) => grid.cell(x: x, y: 1, align: center + top, inset: (x: 1mm), {
-    text(7.5pt, soft, quiz.name)
-  })),
+  columns: (1fr, 1fr),
+  column-gutter: 8mm,
+  ..sat.chunks(calc.ceil(sat.len() / 2)).map(half => stack(spacing: 2.4mm, ..half.map(quiz-row))),
 )
 
 #let sheet(report) = {
-  masthead("Learning report", report.name, report.basis)
+  masthead("Learning report", report.student, report.basis)
   v(5mm)
   block(radius: 2.5mm, clip: true, grid(
     columns: (2fr, 3fr),
@@ -93,24 +105,24 @@
   section[Topic by topic]
   topics(report)
   if report.left_off != "" { block(above: 3.5mm, text(8pt, soft, report.left_off)) }
-  if report.quizzes.len() > 1 {
-    section[Marks over time]
+  if report.quizzes != () {
+    section[Marks]
     quizzes(report.quizzes)
   }
-  if data.note != "" {
+  if report.notes != () {
     section[From the teacher]
-    data.note
+    stack(spacing: 3.5mm, ..report.notes.map(lines => par(lines.join(linebreak()))))
   }
 }
 
 // A report that is too tall is laid out wider and then shrunk, so it is always one page.
-#let one-page(body) = layout(room => {
+#let one-page(body, ruled) = layout(room => {
   let shrink = 1.0
   let height(shrink) = measure(body, width: room.width / shrink).height
   while shrink * height(shrink) > room.height { shrink *= 0.96 }
   let spare = room.height - shrink * height(shrink)
   place(scale(shrink * 100%, origin: top + left, place(block(width: room.width / shrink, height: height(shrink), body))))
-  if data.note == "" and spare > 34mm {
+  if ruled and spare > 34mm {
     place(dy: room.height - spare + 8mm, {
       section[Notes]
       for _ in range(calc.min(4, int((spare - 16mm) / 8mm))) { block(above: 8mm, line(length: 100%, stroke: 0.5pt + faint)) }
@@ -119,8 +131,8 @@
 })
 
 #show: paper.with("Learning report")[
-  Each bar estimates the chance of getting a question on the topic right today, so it can differ from the marks beside
-  it. A dashed bar needs more answers. Every question counts the same, whatever it was marked out of.
+  Each bar estimates the chance of getting a typical question on the topic right today, so it can differ from the marks
+  beside it. A dashed bar needs more answers.
 ]
 
-#data.reports.map(report => one-page(sheet(report))).join(pagebreak())
+#data.reports.map(report => one-page(sheet(report), report.notes == ())).join(pagebreak())

@@ -26,15 +26,20 @@ with controls.card("One student", icon=":material/person:", height="content"):
         persist_state="session",
     )
     try:
-        pdf, picture = view.cached(
-            ("report", standing, student, note), lambda: Reports(standing, view.name, note).one(student)
+        picture = view.cached(
+            ("report", standing, student, note), lambda: Reports(standing, view.name, note).picture(student)
         )
     except DataError as error:
         with preview:
             parts.problem(error)
     else:
         preview.container(border=True).image(picture, width="stretch", output_format="PNG")
-        parts.download("Download this report", lambda: pdf, file_names([student])[0], primary=True)
+        parts.download(
+            "Download this report",
+            lambda: Reports(standing, view.name, note).pdf(student),
+            file_names([student])[0],
+            primary=True,
+        )
 
 with controls.card("The whole class", icon=":material/groups:", height="content"):
     key = "reports", view.scope, view.name, view.filter, view.thresholds, view.model, standing.trusted, note

@@ -1,5 +1,7 @@
 """A few words for a level that seems to deny the marks beside it, such as "Secure, 4 of 8"."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from kt_core.teaching.levels import USUAL, Thresholds
 from kt_core.teaching.markbook import ratio
 from kt_core.teaching.wording import whole_percent
 
-MARGIN = 10  # percentage points by which the marks must lie outside their level before it needs a reason
+MARGIN = 5  # percentage points by which the marks must lie outside their level before it needs a reason
 NOTICEABLE = 0.1  # a smaller difference in marks explains nothing
 FEW = 4  # answers, up to which the student's other work can outweigh them
 
@@ -17,8 +19,12 @@ _LATELY = ("better lately", "weaker lately")
 _PITCH = ("the questions were hard", "the questions were easy")
 _FEW_AND_ELSEWHERE = ("few answers, and stronger elsewhere", "few answers so far")
 _ELSEWHERE = ("stronger on other concepts", "weaker on other concepts")
+_MOST_QUESTIONS = ("most questions went well", "most questions went badly")
+_CLASS = ("the class does well on it", "the class finds it hard")
 _FEW = ("few answers so far",) * 2
 _OTHERWISE = ("judged with all other work",) * 2
+
+_CLASS_MARKS = WeakKeyDictionary[Classroom, tuple[np.ndarray, float]]()  # a set of reports asks once for each student
 
 
 def level_reasons(
@@ -32,7 +38,8 @@ def level_reasons(
     reasons = np.full(len(students), "", object)
     people, person = np.unique(students, return_inverse=True)
     few = room.of_students(people)
-    cells = _cell_marks(few, _facility(room)).reindex(person.astype(np.int64) * len(room.concepts) + concepts)
+    facility, usual_share = _class_marks(room)
+    cells = _cell_marks(few, facility).reindex(person.astype(np.int64) * len(room.concepts) + concepts)
     side = _side(ratio(cells.points.to_numpy(), cells.maximum.to_numpy()), np.asarray(mastery), thresholds)
     odd = side != 0
     cells = cells[odd]
@@ -40,15 +47,18 @@ def level_reasons(
 
     share = cells.points / cells.maximum
     lately = side * (cells.last_points / cells.last_maximum - share)
-    pitch = side * (room.points.sum() / room.maximum.sum() - cells.expected / cells.maximum)
+    pitch = side * (usual_share - cells.expected / cells.maximum)
+    by_question = side * (cells.credit / cells.answers - share)  # one long question can outweigh several short ones
     other_points = np.bincount(few.student, few.points)[person[odd]] - cells.points.to_numpy()
     other_maximum = np.bincount(few.student, few.maximum)[person[odd]] - cells.maximum.to_numpy()
     elsewhere = side * (ratio(other_points, other_maximum.round(9)) - share) >= NOTICEABLE
     causes = {
         _LATELY: (lately >= NOTICEABLE) & (lately >= pitch),
         _PITCH: pitch >= NOTICEABLE,
+        _MOST_QUESTIONS: (by_question >= NOTICEABLE) & (side * (cells.credit / cells.answers - 0.5) > 0),
         _FEW_AND_ELSEWHERE: (cells.answers <= FEW) & elsewhere,
         _ELSEWHERE: elsewhere,
+        _CLASS: (-pitch >= NOTICEABLE / 2) & (side * (cells.expected / cells.maximum - share) > 0),
         _FEW: cells.answers <= FEW,
     }
     cause = np.select(list(causes.values()), np.arange(len(causes)), len(causes))
@@ -65,9 +75,13 @@ def _side(share: np.ndarray, mastery: np.ndarray, thresholds: Thresholds) -> np.
     return (marks <= begins[level] - MARGIN).astype(int) - (marks >= ends[level] + MARGIN)
 
 
-def _facility(room: Classroom) -> np.ndarray:
-    count = len(room.questions)
-    return ratio(np.bincount(room.question, room.credit, count), np.bincount(room.question, minlength=count))
+def _class_marks(room: Classroom) -> tuple[np.ndarray, float]:
+    """The share of the marks that the class gained on each question, and on all."""
+    if room not in _CLASS_MARKS:
+        points = np.bincount(room.question, room.points, len(room.questions))
+        maximum = np.bincount(room.question, room.maximum, len(room.questions))
+        _CLASS_MARKS[room] = ratio(points, maximum), points.sum() / maximum.sum()
+    return _CLASS_MARKS[room]
 
 
 def _cell_marks(room: Classroom, facility: np.ndarray) -> pd.DataFrame:
@@ -79,6 +93,7 @@ def _cell_marks(room: Classroom, facility: np.ndarray) -> pd.DataFrame:
     log = pd.DataFrame(
         {
             "answers": 1,
+            "credit": room.credit[answer],
             "points": room.points[answer],
             "maximum": room.maximum[answer],
             "expected": (facility[room.question] * room.maximum)[answer],

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kt_core.classroom.names import question_number
+from kt_core.classroom.questions import Question
 from kt_core.errors import listed
 
 NAMED = 3  # the most names that a sentence spells out
@@ -29,7 +30,7 @@ def rounded_marks(points: ArrayLike) -> np.ndarray:
 
 def figure(points: float) -> str:
     """A number of marks: "56", "2.5" or "0.33"."""
-    return f"{float(rounded_marks(points)):,.2f}".rstrip("0").rstrip(".")
+    return f"{rounded_marks(points):,.2f}".rstrip("0").rstrip(".")
 
 
 def out_of(points: float, maximum: float) -> str:
@@ -56,6 +57,11 @@ def gave(students: int, choice: str) -> str:
 
 def some(names: Sequence[str]) -> str:
     return listed(names[:NAMED], len(names))
+
+
+def quoted(question: Question) -> str:
+    """A question as a handout names it: by its wording or, with none, by its paper and number."""
+    return question.text or question_title(question.label, question.quiz)
 
 
 def question_title(name: str, quiz: str) -> str:

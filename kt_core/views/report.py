@@ -4,7 +4,7 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from datetime import date
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from kt_core.classroom import Classroom, FilePath
+from kt_core.classroom.mentions import NameFinder
 from kt_core.errors import SHOWN_PROBLEMS, DataError, counted, excerpt
 from kt_core.teaching import Standing, group_members, group_reasons
 from kt_core.teaching.groups import group_title
@@ -22,6 +23,7 @@ from kt_core.views.printing import Printer
 from kt_core.views.report_text import day, report_data
 
 NOTE_LENGTH = 400
+NOTE_LINES = 10
 MOST_IN_ONE_FILE = 300  # pages; a larger class gets separate files only
 MOST_PRINTED = 500  # students on a sheet of groups
 _BATCH = 10  # reports in hand at once
@@ -37,18 +39,33 @@ class Bundle(NamedTuple):
 
 
 class Reports:
-    """A class's reports. `heading` names the class on each, and `note` is a message from the teacher to all."""
+    """A class's reports. `heading` names the class on each.
 
-    def __init__(self, standing: Standing, heading: str = "", note: str = "") -> None:
-        if len(note) > NOTE_LENGTH:
-            raise DataError(f"The note has {len(note):,} characters, and a report has room for {NOTE_LENGTH}.")
-        self.standing, self.refusals, self._printer = standing, list[str](), Printer("report.typ")
-        self._shared = {"heading": heading, "note": note, "date": day(date.today())} | asdict(standing.thresholds)
+    `note` is the teacher's message to all, and `own_notes` has those for single students, by name. `names` finds the
+    other children's names, which are replaced; by default it knows the course's students.
+    """
 
-    def one(self, student: str) -> tuple[bytes, bytes]:
-        """The student's report as a PDF and as a PNG."""
-        report = report_data(self.standing, student)
-        return self._pdf(report), self._printer.picture(self._shared | {"reports": [report]})
+    def __init__(
+        self,
+        standing: Standing,
+        heading: str = "",
+        note: str = "",
+        own_notes: Mapping[str, str] | None = None,
+        names: NameFinder | None = None,
+    ) -> None:
+        self.standing = standing
+        self.refusals: list[str] = []
+        self._note = _lines(note)
+        self._own_notes = {student: _lines(text) for student, text in (own_notes or {}).items()}
+        self._printer = Printer("report.typ", names or NameFinder.of(standing.course.students))
+        self._shared = {"heading": heading, "date": day(date.today())} | asdict(standing.thresholds)
+
+    def pdf(self, student: str) -> bytes:
+        return self._pdf(self._data(student))
+
+    def picture(self, student: str) -> bytes:
+        """The student's report as a PNG."""
+        return self._printer.picture(self._shared | {"reports": [self._data(student)]})
 
     def each(self) -> Iterator[tuple[str, bytes, dict[str, Any]]]:
         """(file name, PDF, its data). A report that cannot be printed is left out, with its reason in `refusals`."""
@@ -57,7 +74,7 @@ class Reports:
         # Typst lets go of the interpreter, so one report prints while the next is being worded.
         with ThreadPoolExecutor(1) as press:
             for first in range(0, len(students), _BATCH):
-                reports = (report_data(self.standing, student) for student in students[first : first + _BATCH])
+                reports = (self._data(student) for student in students[first : first + _BATCH])
                 printing = [(report, press.submit(self._pdf, report)) for report in reports]
                 for name, (report, pdf) in zip(names[first:], printing, strict=False):
                     try:
@@ -66,7 +83,9 @@ class Reports:
                         self.refusals.append(str(error))
 
     def bundle(self, progress: Callable[[float, str], object] = lambda fraction, stage: None) -> Bundle:
-        buffer, reports, total = io.BytesIO(), [], len(self.standing.room.students)
+        buffer = io.BytesIO()
+        reports = []
+        total = len(self.standing.room.students)
         with zipfile.ZipFile(buffer, "w") as archive:
             for name, pdf, report in self.each():
                 archive.writestr(name, pdf)
@@ -76,18 +95,23 @@ class Reports:
         to_print = self._printer.pdf(self._shared | {"reports": reports}) if together else None
         return Bundle(buffer.getvalue(), to_print, len(reports), self.refusals)
 
+    def _data(self, student: str) -> dict[str, Any]:
+        notes = [lines for lines in (self._own_notes.get(student), self._note) if lines]
+        return report_data(self.standing, student) | {"notes": notes}
+
     def _pdf(self, report: dict[str, Any]) -> bytes:
         try:
             return self._printer.pdf(self._shared | {"reports": [report]})
         except DataError as error:
-            raise DataError(f"The report for {excerpt(report['name'])} cannot be printed: {error}") from error
+            raise DataError(f"The report for {excerpt(report['student'])} cannot be printed: {error}") from error
 
 
 def write_reports(
     room: Classroom, mastery: pd.DataFrame, folder: FilePath, thresholds: Thresholds = USUAL
 ) -> list[Path]:
     """Writes a PDF for each student. If some cannot be printed, it writes the rest and then raises DataError."""
-    reports, written = Reports(Standing(room, mastery, thresholds)), []
+    reports = Reports(Standing(room, mastery, thresholds))
+    written = []
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name, pdf, _ in reports.each():
         written.append(Path(folder) / name)
@@ -118,7 +142,8 @@ def groups_pdf(standing: Standing, groups: pd.DataFrame, heading: str = "") -> b
 
 def file_names(students: Iterable[str]) -> list[str]:
     """A name for each that is safe on any system, and distinct even where case and accents' spelling are ignored."""
-    names, taken = [], dict[str, int]()
+    names = []
+    taken: dict[str, int] = {}
     for student in students:
         stem = name = _stem(student)
         while _loosely(name) in taken:
@@ -127,6 +152,14 @@ def file_names(students: Iterable[str]) -> list[str]:
         taken[_loosely(name)] = 1
         names.append(f"{name}.pdf")
     return names
+
+
+def _lines(note: str) -> list[str]:
+    """A note line by line. Past the most that a page has room for, its lines run on."""
+    if len(note) > NOTE_LENGTH:
+        raise DataError(f"The note has {len(note):,} characters, and a report has room for {NOTE_LENGTH}.")
+    lines = note.strip().splitlines()
+    return lines if len(lines) <= NOTE_LINES else [*lines[: NOTE_LINES - 1], " ".join(lines[NOTE_LINES - 1 :])]
 
 
 def _stem(student: str) -> str:

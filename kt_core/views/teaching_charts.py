@@ -6,8 +6,9 @@ import plotly.graph_objects as go
 
 from kt_core.errors import counted
 from kt_core.teaching.levels import LEVELS, SYMBOLS, Thresholds
+from kt_core.teaching.wording import percent, whole_percent
 from kt_core.views.charts import plain, short_names, styled
-from kt_core.views.scale import ACCENT, LEVEL_COLOURS, MUTED, percent
+from kt_core.views.scale import ACCENT, LEVEL_COLOURS, MUTED
 
 BAND = 5  # percentage points
 MOST_NAMED = 8  # students in a tooltip
@@ -16,7 +17,7 @@ MOST_LABELLED = 12  # quizzes; beyond this the figures would overlap
 
 def spread_chart(spread: pd.DataFrame, thresholds: Thresholds, height: int = 230) -> go.Figure:
     """How many students stand in each band of mastery, from the frame of `teaching.spread`."""
-    band = (np.rint(spread.mastery * 100).clip(upper=99) // BAND * BAND).astype(int)
+    band = (pd.Series(whole_percent(spread.mastery), spread.index).clip(upper=99) // BAND * BAND).astype(int)
     figure = go.Figure()
     for level in LEVELS[:3]:
         names = spread.student[spread.level == level].groupby(band).agg(list)
@@ -39,7 +40,8 @@ def spread_chart(spread: pd.DataFrame, thresholds: Thresholds, height: int = 230
 
 def trend_chart(trend: pd.DataFrame, height: int = 230) -> go.Figure:
     """The class's marks on a concept, from the frame of `teaching.trend`."""
-    place, few = np.arange(len(trend)), len(trend) <= MOST_LABELLED
+    place = np.arange(len(trend))
+    few = len(trend) <= MOST_LABELLED
     line = go.Scatter(
         x=place,
         y=trend.marks * 100,
