@@ -4,8 +4,7 @@ A message names a frame by `frame.attrs["source"]` and a row by its index label,
 name and line numbers gets errors that point into the file.
 """
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 import networkx as nx
 import numpy as np
@@ -14,6 +13,7 @@ import pandas as pd
 from kt_core.classroom import limits
 from kt_core.classroom.graph import find_cycle, spell_cycle
 from kt_core.classroom.names import fold
+from kt_core.classroom.spelling import told_apart, twins, usual_spellings  # noqa: F401
 from kt_core.errors import DataError, Problems, excerpt
 
 _ROUNDING = 0.0051  # how far a credit written to two places can be from its points over its maximum
@@ -182,29 +182,6 @@ def clean_prerequisites(frame: pd.DataFrame | None, apart: Collection[str] = ())
         rows = [graph.edges[edge]["row"] for edge in nx.utils.pairwise(cycle, cyclic=True)]
         check.problems.add(f"the prerequisites form a cycle: {spell_cycle(cycle)}", "Remove one of these edges", rows)
     return check.result(columns, before.notna() | after.notna())
-
-
-def usual_spellings(names: Iterable[str], apart: Collection[str] = ()) -> dict[str, str]:
-    """Maps each spelling to the commonest one that differs from it only in case or spacing. Those `apart` stay."""
-    counts, usual = Counter(names), dict[str, str]()
-    for name in sorted(counts, key=lambda name: (name not in apart, -counts[name])):
-        usual.setdefault(fold(name), name)
-    return {name: name if name in apart else usual[fold(name)] for name in counts}
-
-
-def twins(names: Iterable[str]) -> set[str]:
-    """The names that differ from another of them only in case or spacing."""
-    distinct = set(names)
-    counts = Counter(map(fold, distinct))
-    return {name for name in distinct if counts[fold(name)] > 1}
-
-
-def told_apart(prerequisites: Iterable[object], concepts: Iterable[object]) -> set[str]:
-    """The twins that a graph shows to be two concepts: one needs the other, or each is declared in a row of its own."""
-    rows = [
-        [name for name in row if isinstance(name, str) and name] for row in zip(prerequisites, concepts, strict=True)
-    ]
-    return twins(row[0] for row in rows if len(row) == 1).union(*map(twins, rows))
 
 
 def _text(value: object) -> str:

@@ -18,6 +18,7 @@ from kt_core.classroom import frames, limits, questions
 from kt_core.classroom.background import Background
 from kt_core.classroom.graph import prerequisite_order
 from kt_core.classroom.runs import compact, offsets, owners, ranges, repeated, take
+from kt_core.classroom.spelling import told_apart, usual_spellings
 from kt_core.errors import DataError, excerpt, listed
 
 if TYPE_CHECKING:
@@ -355,9 +356,7 @@ def _concept_graph(
 ) -> tuple[nx.DiGraph, list[list[str]]]:
     """The graph over every concept named, in prerequisite order, and the tags in the graph's spellings."""
     in_tags, in_edges = [name for own in tags for name in own], [*edges.prerequisite.dropna(), *edges.concept.dropna()]
-    usual = frames.usual_spellings(
-        in_tags + in_edges, {*settled, *frames.told_apart(edges.prerequisite, edges.concept)}
-    )
+    usual = usual_spellings(in_tags + in_edges, {*settled, *told_apart(edges.prerequisite, edges.concept)})
     draft = nx.DiGraph()
     draft.add_nodes_from(usual.values())
     limits.require_within(len(draft), limits.CONCEPTS, "concepts", "qmatrix and prerequisites", "Merge related ones")

@@ -1,9 +1,11 @@
 """One upload's answers, as columns of numbers."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from kt_core.classroom.runs import take
 
@@ -35,6 +37,10 @@ class Answers:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    @cached_property
+    def questions(self) -> frozenset[int]:
+        return frozenset(pd.unique(self.question).tolist())
 
     def where(self, keep: np.ndarray) -> Self:
         """The answers for which `keep` is true, without the choices that only the others made."""

@@ -1,9 +1,12 @@
 """The ids that rows refer to, found from their types, so that a new table needs no code here."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
+import numpy as np
+
+from kt_core.errors import DataError
 from kt_core.records.ledger import TABLES, Ledger
 from kt_core.records.rows import Id
 
@@ -78,3 +81,24 @@ def drop_with_dependents(ledger: Ledger, gone: Collection[int]) -> Ledger:
         ledger = ledger.drop(*(row for row, _ in changed)).put(*(left for _, left in changed if left is not None))
         gone = {row.id for row, left in changed if left is None and row._fields[0] == "id"} - gone
     return ledger
+
+
+def followed(into: Mapping[int, int | None]) -> dict[int, int]:
+    """For each id, the one that stands for it once merges are followed."""
+    heads = {}
+    for own, above in into.items():
+        passed = [own]
+        while above is not None:
+            if above in passed:
+                raise DataError("That would leave two records each merged into the other. Undo the later merge first.")
+            passed.append(above)
+            above = into[above]
+        heads[own] = passed[-1]
+    return heads
+
+
+def by_id(ledger: Ledger, values: Mapping[int, Any], dtype: type = np.int32) -> np.ndarray:
+    """An array to index with the ledger's ids. Ids that `values` lacks have 0, which no row has."""
+    array: np.ndarray = np.zeros(ledger.next_id, dtype)
+    array[list(values)] = list(values.values())
+    return array

@@ -1,0 +1,58 @@
+"""Whether a question's wording says enough to know it by, and whether two titles name different quizzes."""
+
+import re
+
+from kt_core.classroom.names import fold, question_number
+
+# What any question may begin with. The question itself is then in a picture, or on paper.
+_PROMPTS = frozenset(
+    """
+    a all an and answer answers apply are as autograder best box by calculate choice choose complete correct do does
+    equal equals estimate evaluate expand explain expression equation factorise factorize false fill find following for
+    from fully give hence how identify in incorrect is it item its many mark marks match missing much name not number
+    of on one option options or out part please problem question questions result right s score select show simplify
+    solution solve state statement statements task text that the tick to total true type untitled value values was
+    what which why with work working write wrong x y you your
+    antwort aussage berechne das der die falsch frage ist oder richtig wahr was welche
+    calcula correcta cual cuál el es falso la o pregunta que qué respuesta resuelve verdadero
+    bonne calcule correcte est faux le ou quel quelle réponse vrai
+    """.split()  # noqa: SIM905
+)
+_POINTERS = frozenset("above below diagram figure following graph here image picture shown these this".split())  # noqa: SIM905
+_NUMBERING = re.compile(
+    r"^(?:q(?:uestion)?\.? ?)?\d+(?:\.\d+)*[a-z]?[.:)] |\(\d+\)$|[(\[]\d+ (?:marks?|points?|pts)[)\]]$"
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_FORMULA = re.compile(r"[\d=+×÷^√²³½¼¾]")
+_LONG_WORD = 12  # letters: in a script with no spaces, a sentence is one word
+
+# What a person adds to a file's name to tell copies of one quiz apart.
+_COPY_WORDS = frozenset(
+    """
+    amended checked copy corrected csv data download edited export final fixed gradebook grades late latest markbook
+    marked marks new old remarked responses results revised scores sheet updated v version
+    """.split()  # noqa: SIM905
+)
+_COPY_NUMBER = re.compile(r"\(\d+\)|\bv(?:ersion)? ?\d+\b")
+
+
+def says_something(label: str) -> bool:
+    """True for "Expand 3(x + 4)", and false for "Q3", "Which is correct?" and "Find the area of this shape"."""
+    if question_number(label) is not None:
+        return False
+    text = _NUMBERING.sub("", fold(label))
+    words = _WORD.findall(text)
+    if _FORMULA.search(text):
+        return True
+    if not _POINTERS.isdisjoint(words):
+        return False
+    own = [word for word in words if word not in _PROMPTS]
+    return len(own) > 1 or any(len(word) >= _LONG_WORD and not word.isascii() for word in own)
+
+
+def name_different_quizzes(first: str, second: str) -> bool:
+    """Whether each title has a word or number that the other lacks. "Test" and "Test corrected" may be one quiz."""
+    one, other = (
+        set(re.findall(r"[^\W\d_]+|\d+", _COPY_NUMBER.sub("", fold(title)))) - _COPY_WORDS for title in (first, second)
+    )
+    return bool(one - other) and bool(other - one)
