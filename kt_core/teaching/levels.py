@@ -70,3 +70,9 @@ def with_levels(mastery: pd.DataFrame, thresholds: Thresholds = USUAL) -> pd.Dat
     level = thresholds.levels(np.where(known, mastery.mastery.to_numpy(), np.nan))
     basis = (~answered).astype(np.int8) + ~known
     return mastery.assign(level=level, basis=pd.Categorical.from_codes(basis, pd.Index(BASES)))
+
+
+def without_unassessed(table: pd.DataFrame, room: Classroom) -> pd.DataFrame:
+    """A students × concepts table of mastery, with no number where the level is Not assessed."""
+    unassessed = table.columns.isin(room.concepts[~assessed(room)])
+    return table.mask(np.broadcast_to(unassessed, table.shape))

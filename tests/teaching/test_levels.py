@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kt_core import DataError, create_model
+from kt_core import Classroom, DataError, create_model
 from kt_core.teaching import Standing, Thresholds, needs_me, with_levels
+from kt_core.teaching.levels import without_unassessed
 
 
 def test_a_level_follows_the_percentage_that_is_shown():
@@ -23,6 +24,14 @@ def test_a_cell_is_measured_inferred_or_not_assessed():
     table = with_levels(frame)
     assert table.level.tolist() == ["Needs help", "Not assessed", "Secure", "Not assessed"]
     assert table.basis.tolist() == ["Measured", "Not assessed", "Inferred", "Not assessed"]
+
+
+def test_a_concept_that_nobody_has_answered_has_no_number():
+    log = pd.DataFrame({"student": ["Ann", "Bo"], "question": "q1", "correct": [1, 0]})
+    room = Classroom.from_frames(log, pd.DataFrame({"question": ["q1", "q2"], "concept": ["A", "B"]}))
+    table = without_unassessed(pd.DataFrame({"B": [0.6, 0.6], "A": [0.7, 0.4]}), room)
+    assert table.A.tolist() == [0.7, 0.4]
+    assert table.B.isna().all()
 
 
 def test_the_mastery_frame_is_matched_by_name_in_any_order(sample):
