@@ -1,4 +1,4 @@
-"""The saved model file: a NumPy .npz of plain arrays, one of which is a JSON header."""
+"""The file of a saved model or learner: a NumPy .npz of plain arrays, one of which is a JSON header."""
 
 import io
 import json
@@ -15,8 +15,9 @@ import numpy as np
 from kt_core.classroom import FilePath
 from kt_core.errors import DataError
 
-FORMAT = 1
+FORMAT = 2
 _HEADER = "__header__"
+_REMEDIES = {"model": "Fit the model again", "learner": "Observe their answers again"}
 
 
 def write(target: FilePath | BinaryIO, header: dict[str, Any], state: dict[str, np.ndarray]) -> None:
@@ -30,9 +31,9 @@ def write(target: FilePath | BinaryIO, header: dict[str, Any], state: dict[str, 
 
 
 @contextmanager
-def opened(source: FilePath | BinaryIO) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
+def opened(source: FilePath | BinaryIO, kind: str = "model") -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
     """The header and the arrays. A part that the caller then finds missing is reported as damage too."""
-    name = str(source) if isinstance(source, str | PathLike) else "The saved model"
+    name = str(source) if isinstance(source, str | PathLike) else f"The saved {kind}"
     try:
         with np.lib.npyio.NpzFile(source, allow_pickle=False) as arrays:  # type: ignore[arg-type]
             state = dict(arrays)
@@ -43,4 +44,4 @@ def opened(source: FilePath | BinaryIO) -> Iterator[tuple[dict[str, Any], dict[s
     except DataError:
         raise
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise DataError(f"{name} is not a Trellis model, or is damaged. Fit the model again.") from error
+        raise DataError(f"{name} is not a Trellis {kind}, or is damaged. {_REMEDIES[kind]}.") from error

@@ -1,7 +1,8 @@
 """Questions that have not been set yet: finding them in a class's codes, and putting one to every student."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
+from numbers import Real
 from typing import Any
 
 import networkx as nx
@@ -14,6 +15,7 @@ from kt_core.classroom.questions import Question, unique_names
 from kt_core.errors import DataError, excerpt
 
 When = date | np.datetime64 | str | float | None
+MICROSECONDS = 1_000_000  # in a second
 
 
 def with_questions(room: Classroom, questions: pd.DataFrame) -> tuple[Classroom, pd.Series]:
@@ -30,7 +32,7 @@ def with_questions(room: Classroom, questions: pd.DataFrame) -> tuple[Classroom,
     names = []
     codes = []
     for asked, named in _tags_by_question(questions).items():
-        code = by_key.get(asked.key, None if asked.quiz and asked.key[0] else by_name.get(asked.label))
+        code = by_key.get((asked.quiz, asked.label), None if asked.key[0] else by_name.get(asked.label))
         given = [concepts.code(name) for name in named]
         if code is None and not given:
             raise DataError(f"questions: {excerpt(asked.label)} is new, and has no concept. Give it one.")
@@ -60,21 +62,38 @@ def times(room: Classroom, when: When) -> np.ndarray:
     last = room.time[room.start[1:] - 1]
     if when is None:
         return last
-    moment = clock_time(when)
-    if pd.isna(room.time).all():
-        return last
-    if moment.dtype.kind != last.dtype.kind:
-        wanted = "a date" if room.dated else "a number"
+    time, dated = clock_time(when)
+    if not pd.isna(room.time).all():
+        require_same_clock(when, dated, room.dated)
+        return np.fmax(last, on_clock(np.array(time), dated))
+    return last
+
+
+def clock_time(when: Any) -> tuple[float, bool]:
+    """In seconds, and whether it is a date. A date counts from the start of 1970, in UTC if it has a zone."""
+    if isinstance(when, Real) and np.isfinite(float(when)):
+        return float(when), False
+    try:
+        moment = pd.Timestamp(datetime.fromisoformat(when) if isinstance(when, str) else when)
+        return moment.timestamp(), True
+    except (ValueError, TypeError, OverflowError) as error:
+        raise DataError(f"when: {excerpt(when)} is not a time. Write it as 2026-10-12 09:30.") from error
+
+
+def require_same_clock(when: When, dated: bool, answers_dated: bool) -> None:
+    if dated != answers_dated:
+        wanted = "a date" if answers_dated else "a number"
         raise DataError(f"when: {excerpt(when)} is not on the clock of the answers. Give {wanted}.")
-    return np.fmax(last, moment)
 
 
-def clock_time(when: When) -> Any:
-    """A date or a number, read as the `time` column is."""
-    check = frames.Checker(pd.DataFrame({"time": [when]}), "when", ())
-    moment = check.times()[0]
-    check.problems.raise_if_any()
-    return moment
+def in_seconds(time: np.ndarray) -> np.ndarray:
+    """From `Classroom.time`, with NaN for none."""
+    return (time - np.datetime64(0, "s")) / np.timedelta64(1, "s") if time.dtype.kind == "M" else time
+
+
+def on_clock(seconds: np.ndarray, dated: bool) -> np.ndarray:
+    """The inverse of `in_seconds`."""
+    return np.rint(seconds * MICROSECONDS).astype("datetime64[us]") if dated else seconds
 
 
 def with_next_answer(room: Classroom, question: int, time: np.ndarray) -> Classroom:

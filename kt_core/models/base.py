@@ -1,19 +1,25 @@
 """The contract that every model keeps. A model supplies arrays; this file turns them into named tables."""
 
+import copy
+import hashlib
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Integral, Real
-from typing import Any, BinaryIO, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, BinaryIO, ClassVar, Generic, Self, TypeVar
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 from kt_core.classroom import Classroom, FilePath
-from kt_core.classroom.background import KnownDifficulty
-from kt_core.errors import DataError
+from kt_core.classroom.background import Background, KnownDifficulty
+from kt_core.errors import DataError, excerpt
 from kt_core.models import archive, asking
+from kt_core.models.course import Course
+from kt_core.models.learner import Estimate, Learner, Tracker
+from kt_core.models.replay import Replay
 
 DEVICES = ("auto", "cpu", "cuda")
 CHANGE_COLUMNS = ["class", "concept", "quiz", "time", "change", "doubt", "evidence", "real"]
@@ -69,31 +75,24 @@ State = dict[str, np.ndarray]
 S = TypeVar("S", bound=Settings)
 
 
-class Estimate(NamedTuple):
-    """Each [students, concepts]. `low` and `high` bound an 80% interval, for a model that has one."""
-
-    mastery: np.ndarray
-    low: np.ndarray | None = None
-    high: np.ndarray | None = None
-
-
 class Model(ABC, Generic[S]):
-    """A subclass writes the four methods with a leading underscore, and keeps all that it learns in `state`.
+    """A subclass writes the four abstract methods, and keeps all that it learns in `state`. The rest have defaults.
 
     `state` is indexed by the codes of the class that was fitted. `known_questions` and `known_concepts` carry it
     over to any other class. No model stores a student's name.
     """
 
     name: ClassVar[str]
+    title: ClassVar[str] = ""  # on the pages; by default, the name
     settings_type: ClassVar[type[Any]] = Settings
+    fewest_students: ClassVar[int] = 0  # with fewer, its numbers are not to be trusted
 
     def __init__(self, settings: S | None = None) -> None:
         self.settings: S = self.settings_type() if settings is None else settings
         self.state: State = {}
         self.trained_on = "the CPU"  # in words, with the reason if a GPU went unused
         self._curve: list[list[float | None]] = []
-        self._questions: dict[tuple[str, str], int] = {}
-        self._concepts = pd.Index([], dtype="str")
+        self._course: Course | None = None
 
     @abstractmethod
     def _fit(self, room: Classroom, report: Report) -> State:
@@ -120,6 +119,15 @@ class Model(ABC, Generic[S]):
         """[answers, concepts] for a class of one student: how much of each step of `_history` is the class's."""
         return np.zeros((len(room.credit), len(room.concepts)))
 
+    def _tracker(self, room: Classroom) -> Tracker:
+        """Follows one student of the room's only class. The default is right, but slows as their history grows."""
+        return Replay(room, self._mastery, self._history, self._predict)
+
+    @property
+    def course(self) -> Course:
+        """What the model was fitted on, less the students and their answers."""
+        return self._require_fitted()
+
     def fit(self, room: Classroom, progress: Report | None = None) -> Self:
         curve: list[list[float | None]] = []
 
@@ -134,8 +142,9 @@ class Model(ABC, Generic[S]):
         if not all(np.isfinite(values).all() for values in state.values()):
             raise FitError(f"The {self.name} fit diverged. Lower its learning rate, or choose another model.")
         report(Progress(1.0, "Done"))
-        names = {"questions": [question.key for question in room.sources], "concepts": room.concepts.tolist()}
-        self.restore(names | {"curve": curve, "trained_on": self.trained_on}, state)
+        self.state = state
+        self._course = Course.of(room)
+        self._curve = curve
         return self
 
     @property
@@ -236,40 +245,75 @@ class Model(ABC, Generic[S]):
         self._require_fitted()
         return {}
 
+    def learner(
+        self, room: Classroom | None = None, *, questions: pd.DataFrame | None = None, class_name: str | None = None
+    ) -> Learner:
+        """One student with no answers yet, to be followed live.
+
+        The questions, tags and graph are those of `room`, or else of the fit. `questions` adds more, as in `forecast`.
+        `class_name` is the student's class, and may be left out if there is only one.
+        """
+        fitted = self.course
+        room = fitted.room if room is None else room
+        if questions is not None:
+            room = asking.with_questions(room, questions)[0]
+        if class_name is None:
+            class_name = room.classes[0] if len(room.classes) == 1 else ""
+        elif class_name not in room.classes:
+            raise DataError(f"The course has no class called {excerpt(class_name)}. Check the spelling.")
+        background = Background(difficulties=room.background.difficulties)
+        room = replace(room, classes=pd.Index([class_name], dtype="str"), background=background)
+        return Learner(room, self._tracker(room), self._fingerprint(room))
+
     def save(self, path: FilePath | BinaryIO) -> None:
-        self._require_fitted()
+        names, structure = self.course.to_saved()
         header = {
             "model": self.name,
             "settings": asdict(self.settings),
-            "questions": list(self._questions),
-            "concepts": self._concepts.tolist(),
             "curve": self._curve,
             "trained_on": self.trained_on,
         }
-        archive.write(path, header, self.state)
+        archive.write(path, header | names, self.state | structure)
 
-    def restore(self, header: dict[str, Any], state: State) -> None:
-        """Takes on the result of a fit, new or saved."""
-        self._questions = {(quiz, label): code for code, (quiz, label) in enumerate(header["questions"])}
-        self._concepts = pd.Index(header["concepts"], dtype="str")
-        self._curve, self.trained_on, self.state = header["curve"], header["trained_on"], state
+    def restore(self, header: dict[str, Any], arrays: State) -> None:
+        """Takes on a fit that was saved."""
+        self._course = Course.from_saved(header, arrays)
+        self._curve = header["curve"]
+        self.trained_on = header["trained_on"]
+        self.state = arrays
+
+    def renamed(self, rename: Callable[[str], str]) -> Self:
+        """The same fit, for a room whose quizzes, question labels, concepts and classes have been through `rename`."""
+        twin = copy.copy(self)
+        twin._course = self.course.renamed(rename)
+        return twin
 
     def known_questions(self, room: Classroom) -> np.ndarray:
         """For each of the room's questions, its code in the fitted class, or -1."""
-        return np.array([self._questions.get(question.key, -1) for question in room.sources])
+        codes = self.course.question_codes
+        return np.array([codes.get(question.key, -1) for question in room.sources])
 
     def known_concepts(self, room: Classroom) -> np.ndarray:
         """For each of the room's concepts, its code in the fitted class, or -1."""
-        return self._concepts.get_indexer(room.concepts)
+        return self.course.concepts.get_indexer(room.concepts)
 
     def _path(self, room: Classroom, student: str) -> tuple[Classroom, np.ndarray]:
         self._require_fitted()
         alone = room.of_students(room.student_codes([student]))
         return alone, self._history(alone).astype(np.float32, copy=False)
 
-    def _require_fitted(self) -> None:
-        if not self.state:
+    def _require_fitted(self) -> Course:
+        if self._course is None:
             raise FitError(f"This {self.name} model is not fitted yet. Call fit(room) first.")
+        return self._course
+
+    def _fingerprint(self, room: Classroom) -> str:
+        """Of the fit and of the room's course, which a learner's saved state is good for."""
+        names = [self.name, asdict(self.settings) | {"device": ""}, *map(list, (room.questions, room.concepts, room.classes))]
+        digest = hashlib.sha256(json.dumps(names, default=str).encode())
+        for values in (room.tag_start, room.tag_concept, *(self.state[name] for name in sorted(self.state))):
+            digest.update(values.tobytes())
+        return digest.hexdigest()
 
 
 def carry_over(values: np.ndarray, known: np.ndarray, prior: np.ndarray | float) -> np.ndarray:

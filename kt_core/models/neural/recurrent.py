@@ -18,6 +18,8 @@ N = TypeVar("N", bound=NetworkSettings)
 class RecurrentModel(Model[N]):
     """`state` has the network's weights. Its per-question and per-concept tables end in one extra row, the prior."""
 
+    fewest_students = 200
+
     @abstractmethod
     def _sequences(self, room: Classroom) -> Sequences:
         """The answers, with inputs in the room's own codes."""
