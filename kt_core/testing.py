@@ -1,9 +1,6 @@
-"""The tests that every model must pass, for pytest. To run them on a model of your own:
+"""The tests that every model must pass, for pytest.
 
-    register_model(Mine)
-
-    class TestMine(ModelContract):
-        name = "mine"
+To run them on a model of your own, register it, and give a subclass of `ModelContract` its `name`.
 """
 
 import io

@@ -17,8 +17,8 @@ from kt_core.classroom import Classroom, FilePath
 from kt_core.classroom.background import Background, KnownDifficulty
 from kt_core.errors import DataError, excerpt
 from kt_core.models import archive, asking
-from kt_core.models.course import Course
 from kt_core.models.learner import Estimate, Learner, Tracker
+from kt_core.models.outline import Outline
 from kt_core.models.replay import Replay
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -92,7 +92,7 @@ class Model(ABC, Generic[S]):
         self.state: State = {}
         self.trained_on = "the CPU"  # in words, with the reason if a GPU went unused
         self._curve: list[list[float | None]] = []
-        self._course: Course | None = None
+        self._outline: Outline | None = None
 
     @abstractmethod
     def _fit(self, room: Classroom, report: Report) -> State:
@@ -124,7 +124,7 @@ class Model(ABC, Generic[S]):
         return Replay(room, self._mastery, self._history, self._predict)
 
     @property
-    def course(self) -> Course:
+    def outline(self) -> Outline:
         """What the model was fitted on, less the students and their answers."""
         return self._require_fitted()
 
@@ -143,7 +143,7 @@ class Model(ABC, Generic[S]):
             raise FitError(f"The {self.name} fit diverged. Lower its learning rate, or choose another model.")
         report(Progress(1.0, "Done"))
         self.state = state
-        self._course = Course.of(room)
+        self._outline = Outline.of(room)
         self._curve = curve
         return self
 
@@ -253,7 +253,7 @@ class Model(ABC, Generic[S]):
         The questions, tags and graph are those of `room`, or else of the fit. `questions` adds more, as in `forecast`.
         `class_name` is the student's class, and may be left out if there is only one.
         """
-        fitted = self.course
+        fitted = self.outline
         room = fitted.room if room is None else room
         if questions is not None:
             room = asking.with_questions(room, questions)[0]
@@ -266,7 +266,7 @@ class Model(ABC, Generic[S]):
         return Learner(room, self._tracker(room), self._fingerprint(room))
 
     def save(self, path: FilePath | BinaryIO) -> None:
-        names, structure = self.course.to_saved()
+        names, structure = self.outline.to_saved()
         header = {
             "model": self.name,
             "settings": asdict(self.settings),
@@ -277,7 +277,7 @@ class Model(ABC, Generic[S]):
 
     def restore(self, header: dict[str, Any], arrays: State) -> None:
         """Takes on a fit that was saved."""
-        self._course = Course.from_saved(header, arrays)
+        self._outline = Outline.from_saved(header, arrays)
         self._curve = header["curve"]
         self.trained_on = header["trained_on"]
         self.state = arrays
@@ -285,31 +285,35 @@ class Model(ABC, Generic[S]):
     def renamed(self, rename: Callable[[str], str]) -> Self:
         """The same fit, for a room whose quizzes, question labels, concepts and classes have been through `rename`."""
         twin = copy.copy(self)
-        twin._course = self.course.renamed(rename)
+        twin._outline = self.outline.renamed(rename)
         return twin
 
     def known_questions(self, room: Classroom) -> np.ndarray:
         """For each of the room's questions, its code in the fitted class, or -1."""
-        codes = self.course.question_codes
+        codes = self.outline.question_codes
         return np.array([codes.get(question.key, -1) for question in room.sources])
 
     def known_concepts(self, room: Classroom) -> np.ndarray:
         """For each of the room's concepts, its code in the fitted class, or -1."""
-        return self.course.concepts.get_indexer(room.concepts)
+        return self.outline.concepts.get_indexer(room.concepts)
 
     def _path(self, room: Classroom, student: str) -> tuple[Classroom, np.ndarray]:
         self._require_fitted()
         alone = room.of_students(room.student_codes([student]))
         return alone, self._history(alone).astype(np.float32, copy=False)
 
-    def _require_fitted(self) -> Course:
-        if self._course is None:
+    def _require_fitted(self) -> Outline:
+        if self._outline is None:
             raise FitError(f"This {self.name} model is not fitted yet. Call fit(room) first.")
-        return self._course
+        return self._outline
 
     def _fingerprint(self, room: Classroom) -> str:
         """Of the fit and of the room's course, which a learner's saved state is good for."""
-        names = [self.name, asdict(self.settings) | {"device": ""}, *map(list, (room.questions, room.concepts, room.classes))]
+        names = [
+            self.name,
+            asdict(self.settings) | {"device": ""},
+            *map(list, (room.questions, room.concepts, room.classes)),
+        ]
         digest = hashlib.sha256(json.dumps(names, default=str).encode())
         for values in (room.tag_start, room.tag_concept, *(self.state[name] for name in sorted(self.state))):
             digest.update(values.tobytes())

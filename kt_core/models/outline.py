@@ -1,4 +1,4 @@
-"""The course that a model was fitted on: its names, tags and graph, with no student in it."""
+"""The outline of what a model was fitted on: its names, tags and graph, with no student in it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ _STRUCTURE = ("__tag_start__", "__tag_concept__", "__prerequisite__", "__dependa
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class Outline:
     """A model's `state` is indexed by positions in these lists."""
 
     sources: tuple[Question, ...]
