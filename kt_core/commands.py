@@ -13,6 +13,7 @@ from kt_core.errors import DataError
 from kt_core.models import DEFAULT_MODEL, MODELS, TITLES, FitError, Model, create_model
 from kt_core.models.base import DEVICES
 from kt_core.spreadsheet import write_csv
+from kt_core.writing import whole_file
 
 BAD_INPUT = 2
 
@@ -21,6 +22,7 @@ def run(words: Sequence[str]) -> int:
     """Returns the exit status."""
     args = _parser().parse_args(words)
     try:
+        _require_inputs_kept(args)
         args.work(args)
     except BrokenPipeError:  # `trellis mastery ... | head` is not a fault
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -31,6 +33,16 @@ def run(words: Sequence[str]) -> int:
         _tell(f"{error.filename or 'trellis'}: {error.strerror or error}.")
         return BAD_INPUT
     return 0
+
+
+def _require_inputs_kept(args: argparse.Namespace) -> None:
+    given = dict(vars(args))
+    out = given.pop("out", None)
+    if out is None or not out.is_file():
+        return
+    for path in [*given.pop("logs", []), *given.values()]:
+        if isinstance(path, Path) and path.exists() and path.samefile(out):
+            raise DataError(f"--out {out} would overwrite {path}, which is an input. Choose another name.")
 
 
 def _convert(args: argparse.Namespace) -> None:
@@ -51,7 +63,8 @@ def _mastery(args: argparse.Namespace) -> None:
 def _compare(args: argparse.Namespace) -> None:
     from kt_core.evaluation import compare
 
-    _write(compare(_room(args), args.model, args.protocol, args.repeats, args.seed), args.out)
+    settings = {name: {"device": args.device} for name in args.model or MODELS}
+    _write(compare(_room(args), args.model, args.protocol, args.repeats, args.seed, settings), args.out)
 
 
 def _suggest(args: argparse.Namespace) -> None:
@@ -100,7 +113,7 @@ def _write(table: pd.DataFrame, out: Path | None) -> None:
         write_csv(table, sys.stdout.buffer)
         sys.stdout.buffer.flush()
     else:
-        with out.open("wb") as file:
+        with whole_file(out) as file:
             write_csv(table, file)
 
 
@@ -143,9 +156,9 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("--out", type=Path, metavar="FOLDER", default=Path("reports"), help="default: reports")
     for sub in (mastery, report):
         sub.add_argument("--model", choices=MODELS, default=DEFAULT_MODEL)
-        sub.add_argument("--device", choices=DEVICES, default="auto")
     for sub in (mastery, compare, report):
         sub.add_argument("--seed", type=int, default=0)
+        sub.add_argument("--device", choices=DEVICES, default="auto", help="default: a GPU if it helps and works")
     compare.add_argument("--model", choices=MODELS, action="append", help="may be repeated; default: all")
     compare.add_argument("--protocol", default="students", help="students (the default) or quizzes")
     compare.add_argument("--repeats", type=int, default=10)

@@ -1,10 +1,12 @@
+import errno
 import io
 
 import pandas as pd
 import pytest
 
-from kt_core import Classroom, compare, create_model
+from kt_core import Classroom, DataError, compare, create_model
 from kt_core.cli import main
+from kt_core.models import Model
 from kt_core.paths import ASSETS
 
 LOG, QMATRIX, GRAPH = (str(ASSETS / "sample" / f"{name}.csv") for name in ("responses", "qmatrix", "prerequisites"))
@@ -65,3 +67,35 @@ def test_an_encoding_can_be_named(tmp_path, capfd):
     assert main(["convert", str(log), "--encoding", "big5"]) == 0
     assert main(["mastery", str(log), "--encoding", "big5", "--model", "bkt"]) == 0
     assert capfd.readouterr().out.count("陳美玲") == 2
+
+
+@pytest.mark.parametrize("words", [["convert"], ["mastery"], ["mastery", LOG, "--qmatrix"], ["suggest", "--concepts"]])
+def test_out_never_overwrites_an_input_under_any_of_its_names(words, tmp_path, capfd):
+    (mine := tmp_path / "mine.csv").write_text(content := "student,question,correct\nAnn,add,1\n")
+    (alias := tmp_path / "alias.csv").hardlink_to(mine)
+    for out in mine, alias:
+        assert main([*words, str(mine), "--out", str(out)]) == 2
+        assert "which is an input" in capfd.readouterr().err
+    assert mine.read_text() == content
+
+
+def test_a_full_disk_leaves_the_last_good_output(tmp_path, monkeypatch, capfd):
+    def fill_the_disk(table, file):
+        file.write(b"student,")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (out := tmp_path / "out.csv").write_text("good")
+    monkeypatch.setattr("kt_core.commands.write_csv", fill_the_disk)
+    assert main(["convert", LOG, "--out", str(out)]) == 2
+    assert "out.csv: No space" in capfd.readouterr().err
+    assert out.read_text() == "good"
+
+
+@pytest.mark.parametrize("command", ["mastery", "compare", "report"])
+def test_every_command_that_fits_gives_the_model_its_device(command, monkeypatch, tmp_path, capfd):
+    def refuse(model, *_, **__):
+        raise DataError(f"asked for {model.settings.device}")
+
+    monkeypatch.setattr(Model, "fit", refuse)
+    assert main([command, LOG, "--model", "bkt", "--device", "cpu", "--out", str(tmp_path / "out")]) == 2
+    assert "asked for cpu" in capfd.readouterr().err
