@@ -34,3 +34,16 @@ def test_the_server_and_the_first_screen_wait_for_no_heavy_library(modules, heav
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], cwd=APP_FOLDER, capture_output=True, text=True, check=True)
     assert not heavy & set(loaded.stdout.split())
+
+
+def test_importing_changes_no_setting_of_the_process():
+    code = """
+import gc, os, sys
+def settings():
+    return gc.get_threshold(), sys.getrecursionlimit(), dict(os.environ)
+import pandas, streamlit
+before = settings()
+import app, kt_core.commands, kt_core.dashboard.shell, kt_core.importing
+assert settings() == before
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=APP_FOLDER, check=True)

@@ -1,7 +1,9 @@
 """The web server around the pages: the guard, the graph library's address, and what happens at start and stop."""
 
+import gc
 import secrets
 import socket
+import tempfile
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -16,16 +18,23 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from kt_core.dashboard.server import warm_up
+from kt_core.dashboard.server import downloads, keys, warm_up
 from kt_core.dashboard.server.guard import Guard
 
 _TOKEN = secrets.token_urlsafe(32)
+_EVERYWHERE = ("0.0.0.0", "::")
+# The libraries leave about a million lasting objects, and at the usual threshold the collector keeps walking them.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _VIS_NETWORK = "pyvis/lib/vis-9.1.2/vis-network.min.js"
 
 
 def graph_library_path() -> str:
     """Where the browser fetches pyvis's copy of vis-network, once."""
     return f"{_base_path()}/{_VIS_NETWORK}"
+
+
+def download_path(ticket: str) -> str:
+    return f"{_base_path()}/download/{ticket}"
 
 
 @cache
@@ -41,33 +50,62 @@ def routes() -> list[Route]:
         file = str(distribution("pyvis").locate_file(_VIS_NETWORK))
         return FileResponse(file, media_type="text/javascript", headers={"cache-control": "max-age=31536000"})
 
-    return [Route(graph_library_path(), graph_library)]
+    return [Route(graph_library_path(), graph_library), Route(download_path("{ticket}"), downloads.serve)]
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(Guard, token=_TOKEN)]
+    return [Middleware(Guard, token=_TOKEN, on_local_refusal=_let_the_teacher_in)]
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    address = st.get_option("server.address") or "0.0.0.0"
-    everywhere = address in ("0.0.0.0", "::")
-    keyed = f"{_url(socket.gethostname() if everywhere else address)}?token={_TOKEN}"
-    here = _url("localhost") if everywhere or address in ("127.0.0.1", "localhost") else keyed
-    lines = [f"Trellis is running at {here}"]
-    if everywhere:
-        lines.append(f"From another machine, use this link, and keep it private: {keyed}")
-    elif here != keyed:
-        lines.append(f"Only behind a proxy: add ?token={_TOKEN} to the address, and keep it private.")
-    print("", *lines, "Press Ctrl+C to stop.", "", sep="\n  ", flush=True)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    print("", *_greeting(), "Press Ctrl+C to stop.", "", sep="\n  ", flush=True)
     if not st.get_option("server.headless"):
-        threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
+        if _listens_on_loopback():
+            threading.Thread(target=webbrowser.open, args=[_url("localhost")], daemon=True).start()
+        else:
+            _let_the_teacher_in()
     warm_up.start()
     yield
     warm_up.wait_for_pages()
     from kt_core.dashboard.state import workspace
 
     workspace.close_all()
+
+
+def _greeting() -> list[str]:
+    if not _listens_on_loopback():
+        return [f"Trellis is running at {_keyed_link()}", "Keep that link private."]
+    lines = [
+        f"Trellis is running at {_url('localhost')}",
+        f"If that page says that Trellis is private, use this link, and keep it to yourself: {_keyed_link()}",
+    ]
+    if _address() in _EVERYWHERE:
+        lines.append(f"From another machine: {_url(socket.gethostname())}?token={_TOKEN}")
+    return lines
+
+
+@cache
+def _let_the_teacher_in() -> tempfile.TemporaryDirectory[str] | None:
+    """Opens the link with the token in this user's browser, once. The folder is deleted when Trellis stops."""
+    if st.get_option("server.headless"):
+        return None
+    folder = tempfile.TemporaryDirectory(prefix="trellis-")
+    threading.Thread(target=keys.open_privately, args=[_keyed_link(), Path(folder.name)], daemon=True).start()
+    return folder
+
+
+def _address() -> str:
+    return st.get_option("server.address") or "0.0.0.0"
+
+
+def _listens_on_loopback() -> bool:
+    return _address() in (*_EVERYWHERE, "127.0.0.1", "localhost")
+
+
+def _keyed_link() -> str:
+    return f"{_url('localhost' if _listens_on_loopback() else _address())}?token={_TOKEN}"
 
 
 def _url(host: str) -> str:
