@@ -165,7 +165,11 @@ class Tab:
     def download(self, label: str) -> bytes:
         with self.page.expect_download() as started:
             self.button(label).click()
+        self.settle()
         return started.value.path().read_bytes()
+
+    def download_buttons(self) -> list[Locator]:
+        return self.page.locator('[class*="st-key-download-"]').get_by_role("button").filter(visible=True).all()
 
     def projector(self) -> "Tab":
         """Flips the switch."""

@@ -9,6 +9,7 @@ from kt_core.dashboard.upload.drop_zone import upload_panel
 from kt_core.dashboard.widgets import components, parts
 from kt_core.paths import ASSETS
 
+session.require_main()
 words, picture = st.columns([3, 2], vertical_alignment="center", gap="large")
 with words.container(key="hero"):
     st.title("See who knows what, and what to teach next", anchor=False)

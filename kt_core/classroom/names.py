@@ -2,7 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 _WORDS = (
     "q|qu|qn|question|item|task|ex|exercise|problem|part|no|nr|n°|#|f|frage|aufgabe|aufg|p|pregunta|ejercicio|ej|"
@@ -21,7 +25,23 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
-@lru_cache(1 << 15)
+_caches: list[Any] = []
+
+
+def remembered(read: Callable[[str], T]) -> Callable[[str], T]:
+    """Caches a reading of a text that may be a child's name, until `forget_names`."""
+    cached = lru_cache(1 << 15)(read)
+    _caches.append(cached)
+    return cached
+
+
+def forget_names() -> None:
+    """For after an erasure."""
+    for cached in _caches:
+        cached.cache_clear()
+
+
+@remembered
 def fold(name: str) -> str:
     """The form in which names are compared: one case, single spaces, plain quotes and dashes."""
     return " ".join(unicodedata.normalize("NFC", name).translate(_TYPOGRAPHY).casefold().split())
@@ -35,7 +55,7 @@ def unaccented(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).translate(_PLAIN_LETTERS)
 
 
-@lru_cache(1 << 15)
+@remembered
 def question_number(label: str) -> str | None:
     """ "5a" for "Q. 5a" or "5 (a)"; None for a label that says more than the question's place in a quiz."""
     match = _NUMBERED.fullmatch(fold(label))

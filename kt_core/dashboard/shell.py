@@ -4,14 +4,15 @@ import streamlit as st
 
 from kt_core.dashboard.server import warm_up
 from kt_core.dashboard.state import links, session, workspace
-from kt_core.dashboard.widgets import page, parts
+from kt_core.dashboard.widgets import page, parts, scripts
 from kt_core.errors import DataError
 from kt_core.models import FitError
 from kt_core.paths import ASSETS
-from kt_core.store import ClassInfo, titles
+from kt_core.store import ClassInfo
 
 
 def run() -> None:
+    session.enter()
     # A page's own icon would become the favicon, and be fetched from a font service.
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=232)
     pages = {
@@ -21,38 +22,23 @@ def run() -> None:
     current = st.navigation(list(pages.values()), position="hidden")
     place = links.PLACES[current.url_path or "start"]
     st.html(ASSETS / "style.css")
+    st.html(scripts.TAKE_NO_ROOM)
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
     try:
         classes = session.store().classes()
         session.resume(classes)
         with st.sidebar:
             _sidebar(session.classes(), place)
+        scripts.run("shell", "shell")
         workspace.sweep(session.store(), classes)
-        if session.projector() and (reason := _gives_names_away(place)):
+        if session.projector() and place.shows_real_names:
             page.heading(place.title)
-            parts.empty(reason)
+            parts.empty("This page shows students' names, so it is closed in projector mode.")
         current.run()
     except (DataError, FitError) as error:
         parts.problem(error)
     finally:
         warm_up.first_screen.set()
-
-
-def _gives_names_away(place: links.Place) -> str:
-    """Why the page is closed in projector mode, if it is."""
-    if place.shows_real_names:
-        return "This page shows students' names, so it is closed in projector mode."
-    class_id = session.class_id()
-    if class_id is None or place is links.PLACES["start"]:
-        return ""
-    kind = next((kind for kind in session.named_titles(class_id) if kind != titles.CLASS), None)
-    if kind is None:
-        return ""
-    where = links.PLACES["manage" if kind == "section" else "tags"].title
-    return (
-        f"The title of a {kind} holds a student's name, so this page is closed in projector mode. "
-        f"Turn the mode off, and rename the {kind} under **{where}**."
-    )
 
 
 def _sidebar(classes: list[ClassInfo], current: links.Place) -> None:
@@ -79,5 +65,6 @@ def _sidebar(classes: list[ClassInfo], current: links.Place) -> None:
         "Projector mode",
         key="projector-switch",
         on_change=lambda: session.set_projector(st.session_state["projector-switch"]),
-        help="Hides every student's name and shuffles the rows, so that the class can look at the screen.",
+        help="Hides every student's name and shuffles the rows, so that the class can look at the screen. "
+        "Every page that you load starts with it on, until you turn it off here.",
     )

@@ -3,7 +3,7 @@ import io
 import pytest
 
 from kt_core import load_model
-from kt_core.dashboard.state import samples
+from kt_core.dashboard.state import projector, samples
 from kt_core.models import DEFAULT_MODEL
 
 
@@ -57,6 +57,7 @@ def open_tab(harness, browser):
     yield start
     for tab in tabs:
         tab.page.close()
+        (tab.server.home / projector.MARKER).unlink(missing_ok=True)  # or the next test would start with it on
     assert [url for tab in tabs for url in tab.outside_requests] == []
 
 

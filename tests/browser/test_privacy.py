@@ -1,15 +1,18 @@
 import http.client
 import io
+import os
 import re
+import shutil
+import subprocess
 import zipfile
 
 import pandas as pd
+import pytest
 from pypdf import PdfReader
 
 from kt_core.dashboard.state.links import PLACES
 from kt_core.importing import Upload
 from kt_core.sample import sample_class
-from kt_core.store import tags
 
 SAMPLE = sample_class()
 NAME_PARTS = {part for name in SAMPLE.room.students for part in name.split()}
@@ -40,7 +43,7 @@ def names_in(text):
 
 
 def downloads(tab):
-    for button in tab.page.get_by_test_id("stDownloadButton").get_by_role("button").filter(visible=True).all():
+    for button in tab.download_buttons():
         with tab.page.expect_download() as started:
             button.click()
         yield started.value.suggested_filename + " " + words_in(started.value.path().read_bytes())
@@ -121,12 +124,81 @@ def test_the_running_server_guards_pages_and_downloads_and_prints_the_link_that_
         assert get(path, Host="school.example")[0] == get(path, **{"X-Forwarded-For": "192.0.2.7"})[0] == 403
 
 
-def test_projector_mode_shows_no_title_that_holds_a_name(open_tab, server):
-    sheet = Upload("Wei Luo retake.csv", b"Name,Q1,Q2\nWei Luo,1,0\nBo Chan,0,1")
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can start another user's process")
+@pytest.mark.skipif(shutil.which("curl") is None, reason="needs curl, which any user can run")
+def test_another_account_on_this_computer_is_refused_unless_it_has_the_link(server):
+    def get(user, path, *options):
+        command = ["curl", "-qs", "--noproxy", "*", "-w", "%{http_code}", *options, f"{server.url}{path}"]
+        return subprocess.run(command, user=user, cwd="/", capture_output=True, text=True, check=True).stdout
+
+    nobody = 65534
+    for path in "/", "/class", "/_stcore/health":
+        assert get(os.geteuid(), path).endswith("200")
+        assert get(nobody, path).endswith("403")
+    assert "terminal" in get(nobody, "/")
+    link = re.search(rf"{server.url}(/\?token=\S+)", server.output)[1]
+    assert get(nobody, link, "--location", "--cookie", "").endswith("200")
+
+
+def test_projector_mode_stays_on_through_back_and_bookmarks_and_replaces_names_in_titles(open_tab, server):
+    sheet = Upload("Wei Luo retake.csv", b"Name,Is Bo Chan right?,Q2\nWei Luo,1,0\nBo Chan,0,1\nZara Quist,1,1")
     class_id = server.store.create_class("Tutoring Luo, Wei", [sheet])
-    tab = open_tab(server, class_id, "questions").projector()
-    assert "rename the quiz" in tab.text() and not names_in(tab.page.content())
-    server.store.change(class_id, tags.rename_quiz, "Wei Luo retake", "Retake")
-    assert "Retake" in tab.visit("class").text() and not names_in(tab.page.content())
-    assert not names_in(tab.visit("start").page.content())
+    named = re.compile("Wei|Luo|Chan|Zara|Quist")
+    desk = open_tab(server, class_id)
+    tab = open_tab(server, class_id).visit("student").visit("class").open_class(class_id).projector()
+    for _ in range(3):
+        tab.page.go_back()
+        assert not named.search(tab.settle().page.content()), tab.page.url
+    for name in PLACES:
+        assert not named.search(tab.visit(name).page.content()), name
+    assert re.search("Student [A-Z] retake", tab.visit("class").text())
+
+    assert "Wei Luo" in desk.visit("student").visit("class").text()
+    bookmark = open_tab(server, class_id)
+    assert not named.search(bookmark.page.content())
+    assert "Wei Luo" in bookmark.projector().text()
+    assert not named.search(bookmark.open_class(class_id).page.content()), "the first tab still has it on"
+    bookmark.projector()
+    tab.projector()
+    assert "Wei Luo" in bookmark.open_class(class_id).text()
     server.store.erase_class(class_id)
+
+
+def test_the_filter_and_the_student_outlast_a_reload_back_and_the_projector_switch(open_tab, server):
+    rows = ["Name,Section,Q1,Q2,Q3", "Ann Lee,7A,0,0,0", "Bo Chan,7B,1,0,0", "Cy Dunn,7B,1,1,0", "Di Ford,7B,1,1,1"]
+    tab = open_tab(server, server.store.create_class("Kept", [Upload("Quiz.csv", "\n".join(rows).encode())]))
+    tab.click("Filter").select("Sections", "7B").page.keyboard.press("Escape")
+    tab.visit("student").select("Student", "Di Ford").visit("class").page.reload()
+    assert "Bo Chan" in tab.settle().text() and "Ann Lee" not in tab.text()
+    tab.page.go_back()
+    tab.page.locator(".st-key-here-student").wait_for()
+    box = tab.settle().page.get_by_role("combobox", name="Student")
+    assert box.input_value() == "Di Ford" and tab.button("7B").is_visible()
+
+    marks = tab.page.locator(".st-key-concept-card").inner_text()
+    tab.projector()
+    assert re.fullmatch(r"Student \d", box.input_value())
+    assert tab.page.locator(".st-key-concept-card").inner_text() == marks
+    tab.projector()
+    assert box.input_value() == "Di Ford"
+
+
+def test_a_download_holds_what_was_typed_just_before_the_click_and_nobody_erased_since(app):
+    def note(words):
+        app.page.get_by_role("textbox").first.fill(words)
+        return words_in(app.download("Download this report"))
+
+    app.visit("reports")
+    assert "Keep at it" in note("Keep at it")
+    app.select("Student", "Wei Luo")
+    second = note("A fine term")
+    assert "Wei Luo" in second and "A fine term" in second and "Keep at it" not in second
+
+    store = app.server.store
+    store.erase_student(app.class_id, store.roster(app.class_id).query("student == 'Wei Luo'").index[0])
+    workbook = words_in(app.download("Download the workbook"))
+    assert len(names_in(workbook)) > 30 and "Luo" not in workbook
+
+    app.visit("groups")
+    app.page.get_by_role("spinbutton").fill("2")
+    assert set(re.findall(r"GROUP(\d)", words_in(app.download("Print (PDF)")).replace(" ", ""))) == {"1", "2"}

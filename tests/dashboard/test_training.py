@@ -42,7 +42,7 @@ def fits(monkeypatch):
 
 
 def start(store, class_id):
-    return training.fit(class_view(workspace.load(store, class_id), "", USUAL, Filter(), False), NAME)
+    return training.fit(class_view(workspace.load(store, class_id), "", USUAL, Filter(), None), NAME)
 
 
 def finish(store, class_id):

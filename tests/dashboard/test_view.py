@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import numpy as np
@@ -5,6 +6,8 @@ import pandas as pd
 import pytest
 
 from kt_core import Classroom, DataError, create_model
+from kt_core.classroom import Background, Lesson
+from kt_core.dashboard.state.disguise import Disguise
 from kt_core.dashboard.state.view import Filter, Fitted, class_view, mastery_view
 from kt_core.dashboard.state.workspace import Workspace
 from kt_core.sample import sample_class
@@ -12,6 +15,7 @@ from kt_core.teaching.levels import USUAL
 
 SAMPLE = sample_class()
 SECTIONS = pd.Series(np.resize(["7A", "7B", ""], 30), SAMPLE.room.students)
+DISGUISE = Disguise({name: [] for name in SAMPLE.room.students})
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +26,7 @@ def fitted():
 
 def seen(fitted, projector=False, **chosen):
     space = Workspace(None, "id", 1, SAMPLE.room, SECTIONS)
-    return mastery_view(class_view(space, "Maths", USUAL, Filter(**chosen), projector), fitted)
+    return mastery_view(class_view(space, "Maths", USUAL, Filter(**chosen), DISGUISE if projector else None), fitted)
 
 
 def numbers(mastery, real_name=str):
@@ -34,7 +38,7 @@ def numbers(mastery, real_name=str):
 def test_a_section_holds_its_own_students_with_their_own_numbers(fitted, projector):
     view = seen(fitted, projector, sections=("7B",))
     expected = numbers(fitted.mastery).loc[sorted(SECTIONS.index[SECTIONS == "7B"])]
-    pd.testing.assert_frame_equal(numbers(view.mastery, view.real_name), expected)
+    pd.testing.assert_frame_equal(numbers(view.mastery, DISGUISE.real), expected)
     assert set(view.sections) == {"7B"}
 
 
@@ -45,7 +49,7 @@ def test_dates_leave_out_the_other_days_answers_and_include_both_ends(fitted, pr
     kept = SAMPLE.responses[SAMPLE.responses.time.dt.date.isin(days[1:4])]
     tags = SAMPLE.qmatrix[["question", "concept"]].merge(SAMPLE.responses[["question", "quiz"]].drop_duplicates())
     expected = fitted.model.mastery(Classroom.from_frames(kept, tags, SAMPLE.prerequisites))
-    pd.testing.assert_frame_equal(numbers(view.mastery, view.real_name), numbers(expected), atol=1e-6)
+    pd.testing.assert_frame_equal(numbers(view.mastery, DISGUISE.real), numbers(expected), atol=1e-6)
 
 
 def test_a_filter_that_leaves_nothing_says_so(fitted):
@@ -57,7 +61,53 @@ def test_projector_mode_replaces_every_name_and_shuffles_the_rows(fitted):
     view = seen(fitted, projector=True)
     assert view.room.students.tolist() == [f"Student {n:02}" for n in range(1, 31)]
     assert view.mastery.student.cat.categories.equals(view.room.students)
-    real = [view.real_name(name) for name in view.room.students]
+    real = [DISGUISE.real(name) for name in view.room.students]
     assert sorted(real) == sorted(SAMPLE.room.students)
     assert real not in (sorted(real), SAMPLE.room.students.tolist())
-    assert [view.shown_name(name) for name in real] == view.room.students.tolist()
+    assert [DISGUISE.shown(name) for name in real] == view.room.students.tolist()
+
+
+def named_everywhere():
+    """A class with a student's name in every kind of title. Two of its questions differ only by who is named."""
+    draw = np.random.default_rng(0)
+    students = ["Ann Lee", "Bob Ray", "Grace Long"]
+    questions = ["Q1", "Is Ann Lee right?", "Is Lee, Ann right?"]
+    rows = [
+        (student, question, draw.integers(2), quiz, f"2026-09-0{day}", "Ask Bob Ray", "Grace's set")
+        for student in students
+        for day, quiz in enumerate(["Ann Lee retake", "Long division"], 1)
+        for question in questions
+    ]
+    columns = ["student", "question", "correct", "quiz", "time", "choice", "class"]
+    tags = pd.DataFrame({"question": questions[1:], "concept": ["Bob's method", "Long division"]})
+    edges = pd.DataFrame({"prerequisite": ["Bob's method"], "concept": ["Long division"]})
+    background = Background(
+        lessons=(Lesson(date(2026, 9, 2), "Bob's method", ("Ann Lee",)),),
+        pitches={"Ann Lee retake": "easier"},
+        untaught=frozenset({("Grace's set", "Ann Lee retake")}),
+        units={"Bob's method": "For Ann"},
+    )
+    return Classroom.from_frames(pd.DataFrame(rows, columns=columns), tags, edges).with_background(background)
+
+
+@pytest.mark.parametrize("name", ["pdktc-plus", "logistic"])
+def test_projector_mode_replaces_names_in_every_title_and_changes_no_number(name):
+    room = named_everywhere()
+    model = create_model(name, **({"epochs": 0} if name == "pdktc-plus" else {})).fit(room)
+    disguise = Disguise({student: [] for student in room.students})
+    space = Workspace(None, "id", 1, room, pd.Series("Ann's table", room.students))
+    chosen = Filter(sections=("Ann's table",))
+    view = mastery_view(class_view(space, "Maths", USUAL, chosen, disguise), Fitted(model, model.mastery(room)))
+
+    for shown in view.room, view.whole:
+        everything = [*vars(shown).values(), shown.graph.edges, view.sections, view.mastery.concept]
+        assert not re.findall("Ann|Lee|Bob|Ray|Grace", str(everything))
+    assert "Long division" in view.room.concepts
+    assert view.room.questions.is_unique
+    assert view.room.questions.map(disguise.real).equals(room.questions)
+    assert view.room.untaught.sum() == room.untaught.sum() == 3
+    same_order = room.of_students(room.student_codes(view.real_students))
+    np.testing.assert_allclose(view.mastery.mastery, model.mastery(same_order).mastery, atol=1e-6)
+    np.testing.assert_allclose(view.model.predict(view.room).p, model.predict(same_order).p, atol=1e-6)
+    forecast = view.model.forecast(view.room, view.room.qmatrix())
+    np.testing.assert_allclose(forecast.p, model.forecast(same_order, room.qmatrix()).p, atol=1e-6)

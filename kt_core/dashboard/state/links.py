@@ -1,13 +1,12 @@
 """The pages, and links between them. An address names a student or concept by a digest, never by name."""
 
 from collections.abc import Sequence
-from hashlib import blake2s
 from pathlib import Path
 from typing import Literal, NamedTuple, NoReturn
 
 import streamlit as st
 
-from kt_core.dashboard.state import session
+from kt_core.dashboard.state import kept, session
 from kt_core.dashboard.widgets.escaping import escape
 from kt_core.paths import APP_FOLDER
 
@@ -38,7 +37,7 @@ PLACES = {
     "tags": Place("tags", "Concepts and tags", ":material/sell:", "Set up"),
     "prerequisites": Place("prerequisites", "Prerequisites", ":material/account_tree:", "Set up"),
     "models": Place("models", "Models", ":material/monitoring:", "Set up"),
-    "manage": Place("manage", "Manage classes", ":material/settings:", "Set up", shows_real_names=True),
+    "manage": Place("manage", "Manage", ":material/settings:", "Set up", shows_real_names=True),
 }
 
 
@@ -60,16 +59,20 @@ def go(page: str, student: str | None = None, concept: str | None = None) -> NoR
 
 
 def choose(kind: Kind, name: str) -> None:
-    st.query_params[kind] = _digest(name)
+    st.query_params[kind] = kept.digest(name)
 
 
 def picked(kind: Kind, names: Sequence[str], default: str | None = None) -> str:
-    """The one in the address, or else the last one that this tab looked at."""
-    wanted = st.query_params.get(kind) or st.session_state.get(f"last-{kind}")
-    name = next((name for name in names if _digest(name) == wanted), None) if wanted else None
-    if name is None:
-        return names[0] if default is None else default
-    st.session_state[f"last-{kind}"] = wanted
+    """The one in the address, or else the last one looked at, under whatever name it is shown now."""
+    wanted = st.query_params.get(kind)
+    found = [name for name in names if kept.digest(name) == wanted] if wanted else []
+    found = found or kept.recall(kind, names)
+    if not found and default is not None:
+        return default
+    name = (found or names)[0]
+    kept.remember(kind, [name])
+    if wanted is not None and wanted != kept.digest(name):
+        del st.query_params[kind]  # it was for the name on the other side of the projector switch
     return name
 
 
@@ -90,8 +93,4 @@ def pick(kind: Kind, names: Sequence[str], default: str | None = None, width: in
 
 def _query(student: str | None = None, concept: str | None = None) -> dict[str, str]:
     named = {"student": student, "concept": concept}
-    return session.address() | {kind: _digest(name) for kind, name in named.items() if name is not None}
-
-
-def _digest(name: str) -> str:
-    return blake2s(name.encode(), digest_size=6).hexdigest()
+    return session.address() | {kind: kept.digest(name) for kind, name in named.items() if name is not None}

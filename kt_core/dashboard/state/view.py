@@ -1,8 +1,7 @@
 """The open class as one tab sees it: filtered, and in projector mode with every name already replaced."""
 
-import secrets
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from datetime import date
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from kt_core.classroom import Classroom, ranges
+from kt_core.classroom.mentions import NameFinder
+from kt_core.dashboard.state.disguise import Disguise, of_class
 from kt_core.dashboard.state.jobs import Job
 from kt_core.dashboard.state.workspace import Memo, Workspace
 from kt_core.models import TITLES, Model
 from kt_core.teaching.levels import Thresholds, with_levels
 
 T = TypeVar("T")
-
-_SHUFFLE_SEED = secrets.randbits(64)  # new at every start, so a class cannot learn who is who
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class ClassView:
     room: Classroom
     thresholds: Thresholds
     filter: Filter
-    aliases: pd.Series | None  # real name -> shown name, in projector mode
+    disguise: Disguise | None  # in projector mode
     _memo: Memo = field(default_factory=lambda: Memo(64), init=False)
 
     @property
@@ -54,7 +53,7 @@ class ClassView:
 
     @property
     def projector(self) -> bool:
-        return self.aliases is not None
+        return self.disguise is not None
 
     @property
     def scope(self) -> str:
@@ -62,26 +61,24 @@ class ClassView:
         return f"{self.id}-{'hidden' if self.projector else 'named'}"
 
     @property
+    def names(self) -> NameFinder:
+        """Finds the students in a text that is to be printed."""
+        return of_class(self.workspace.store, self.id).names
+
+    @cached_property
     def whole(self) -> Classroom | None:
         """The class that a filter shows a part of."""
-        return None if self.filter == Filter() else self.workspace.room
+        return None if self.filter == Filter() else _shown(self.workspace.room, self.disguise)
 
     @cached_property
     def sections(self) -> pd.Series:
         """Each student's section, in the room's order."""
-        return self.workspace.sections.reindex(self.real_students, fill_value="").set_axis(self.room.students)
+        sections = self.workspace.sections.reindex(self.real_students, fill_value="").set_axis(self.room.students)
+        return sections if self.disguise is None else sections.map(self.disguise.title)
 
     @cached_property
     def real_students(self) -> pd.Index:
-        if self.aliases is None:
-            return self.room.students
-        return self.aliases.index[pd.Index(self.aliases).get_indexer(self.room.students)]
-
-    def shown_name(self, real: str) -> str:
-        return real if self.aliases is None else self.aliases.get(real, "A student")
-
-    def real_name(self, shown: str) -> str:
-        return shown if self.aliases is None else self.aliases.index[self.aliases == shown][0]
+        return self.room.students if self.disguise is None else self.room.students.map(self.disguise.real)
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """`make()`, remembered for as long as everything in this view stays the same."""
@@ -105,22 +102,25 @@ class MasteryView(ClassView):
         return TITLES[self.model.name]
 
 
-def class_view(space: Workspace, name: str, thresholds: Thresholds, chosen: Filter, projector: bool) -> ClassView:
+def class_view(
+    space: Workspace, name: str, thresholds: Thresholds, chosen: Filter, disguise: Disguise | None
+) -> ClassView:
     """Raises DataError if the filter leaves no answers."""
 
     def make() -> ClassView:
-        room = _filtered(space, chosen)
-        aliases = _aliases(space.sections.index.union(space.room.students)) if projector else None
-        return ClassView(space, name, room if aliases is None else _renamed(room, aliases), thresholds, chosen, aliases)
+        return ClassView(space, name, _shown(_filtered(space, chosen), disguise), thresholds, chosen, disguise)
 
-    return space.views.get((name, thresholds, chosen, projector), make)
+    return space.views.get((name, thresholds, chosen, disguise), make)
 
 
 def mastery_view(view: ClassView, fitted: Fitted) -> MasteryView:
     def make() -> MasteryView:
         shared = {part.name: getattr(view, part.name) for part in fields(ClassView) if part.init}
-        mastery = with_levels(_mastery(view, fitted), view.thresholds)
-        return MasteryView(**shared, model=fitted.model, mastery=mastery, out_of_date=fitted.out_of_date)
+        model = fitted.model if view.disguise is None else view.disguise.model(fitted.model)
+        mastery = model.mastery(view.room) if view.filter.days else _own_rows(view, fitted.mastery)
+        return MasteryView(
+            **shared, model=model, mastery=with_levels(mastery, view.thresholds), out_of_date=fitted.out_of_date
+        )
 
     return view.cached(fitted, make)
 
@@ -141,25 +141,18 @@ def _filtered(space: Workspace, chosen: Filter) -> Classroom:
     return room if keep.all() else room.where(keep)
 
 
-def _aliases(names: pd.Index) -> pd.Series:
-    numbers = np.random.default_rng(_SHUFFLE_SEED).permutation(len(names)) + 1
-    return pd.Series([f"Student {number:0{len(str(len(names)))}}" for number in numbers], names, dtype="str")
+def _shown(room: Classroom, disguise: Disguise | None) -> Classroom:
+    return room if disguise is None else disguise.room(room)
 
 
-def _renamed(room: Classroom, aliases: pd.Series) -> Classroom:
-    """In the order of the aliases, which is a shuffle. The notes go too, since they may quote a name."""
-    shown = pd.Index(aliases[room.students].to_numpy(), dtype="str")
-    return replace(room, students=shown, notes=()).of_students(shown.argsort())
-
-
-def _mastery(view: ClassView, fitted: Fitted) -> pd.DataFrame:
+def _own_rows(view: ClassView, mastery: pd.DataFrame) -> pd.DataFrame:
     """Only a choice of days changes the evidence. Otherwise each student keeps their rows of the whole class's."""
-    whole, room = view.workspace.room, view.room
+    whole = view.workspace.room
+    room = view.room
     if room is whole:
-        return fitted.mastery
-    if view.filter.days:
-        return fitted.model.mastery(room)
+        return mastery
     width = len(room.concepts)
     rows = ranges(whole.students.get_indexer(view.real_students) * width, np.full(len(room.students), width))
+    own = mastery.take(rows).reset_index(drop=True)
     student = pd.Categorical.from_codes(np.repeat(np.arange(len(room.students), dtype=np.int32), width), room.students)
-    return fitted.mastery.take(rows).reset_index(drop=True).assign(student=student)
+    return own.assign(student=student, concept=own.concept.cat.rename_categories(room.concepts))

@@ -17,6 +17,7 @@ _PATIENCE = 0.8  # seconds: a model that is ready this soon after its start is s
 
 def heading(title: str, lead: str = "") -> DeltaGenerator:
     """Both are Markdown. Returns the place for buttons, to the right of the title."""
+    session.require_main()
     row = st.container(horizontal=True, vertical_alignment="top", key="page-heading")
     with row.container(gap=None):
         st.title(title, anchor=False)
@@ -90,6 +91,6 @@ def _open(buttons: DeltaGenerator, filters: bool, mastery: bool) -> ClassView:
             toolbar.levels_menu(class_id, thresholds)
             toolbar.model_menu(class_id)
     try:
-        return class_view(space, _class_name(), thresholds, chosen, session.projector())
+        return class_view(space, _class_name(), thresholds, chosen, session.current_disguise())
     except DataError:
         parts.empty("No answers match the filter. Widen it, at the top of the page.")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import pandas as pd
 import streamlit as st
 
-from kt_core.dashboard.state import links
+from kt_core.dashboard.state import links, session
 from kt_core.dashboard.state.jobs import Job
+from kt_core.dashboard.widgets import download as downloading
 from kt_core.dashboard.widgets.escaping import escape, escape_lines
 from kt_core.errors import DataError
 from kt_core.spreadsheet import csv_bytes
@@ -25,7 +26,7 @@ _ROWS_SENT_AT_ONCE = 1000
 
 
 def problem(error: object) -> None:
-    st.error(escape_lines(error), icon=":material/error:")
+    st.error(escape_lines(session.shown(str(error))), icon=":material/error:")
 
 
 def guarded(callback: Callable[..., object]) -> Callable[..., None]:
@@ -64,27 +65,19 @@ def chart(figure: "go.Figure", key: str, **options: Any) -> Any:
 def download(
     label: str, make: Callable[[], bytes], file_name: str, key: str | None = None, primary: bool = False
 ) -> None:
-    """The file is made only when the button is clicked."""
-    kind: Any = "primary" if primary else "secondary"
-    st.download_button(label, make, file_name, key=key, type=kind, icon=":material/download:", on_click="ignore")
+    """`make` is called only after a click, with what is on the screen and in the store at that moment."""
+    _download(label, make, file_name, key or label, "primary" if primary else "secondary")
 
 
 def csv_download(make: Callable[[], pd.DataFrame], stem: str, key: str, label: str = "Download CSV") -> None:
-    st.download_button(
-        label,
-        lambda: csv_bytes(make()),
-        f"{stem}.csv",
-        "text/csv",
-        key=key,
-        type="tertiary",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    _download(label, lambda: csv_bytes(make()), f"{stem}.csv", key, "tertiary")
 
 
 def table(frame: pd.DataFrame, stem: str, key: str | None = None, percent: Sequence[str] = (), **options: Any) -> Any:
     """A table and its download. `percent` names the columns that hold shares from 0 to 1."""
     key = key or stem
+    if (worn := session.current_disguise()) is not None:
+        frame = worn.table(frame)
     shares = [name for name in percent if name in frame]
     columns: dict[str, Any] = {
         name: st.column_config.NumberColumn(_heading(name), format="%.0f%%")
@@ -129,6 +122,13 @@ def _watch(job: Job, title: str, key: str, partial: object) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", key=f"running-{key}"):
         st.progress(job.fraction, escape(title if title.startswith(stage) else f"{title} · {stage}"))
         st.button("Cancel", key=f"{key}-cancel", on_click=job.cancel, disabled=job.cancelled, size="small")
+
+
+def _download(label: str, make: Callable[[], bytes], file_name: str, key: str, look: downloading.Look) -> None:
+    try:
+        downloading.button(label, make, session.shown(file_name), key, look)
+    except DataError as error:
+        problem(error)
 
 
 def _heading(column: str) -> str:

@@ -4,16 +4,21 @@ from datetime import date
 
 import streamlit as st
 
-from kt_core.dashboard.state import links, session, training
+from kt_core.dashboard.state import kept, links, session, training
 from kt_core.dashboard.state.view import Filter, day_range
 from kt_core.dashboard.state.workspace import Workspace
 from kt_core.dashboard.widgets import parts
 from kt_core.errors import listed
 from kt_core.models import TITLES
 from kt_core.teaching.levels import DEVELOPING, NEEDS_HELP, SECURE, Thresholds
+from kt_core.teaching.wording import whole_percent
 from kt_core.views.charts import shorten
-from kt_core.views.scale import points
 
+_SECTIONS = "filter-sections"
+_FROM = "filter-from"
+_TO = "filter-to"
+_EARLIEST = date(1970, 1, 1)
+_LATEST = date(2200, 1, 1)
 _STEP = 5  # percentage points
 _ABOUT = {
     "pdktc-plus": "Made for a single class. Shows how sure it is.",
@@ -26,36 +31,28 @@ _ABOUT = {
 
 
 def filter_menu(space: Workspace) -> Filter:
-    """The tab's filter, which follows it from page to page. Nothing is drawn for a class with nothing to filter by."""
-    sections, span = sorted(set(space.sections) - {""}), day_range(space.room)
-    span = None if span is None or span[0] == span[1] else span
-    saved = f"{session.KEPT}filter-{space.id}"
-    kept: Filter = st.session_state.get(saved, Filter())
-    chosen = Filter(tuple(name for name in kept.sections if name in sections), kept.days if span else None)
+    """The filter follows the teacher from page to page. Nothing is drawn for a class with nothing to filter by."""
+    sections = sorted(set(space.sections) - {""})
+    span = day_range(space.room)
+    if span is not None and span[0] == span[1]:
+        span = None
+    chosen = Filter(tuple(kept.recall(_SECTIONS, sections)), _kept_days() if span else None)
     if not sections and span is None:
         return chosen
-
-    def update() -> None:
-        first, last = st.session_state.get("filter-from"), st.session_state.get("filter-to")
-        days = (first or date.min, last or date.max) if first or last else None
-        st.session_state[saved] = Filter(tuple(st.session_state.get("filter-sections", ())), days)
-
     active = chosen != Filter()
-    label, kind = parts.escape(_describe(chosen)), "primary" if active else "secondary"
-    with st.popover(label, icon=":material/filter_list:", type=kind, key="filter-menu"):  # type: ignore[arg-type]
+    label = parts.escape(_describe(chosen))
+    with st.popover(label, icon=":material/filter_list:", type="primary" if active else "secondary", key="filter-menu"):
         if sections:
-            st.session_state["filter-sections"] = list(chosen.sections)
-            st.multiselect("Sections", sections, key="filter-sections", placeholder="All sections", on_change=update)
+            choices = kept.choices(_SECTIONS, sections)
+            st.multiselect("Sections", sections, format_func=session.shown, placeholder="All sections", **choices)
         if span is not None:
             with st.container(horizontal=True, width=340):
-                for end, day in zip(("From", "To"), chosen.days or (date.min, date.max), strict=True):
-                    key = f"filter-{end.lower()}"
-                    st.session_state[key] = None if day in (date.min, date.max) else day
-                    st.date_input(end, None, date(1970, 1, 1), date(2200, 1, 1), key, on_change=update)
+                st.date_input("From", None, _EARLIEST, _LATEST, **kept.value(_FROM, None))
+                st.date_input("To", None, _EARLIEST, _LATEST, **kept.value(_TO, None))
             st.caption(
                 f"Results run from {_day(span[0])} to {_day(span[1])}. Only answers in your dates count.", width=340
             )
-        st.button("Show everything", disabled=not active, on_click=st.session_state.update, args=[{saved: Filter()}])
+        st.button("Show everything", disabled=not active, on_click=_clear_filter)
     return chosen
 
 
@@ -72,7 +69,9 @@ def levels_menu(class_id: str, current: Thresholds) -> None:
         session.store().set_setting(class_id, "thresholds", {"developing": developing / 100, "secure": secure / 100})
 
     with st.popover("Levels", icon=":material/tune:", key="levels-menu"):
-        st.session_state["levels"] = low, high = points(current.developing), points(current.secure)
+        low = int(whole_percent(current.developing))
+        high = int(whole_percent(current.secure))
+        st.session_state["levels"] = low, high
         label = f"Where {DEVELOPING} and {SECURE} begin"
         st.slider(label, _STEP, 100, step=_STEP, format="%d%%", key="levels", on_change=update, width=340)
         st.markdown(
@@ -96,14 +95,25 @@ def model_menu(class_id: str) -> None:
         links.to("models", "Compare the models on this class")
 
 
+def _kept_days() -> tuple[date, date] | None:
+    days = kept.get(_FROM, date.min), kept.get(_TO, date.max)
+    return None if days == (date.min, date.max) else days
+
+
+def _clear_filter() -> None:
+    for key in _SECTIONS, _FROM, _TO:
+        kept.put(key, None)
+
+
 def _describe(chosen: Filter) -> str:
-    parts = [shorten(listed(chosen.sections[:2], len(chosen.sections)), 24)] if chosen.sections else []
-    if chosen.days:
-        first, last = chosen.days
-        parts.append(
-            " ".join([f"from {_day(first)}"] * (first != date.min) + [f"to {_day(last)}"] * (last != date.max))
-        )
-    return ", ".join(parts) or "Filter"
+    sections = listed(map(session.shown, chosen.sections[:2]), len(chosen.sections)) if chosen.sections else ""
+    first, last = chosen.days or (date.min, date.max)
+    ends = []
+    if first != date.min:
+        ends.append(f"from {_day(first)}")
+    if last != date.max:
+        ends.append(f"to {_day(last)}")
+    return ", ".join(filter(None, [shorten(sections, 24), " ".join(ends)])) or "Filter"
 
 
 def _day(day: date) -> str:
