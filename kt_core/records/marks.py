@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from kt_core.classroom.choices import plainly
 from kt_core.classroom.runs import repeated
 from kt_core.records import replacing, roster
 from kt_core.records.ledger import Ledger, derived
@@ -27,13 +28,19 @@ def uploaded(ledger: Ledger) -> pd.DataFrame:
     return answers if stands.all() else answers[stands].reset_index(drop=True)
 
 
+@derived(*UPLOADED)
+def untyped(ledger: Ledger) -> pd.DataFrame:
+    """`uploaded`, marked again where a key was corrected."""
+    return _marked_again(ledger, uploaded(ledger))
+
+
 @derived(*TABLES)
 def standing(ledger: Ledger) -> pd.DataFrame:
-    """`uploaded`, marked again where a key was corrected, and with the marks that were `typed`.
+    """`untyped`, with the marks that were `typed`.
 
     Questions that are left out are still among them.
     """
-    answers = _marked_again(ledger, uploaded(ledger))
+    answers = untyped(ledger)
     answers = pd.DataFrame({**answers, "typed": repeated(np.False_, len(answers))}, copy=False)
     return _with_typed(ledger, answers) if ledger.marks else answers
 
@@ -57,7 +64,8 @@ def _marked_again(ledger: Ledger, answers: pd.DataFrame) -> pd.DataFrame:
     points = answers.points.to_numpy().copy()
     chosen = answers[answers.choice.notna() & answers.question.isin([asked.id for asked in corrected])]
     for question, own in chosen.groupby("question"):
-        points[own.index] = np.where(own.choice.isin(ledger.questions[question].accepted), own.maximum, 0)
+        accepted = set(map(plainly, ledger.questions[question].accepted))
+        points[own.index] = np.where([plainly(choice) in accepted for choice in own.choice], own.maximum, 0)
     return answers.assign(points=points)
 
 

@@ -1,17 +1,15 @@
 """What students chose or wrote: how a question's answers split, and the commonest wrong ones."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from kt_core.classroom import Classroom, owners
-from kt_core.classroom.names import fold
+from kt_core.classroom.choices import plainly
 from kt_core.teaching.wording import gave
 
 FEWEST_ALIKE = 2  # students, before a wrong answer is a pattern and not one child's slip
-_IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")  # between digits a space has a meaning: 1 1/2 is not 11/2
 
 
 def wrong_answers(
@@ -60,11 +58,6 @@ def choice_split(room: Classroom, pairs: pd.DataFrame, question: int) -> pd.Data
     table["weaker"] = table["count"] - table.stronger
     table = table.sort_values("choice", key=lambda choice: choice == "", kind="stable", ignore_index=True)
     return table[["choice", "credit", "count", "stronger", "weaker", "students", "spellings"]]
-
-
-def plainly(choice: str) -> str:
-    """The form in which choices are compared, so that "3x+4" and "3X + 4" are one answer."""
-    return _IDLE_SPACE.sub("", fold(choice))
 
 
 def last_answers(room: Classroom, keep: np.ndarray) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from scipy.special import betaln, logsumexp
 from scipy.stats import beta, norm
 
 from kt_core.classroom import Classroom
-from kt_core.teaching.choices import last_answers, plainly
+from kt_core.classroom.choices import plainly
+from kt_core.teaching.choices import last_answers
 
 ENOUGH_EVIDENCE = 5.75  # the log of the odds by which the other answer must win
 KNOWN_CHOICES = 0.5  # the share of a question's answers whose choice must be known
