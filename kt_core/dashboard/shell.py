@@ -15,12 +15,14 @@ def run() -> None:
     session.enter()
     # A page's own icon would become the favicon, and be fetched from a font service.
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=232)
-    pages = {
-        name: st.Page(place.path, title=f"{place.title} · Trellis", url_path=name, default=name == "start")
-        for name, place in links.PLACES.items()
-    }
-    current = st.navigation(list(pages.values()), position="hidden")
-    place = links.PLACES[current.url_path or "start"]
+    # A link leads to the first address that its page has, so the former ones come last.
+    places = links.PLACES | {old: place for place in links.PLACES.values() for old in place.formerly}
+    pages = [
+        st.Page(place.path, title=f"{place.title} · Trellis", url_path=name, default=name == "start")
+        for name, place in places.items()
+    ]
+    current = st.navigation(pages, position="hidden")
+    place = places[current.url_path or "start"]
     st.html(ASSETS / "style.css")
     st.html(scripts.TAKE_NO_ROOM)
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")

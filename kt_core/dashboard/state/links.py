@@ -19,6 +19,8 @@ class Place(NamedTuple):
     icon: str
     group: str = ""
     shows_real_names: bool = False  # straight from files or the roster, so projector mode closes the page
+    fewest_classes: int = 0  # that the open course must have for the sidebar to list it
+    formerly: tuple[str, ...] = ()  # addresses that old bookmarks hold
 
     @property
     def path(self) -> Path:
