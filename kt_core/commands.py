@@ -9,9 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 from kt_core.classroom import Classroom
-from kt_core.errors import DataError
+from kt_core.errors import SHOWN_PROBLEMS, DataError, excerpt, listed
 from kt_core.models import DEFAULT_MODEL, MODELS, TITLES, FitError, Model, create_model
 from kt_core.models.base import DEVICES
+from kt_core.models.caution import too_few_students
 from kt_core.spreadsheet import write_csv
 from kt_core.writing import whole_file
 
@@ -56,15 +57,24 @@ def _convert(args: argparse.Namespace) -> None:
 
 
 def _mastery(args: argparse.Namespace) -> None:
+    from kt_core.teaching.levels import assessed
+
     room = _room(args)
-    _write(_fitted(room, args).mastery(room), args.out)
+    table = _fitted(room, args).mastery(room)
+    if len(unassessed := room.concepts[~assessed(room)]):
+        table.loc[table.concept.isin(unassessed), ["mastery", "low", "high"]] = float("nan")
+        _tell(f"Not assessed, so left blank: {listed(map(excerpt, unassessed[:SHOWN_PROBLEMS]), len(unassessed))}.")
+    _write(table, args.out)
 
 
 def _compare(args: argparse.Namespace) -> None:
     from kt_core.evaluation import compare
+    from kt_core.importing import ReadOptions
+    from kt_core.importing.folds import read_folds
 
+    folds = read_folds(args.folds, ReadOptions(encoding=args.encoding)) if args.folds else None
     settings = {name: {"device": args.device} for name in args.model or MODELS}
-    _write(compare(_room(args), args.model, args.protocol, args.repeats, args.seed, settings), args.out)
+    _write(compare(_room(args), args.model, args.protocol, args.repeats, args.seed, settings, folds), args.out)
 
 
 def _suggest(args: argparse.Namespace) -> None:
@@ -105,6 +115,8 @@ def _room(args: argparse.Namespace) -> Classroom:
 def _fitted(room: Classroom, args: argparse.Namespace) -> Model:
     model = create_model(args.model, seed=args.seed, device=args.device).fit(room)
     _tell(f"{TITLES[model.name]} was trained on {model.trained_on}.")
+    if caution := too_few_students(model.name, room):
+        _tell(caution)
     return model
 
 
@@ -162,6 +174,7 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--model", choices=MODELS, action="append", help="may be repeated; default: all")
     compare.add_argument("--protocol", default="students", help="students (the default) or quizzes")
     compare.add_argument("--repeats", type=int, default=10)
+    compare.add_argument("--folds", type=Path, metavar="FILE", help="student, fold: a fixed split, in place of repeats")
     suggest.add_argument("--concepts", type=Path, metavar="FILE", help="concept, description, level")
     suggest.add_argument("--top", type=int, default=5, help="suggestions for each concept")
     suggest.add_argument("--model", choices=MODELS, help="accepted for uniformity: suggestions use no mastery model")

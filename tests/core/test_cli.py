@@ -6,7 +6,7 @@ import pytest
 
 from kt_core import Classroom, DataError, compare, create_model
 from kt_core.cli import main
-from kt_core.models import Model
+from kt_core.models import MODELS, Model
 from kt_core.paths import ASSETS
 
 LOG, QMATRIX, GRAPH = (str(ASSETS / "sample" / f"{name}.csv") for name in ("responses", "qmatrix", "prerequisites"))
@@ -53,6 +53,7 @@ def test_report_writes_a_pdf_for_each_student(tmp_path):
         (["mastery", LOG, "--model", "bkt", "--seed", "-1"], "seed"),
         (["mastery", LOG, "--model", "bkt", "--out", "no/such/folder.csv"], "folder.csv"),
         (["compare", LOG, "--repeats", "0"], "repeats"),
+        (["compare", LOG, "--folds", QMATRIX], "fold"),
         (["suggest"], "--concepts"),
     ],
 )
@@ -99,3 +100,32 @@ def test_every_command_that_fits_gives_the_model_its_device(command, monkeypatch
     monkeypatch.setattr(Model, "fit", refuse)
     assert main([command, LOG, "--model", "bkt", "--device", "cpu", "--out", str(tmp_path / "out")]) == 2
     assert "asked for cpu" in capfd.readouterr().err
+
+
+def test_a_concept_that_is_not_assessed_has_no_number(tmp_path, capfd):
+    (log := tmp_path / "log.csv").write_text("student,question,correct\nAnn,a,1\nBob,a,0\nBob,b,1\n")
+    (tags := tmp_path / "tags.csv").write_text("question,concept\na,Adding\nb,Ratio\nc,Surds\n")
+    assert main(["mastery", str(log), "--qmatrix", str(tags)]) == 0
+    out, err = capfd.readouterr()
+    table = pd.read_csv(io.StringIO(out)).set_index("concept")[["mastery", "low", "high"]]
+    assert table.loc["Surds"].isna().all(axis=None) and table.drop("Surds").notna().all(axis=None)
+    assert "Surds" in err
+
+
+@pytest.mark.parametrize("command", ["mastery", "report"])
+def test_a_model_that_needs_more_students_says_so(command, monkeypatch, tmp_path, capfd):
+    (log := tmp_path / "log.csv").write_text("student,question,correct\nAnn,a,1\nBob,a,0\n")
+    for needed, warned in (2, False), (3, True):
+        monkeypatch.setattr(MODELS["logistic"], "fewest_students", needed)
+        assert main([command, str(log), "--model", "logistic", "--out", str(tmp_path / "out")]) == 0
+        assert ("needs at least 3 students" in capfd.readouterr().err) == warned
+
+
+@pytest.mark.parametrize("layout", ["student,fold\n{}", "Our split\n\nUID,Fold\n{}\n,\n"])
+def test_compare_takes_fixed_folds(room, layout, tmp_path):
+    folds = {student: number % 3 - 1 for number, student in enumerate(room.students)}
+    (file := tmp_path / "folds.csv").write_text(layout.format("\n".join(f"{s},{n}" for s, n in folds.items())), "utf-8")
+    assert main(["compare", *FILES, "--model", "logistic", "--folds", str(file), "--out", str(tmp_path / "out")]) == 0
+    expected = compare(room, ["logistic"], folds=folds).drop(columns="seconds")
+    assert len(expected) == 2
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out").drop(columns="seconds"), expected, check_dtype=False)

@@ -10,6 +10,7 @@ from kt_core.dashboard.state.view import ClassView, Filter, MasteryView, class_v
 from kt_core.dashboard.widgets import parts, toolbar
 from kt_core.errors import DataError
 from kt_core.models import TITLES
+from kt_core.models.caution import too_few_students
 from kt_core.views.charts import shorten
 
 _PATIENCE = 0.8  # seconds: a model that is ready this soon after its start is shown without a progress bar first
@@ -60,10 +61,7 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
     job = training.fit(view, name)
     while job.partial is None and time.monotonic() < job.began + _PATIENCE and not job.wait(0.01):
         pass
-    if job.result is not None:
-        st.container(key="training")  # holds the place, so that nothing below is drawn afresh when training ends
-        return mastery_view(view, job.result)
-    with st.container(key="training"):
+    with st.container(key="training"):  # there even when empty, so that nothing below is drawn afresh as training ends
         fitted = job.partial
         if parts.progress(job, f"Training {TITLES[name]}", "training"):
             fitted = job.result
@@ -72,7 +70,16 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
             st.caption(f":orange-badge[Out of date] These numbers come from {title} as it was last trained.")
         elif job.running:
             st.caption("Trellis learns from this class's answers first. You can leave this page meanwhile.")
-    return None if fitted is None else mastery_view(view, fitted)
+        if fitted is None:
+            return None
+        caution(view, fitted.model.name)
+    return mastery_view(view, fitted)
+
+
+def caution(view: ClassView, model: str) -> None:
+    """Goes beside a model's numbers, and says so if there are too few students for that model."""
+    if words := too_few_students(model, view.workspace.room):
+        st.warning(parts.escape(words), icon=":material/warning:")
 
 
 def _class_name() -> str:
