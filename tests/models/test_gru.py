@@ -12,6 +12,8 @@ from kt_core.models import threads
 from kt_core.models.neural import gru, proof
 from kt_core.models.neural.gru import HIDDEN_SIZES, Entries
 
+ROWS = 5
+
 
 @pytest.fixture(params=["numba", "triton"])
 def device(request, monkeypatch):
@@ -40,12 +42,22 @@ def equations(x, start, u, h0):
     return torch.stack(before), torch.stack(last)
 
 
-def inputs(size, answers, device="cpu"):
+def network(size, device="cpu"):
+    """w, u, b and h0."""
     generator = torch.Generator().manual_seed(size)
-    shapes = {(answers, 3 * size): 2, (size, 3 * size): size**-0.5, (size,): 0.5}
+    shapes = {(ROWS, 3 * size): 2, (size, 3 * size): size**-0.5, (3 * size,): 0.5, (size,): 0.5}
     return [
         (scale * torch.randn(shape, generator=generator)).to(device).requires_grad_() for shape, scale in shapes.items()
     ]
+
+
+def inputs(answers, device="cpu"):
+    """As entries and as a dense matrix. An answer has no input, one or several."""
+    generator = torch.Generator().manual_seed(answers)
+    x = torch.rand(answers, ROWS, generator=generator) * (torch.rand(answers, ROWS, generator=generator) < 0.3)
+    x = x.to(device)
+    answer, row = x.nonzero().T.contiguous().int()
+    return Entries(answer, row, x[answer, row]), x
 
 
 def assert_close(got, want):
@@ -56,8 +68,11 @@ def assert_close(got, want):
 @pytest.mark.parametrize("size", HIDDEN_SIZES)
 def test_states_and_gradients_follow_the_equations(device, size):
     start = torch.tensor([0, 1, 1, 10, 14], device=device)  # one student has a single answer, and one has none
-    x, u, h0 = weights = inputs(size, 14, device)
-    got, want = gru.ragged_gru(x, start, u, h0), equations(x.double(), start, u.double(), h0.double())
+    entries, x = inputs(14, device)
+    weights = network(size, device)
+    w, u, b, h0 = (weight.double() for weight in weights)
+    got = gru.ragged_gru(entries, 14, start, *weights)
+    want = equations(x.double() @ w + b, start, u, h0)
     assert_close(got, want)
     pull = torch.linspace(-1, 1, 14 * size, device=device).sin().reshape(14, size)
     assert_close(*(torch.autograd.grad((states * pull).sum(), weights) for states, _ in (got, want)))
@@ -83,18 +98,19 @@ def test_the_kernels_pass_the_trial_that_admits_a_gpu(device, monkeypatch):
 
 
 def test_the_result_does_not_depend_on_the_number_of_threads(monkeypatch):
-    x, u, h0 = weights = inputs(32, 6000)
+    entries, _ = inputs(6000)
+    weights = network(32)
     results = []
     for cores in (1, 3):
         monkeypatch.setattr(threads, "CORES", cores)
-        before, last = gru.ragged_gru(x, torch.arange(0, 6001, 50), u, h0)
+        before, last = gru.ragged_gru(entries, 6000, torch.arange(0, 6001, 50), *weights)
         results.append([before, last, *torch.autograd.grad(before.sum(), weights)])
     assert all(torch.equal(one, many) for one, many in zip(*results, strict=True))
 
 
 def test_a_nan_is_not_hidden():
-    x, u, h0 = inputs(32, 3)
-    assert gru.ragged_gru(x * torch.nan, torch.tensor([0, 3]), u, h0)[1].isnan().all()
+    w, u, b, h0 = network(32)
+    assert gru.ragged_gru(inputs(3)[0], 3, torch.tensor([0, 3]), w, u, b * torch.nan, h0)[1].isnan().all()
 
 
 def test_the_triton_kernels_compile_for_a_real_gpu(tmp_path):

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from kt_core.classroom import Classroom
 from kt_core.models.base import Settings, State
-from kt_core.models.neural.gru import HIDDEN_SIZES, Entries, embed, ragged_gru
+from kt_core.models.neural.gru import HIDDEN_SIZES, Entries, ragged_gru
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,7 @@ class Network(nn.Module):
 
     def states(self, answers: Sequences) -> tuple[Tensor, Tensor]:
         """The state before each answer [answers, H], and after each student's last [students, H]."""
-        x = embed(self.w, answers.inputs, len(answers.credit)).add_(self.b)
-        return ragged_gru(x, answers.start, self.u, self.h0)
+        return ragged_gru(answers.inputs, len(answers.credit), answers.start, self.w, self.u, self.b, self.h0)
 
     def losses(self, batch: Any) -> Losses:
         raise NotImplementedError
@@ -77,7 +76,7 @@ class Network(nn.Module):
 def follow(weights: State, answers: Sequences) -> tuple[np.ndarray, np.ndarray]:
     """`Network.states` for weights that are already learnt. It runs on the CPU, so a saved model serves anywhere."""
     w, u, b, h0 = (floats(weights[name]) for name in ("w", "u", "b", "h0"))
-    before, last = ragged_gru(embed(w, answers.inputs, len(answers.credit)).add_(b), answers.start, u, h0)
+    before, last = ragged_gru(answers.inputs, len(answers.credit), answers.start, w, u, b, h0)
     return before.numpy(), last.numpy()
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from kt_core.models.neural.gru import Entries, embed, per_answer, ragged_gru, read
+from kt_core.models.neural.gru import Entries, per_answer, ragged_gru, read
 
 TOLERANCE = 1e-3  # of a result's largest value; rounding stays well inside it
 START = (0, 1, 6, 16)  # three students, with 1, 5 and 10 answers
@@ -30,14 +30,14 @@ def fault(device: torch.device, hidden: int) -> str | None:
 @torch.enable_grad()
 def values_and_gradients(device: torch.device, hidden: int) -> list[Tensor]:
     generator = torch.Generator().manual_seed(0)
-    shapes = [(ROWS, 3 * hidden), (hidden, 3 * hidden), (hidden,), (ROWS, hidden)]
+    shapes = [(ROWS, 3 * hidden), (hidden, 3 * hidden), (3 * hidden,), (hidden,), (ROWS, hidden)]
     weights = [(torch.randn(shape, generator=generator) / hidden**0.5).to(device).requires_grad_() for shape in shapes]
-    w, u, h0, c = weights
+    w, u, b, h0, c = weights
     answers = START[-1]
     answer = torch.arange(answers, dtype=torch.int32, device=device)
     entries = Entries(answer, answer % ROWS, torch.linspace(0.5, 1, answers, device=device))
 
-    before, last = ragged_gru(embed(w, entries, answers), torch.tensor(START, device=device), u, h0)
+    before, last = ragged_gru(entries, answers, torch.tensor(START, device=device), w, u, b, h0)
     logit = per_answer(read(before, c, entries), entries, answers)
     gradients = torch.autograd.grad(logit.sin().sum(), weights)
     return [result.detach().cpu() for result in (before, last, logit, *gradients)]

@@ -32,13 +32,15 @@ def embed(table: Tensor, entries: Entries, answers: int) -> Tensor:
     return _Embed.apply(table, entries, answers)
 
 
-def ragged_gru(x: Tensor, start: Tensor, u: Tensor, h0: Tensor) -> tuple[Tensor, Tensor]:
+def ragged_gru(
+    inputs: Entries, answers: int, start: Tensor, w: Tensor, u: Tensor, b: Tensor, h0: Tensor
+) -> tuple[Tensor, Tensor]:
     """Eq. 2 to 5. Returns the state before each answer [answers, H], and after each student's last [students, H].
 
-    x [answers, 3H] is W.x + b for the reset gate, the update gate and the candidate; u [H, 3H] is their U, transposed.
-    Gradients flow through the first result only.
+    `inputs` is x, in the order of the answers. w [inputs, 3H], u [H, 3H] and b [3H] are W, U and b, transposed, for the
+    reset gate, the update gate and the candidate. Gradients flow through the first result only.
     """
-    return _RaggedGRU.apply(x, start, u, h0)
+    return _RaggedGRU.apply(inputs, answers, start, w, u, b, h0)
 
 
 def read(states: Tensor, table: Tensor, entries: Entries) -> Tensor:
@@ -66,22 +68,31 @@ class _Embed(torch.autograd.Function):
 
 class _RaggedGRU(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor, start: Tensor, u: Tensor, h0: Tensor) -> tuple[Tensor, Tensor]:
-        before, last, gates = x.new_empty(len(x), len(h0)), x.new_empty(len(start) - 1, len(h0)), torch.empty_like(x)
-        kernels_for(x).forward(x.contiguous(), start, u.contiguous(), h0.contiguous(), before, gates, last)
+    def forward(ctx: Any, inputs: Entries, answers: int, start: Tensor, *weights: Tensor) -> tuple[Tensor, Tensor]:
+        w, u, b, h0 = (weight.contiguous() for weight in weights)
+        size = h0.shape[0]
+        before = w.new_empty(answers, size)
+        gates = w.new_empty(answers, 3 * size)
+        last = w.new_empty(start.shape[0] - 1, size)
+        kernels_for(w).forward(*inputs, start, w, u, b, h0, before, gates, last)
+        ctx.inputs = inputs
+        ctx.rows = w.shape[0]
         ctx.save_for_backward(start, u, before, gates)
         ctx.mark_non_differentiable(last)
         return before, last
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, grad: Tensor, _: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
+    def backward(ctx: Any, grad: Tensor, grad_last: Tensor) -> tuple[Tensor | None, ...]:
         start, u, before, gates = ctx.saved_tensors
-        kernels, size = kernels_for(grad), len(u)
-        dx, dh0, reset = torch.empty_like(gates), gates.new_empty(len(start) - 1, size), torch.empty_like(before)
+        answer, row, weight = ctx.inputs
+        kernels = kernels_for(grad)
+        dx = torch.empty_like(gates)  # of W.x + b
+        dh0 = torch.empty_like(grad_last)
+        reset = torch.empty_like(before)
         kernels.backward(grad.contiguous(), start, u.T.contiguous(), before, gates, dx, dh0, reset)
-        du = kernels.products([(before, dx[:, : 2 * size]), (reset, dx[:, 2 * size :])])
-        return dx, None, torch.cat(du, 1), dh0.sum(0)
+        dw = kernels.sum_rows(ctx.rows, row, dx, answer, weight)
+        return None, None, None, dw, kernels.u_gradient(before, reset, dx), dx.sum(0), dh0.sum(0)
 
 
 class _Read(torch.autograd.Function):

@@ -2,17 +2,25 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
+from numpy import arange, ndarray, searchsorted
 from numpy import float32 as f32
-from numpy import ndarray
 from numpy import uint64 as u64  # an unsigned index needs no check for wrapping, and so vectorises
 from torch import Tensor
 
 from kt_core.models.compiled import kernel, step
 from kt_core.models.neural.gru.rows import clip, load, store, times
-from kt_core.models.threads import ANSWERS_A_THREAD, over_runs, together
+from kt_core.models.threads import over_runs
+
+_BLOCK = 64  # answers, whose gradients stay in the fastest cache while every row of U takes its turn
+
+
+class _Kernels(NamedTuple):
+    forward: Callable[..., None]
+    backward: Callable[..., None]
+    u_gradient: Callable[..., None]
 
 
 @step
@@ -31,21 +39,30 @@ def _sigmoid(v: Any) -> Any:
 
 
 @cache
-def _recurrence(H: int) -> tuple[Callable[..., None], Callable[..., None]]:
-    """Each kernel follows the students from `first` to `stop`. Positions count along the flattened arrays."""
+def _recurrence(H: int) -> _Kernels:
+    """Positions count along the flattened arrays. The first two follow the students from `first` to `stop`."""
 
     @kernel
     def forward(
-        x: ndarray, start: ndarray, u: ndarray, h0: ndarray, before: ndarray, gates: ndarray, last: ndarray,
-        first: int, stop: int,
+        answer: ndarray, row: ndarray, weight: ndarray, start: ndarray, w: ndarray, u: ndarray, b: ndarray, h0: ndarray,
+        before: ndarray, gates: ndarray, last: ndarray, first: int, stop: int,
     ) -> None:  # fmt: skip
+        entry = searchsorted(answer, start[first])
         for student in range(first, stop):
             h = load(h0, 0, H)
             for t in range(start[student], start[student + 1]):
+                x_r = load(b, 0, H)
+                x_z = load(b, H, H)
+                x_n = load(b, 2 * H, H)
+                while entry < len(answer) and answer[entry] == t:
+                    x_r = x_r + weight[entry] * load(w, row[entry] * 3 * H, H)
+                    x_z = x_z + weight[entry] * load(w, row[entry] * 3 * H + H, H)
+                    x_n = x_n + weight[entry] * load(w, row[entry] * 3 * H + 2 * H, H)
+                    entry += 1
+                r = _sigmoid(x_r + times(h, u, 0, 3 * H))  # eq. 2
+                z = _sigmoid(x_z + times(h, u, H, 3 * H))  # eq. 3
+                n = _tanh(x_n + times(r * h, u, 2 * H, 3 * H))  # eq. 4
                 at = t * 3 * H
-                r = _sigmoid(load(x, at, H) + times(h, u, 0, 3 * H))  # eq. 2
-                z = _sigmoid(load(x, at + H, H) + times(h, u, H, 3 * H))  # eq. 3
-                n = _tanh(load(x, at + 2 * H, H) + times(r * h, u, 2 * H, 3 * H))  # eq. 4
                 store(before, t * H, h)
                 store(gates, at, r)
                 store(gates, at + H, z)
@@ -79,7 +96,26 @@ def _recurrence(H: int) -> tuple[Callable[..., None], Callable[..., None]]:
                 store(reset, t * H, r * h)
             store(dh0, student * H, dh)
 
-    return forward, backward
+    @kernel
+    def u_gradient(before: ndarray, reset: ndarray, dx: ndarray, du: ndarray, first: int, stop: int) -> None:
+        """Rows `first` to `stop` of du."""
+        du[first:stop] = 0
+        for block in range(0, len(dx), _BLOCK):
+            for unit in range(first, stop):
+                at = unit * 3 * H
+                du_r = load(du, at, H)
+                du_z = load(du, at + H, H)
+                du_n = load(du, at + 2 * H, H)
+                for t in range(block, min(block + _BLOCK, len(dx))):
+                    h = before[u64(t), u64(unit)]
+                    du_r = du_r + h * load(dx, t * 3 * H, H)
+                    du_z = du_z + h * load(dx, t * 3 * H + H, H)
+                    du_n = du_n + reset[u64(t), u64(unit)] * load(dx, t * 3 * H + 2 * H, H)
+                store(du, at, du_r)
+                store(du, at + H, du_z)
+                store(du, at + 2 * H, du_n)
+
+    return _Kernels(forward, backward, u_gradient)
 
 
 @kernel
@@ -100,25 +136,26 @@ def _dots(out: ndarray, left: ndarray, left_row: ndarray, right: ndarray, right_
 
 
 def _arrays(*tensors: Tensor) -> list[ndarray]:
-    return [tensor.detach().numpy() for tensor in tensors]
+    return [tensor.numpy(force=True) for tensor in tensors]
 
 
-def forward(x: Tensor, start: Tensor, u: Tensor, h0: Tensor, before: Tensor, gates: Tensor, last: Tensor) -> None:
-    over_runs(partial(_recurrence(len(h0))[0], *_arrays(x, start, u, h0, before, gates, last)), start.numpy())
+def forward(answer: Tensor, row: Tensor, weight: Tensor, start: Tensor, *weights_and_results: Tensor) -> None:
+    arrays = _arrays(answer, row, weight, start, *weights_and_results)
+    size = weights_and_results[-1].shape[1]
+    over_runs(partial(_recurrence(size).forward, *arrays), start.numpy())
 
 
 def backward(grad: Tensor, start: Tensor, ut: Tensor, *saved_and_results: Tensor) -> None:
     arrays = _arrays(grad, start, ut, *saved_and_results)
-    over_runs(partial(_recurrence(ut.shape[1])[1], *arrays), start.numpy())
+    over_runs(partial(_recurrence(ut.shape[1]).backward, *arrays), start.numpy())
 
 
-def products(pairs: list[tuple[Tensor, Tensor]]) -> list[Tensor]:
-    """a.T @ b for each pair."""
-    if len(pairs[0][0]) < ANSWERS_A_THREAD:
-        return [a.T @ b for a, b in pairs]
-    results = [a.new_empty(a.shape[1], b.shape[1]) for a, b in pairs]
-    together([partial(torch.mm, a.detach().T, b, out=out) for (a, b), out in zip(pairs, results, strict=True)])
-    return results
+def u_gradient(before: Tensor, reset: Tensor, dx: Tensor) -> Tensor:
+    answers, size = before.shape
+    du = dx.new_empty(size, 3 * size)
+    work_done = arange(size + 1) * answers // size  # each row of du costs as much as a share of the answers
+    over_runs(partial(_recurrence(size).u_gradient, *_arrays(before, reset, dx, du)), work_done)
+    return du
 
 
 def sum_rows(rows: int, target: Tensor, table: Tensor, source: Tensor, weight: Tensor) -> Tensor:

@@ -69,16 +69,21 @@ def warps(size: int) -> int:
     return max(1, size * size // 1024)
 
 
-def forward(x: Tensor, start: Tensor, u: Tensor, *rest: Tensor) -> None:
-    forward_kernel[(len(start) - 1,)](x, start, u, *rest, H=len(u), num_warps=warps(len(u)))
+def forward(
+    answer: Tensor, row: Tensor, weight: Tensor, start: Tensor, w: Tensor, u: Tensor, b: Tensor, h0: Tensor,
+    before: Tensor, gates: Tensor, last: Tensor,
+) -> None:  # fmt: skip
+    x = sum_rows(len(before), answer, w, row, weight).add_(b)
+    forward_kernel[(len(start) - 1,)](x, start, u, h0, before, gates, last, H=len(u), num_warps=warps(len(u)))
 
 
 def backward(grad: Tensor, start: Tensor, *rest: Tensor) -> None:
     backward_kernel[(len(start) - 1,)](grad, start, *rest, H=grad.shape[1], num_warps=warps(grad.shape[1]))
 
 
-def products(pairs: list[tuple[Tensor, Tensor]]) -> list[Tensor]:
-    return [a.T @ b for a, b in pairs]
+def u_gradient(before: Tensor, reset: Tensor, dx: Tensor) -> Tensor:
+    through_gates, through_candidate = dx.split(2 * before.shape[1], 1)
+    return torch.cat([before.T @ through_gates, reset.T @ through_candidate], 1)
 
 
 def sum_rows(rows: int, target: Tensor, table: Tensor, source: Tensor, weight: Tensor) -> Tensor:
