@@ -6,7 +6,7 @@ import streamlit as st
 
 from kt_core.dashboard.state import links, training
 from kt_core.dashboard.state.view import mastery_view
-from kt_core.dashboard.widgets import experiments, page, parts
+from kt_core.dashboard.widgets import evidence, experiments, page, parts
 from kt_core.dashboard.widgets.model_settings import settings_form
 from kt_core.models import TITLES
 from kt_core.views.journey import Journey
@@ -22,7 +22,7 @@ def side_by_side() -> None:
             job = training.fit(view, name)
             if parts.progress(job, f"Training {TITLES[name]}", f"side-{side}"):
                 seen = mastery_view(view, job.result)
-                journey = Journey.of(seen.model, seen.room, seen.mastery, student, seen.thresholds)
+                journey = Journey.of(seen.model, evidence.standing(seen), student)
                 parts.chart(journey.timeline(journey.weakest), f"timeline-{side}")
                 st.caption(f"{journey.timeline_note()} {parts.escape(f'Trained on {seen.model.trained_on}.')}")
     parts.legend(view.thresholds)

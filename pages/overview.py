@@ -1,92 +1,100 @@
 """The class: what to do next, and every student's mastery of every concept."""
 
+import math
 from collections.abc import Sequence
+from typing import TypeVar
 
-import numpy as np
 import streamlit as st
 
-from kt_core.dashboard.state import links
-from kt_core.dashboard.widgets import advice, components, page, parts
+from kt_core.dashboard.state import kept, links
+from kt_core.dashboard.widgets import advice, components, evidence, page, parts
 from kt_core.dashboard.widgets.escaping import escape_lines
-from kt_core.views import heatmap
+from kt_core.errors import counted
+from kt_core.views import cells, heatmap
+
+T = TypeVar("T")
 
 view = page.with_mastery(page.class_title())
 room = view.room
-table = view.cached("heatmap", lambda: heatmap.Heatmap.of(room, view.mastery, view.thresholds))
-order_key = f"order-{view.scope}"
+standing = evidence.standing(view)
+table = view.cached(("heatmap", standing), lambda: heatmap.Heatmap.of(standing, view.mastery))
+units = table.units.unique().tolist()
+folded = table.folded_at_first if kept.get("folded") is None else kept.recall("folded", units)
 
 
 def follow(choice: dict[str, str]) -> None:
     if "sort" in choice:
-        st.session_state[order_key] = (choice["sort"],)
+        kept.remember("order", [(choice["sort"],)])
+    elif "unit" in choice:
+        kept.remember("folded", set(folded) ^ {choice["unit"]})
     else:
         links.go("student" if "student" in choice else "concept", **choice)
 
 
-def page_of(codes: np.ndarray, size: int, what: str) -> np.ndarray:
-    pages = heatmap.pages(codes, size)
-    if len(pages) == 1:
-        return codes
+def search_box(what: str) -> str:
+    label = f"Find a {what}"
+    return st.text_input(
+        label,
+        placeholder=label,
+        icon=":material/search:",
+        key=f"find-{what}-{view.scope}",
+        label_visibility="collapsed",
+        autocomplete="off",
+        width=190,
+    )
+
+
+def page_of(items: Sequence[T], size: int, what: str) -> Sequence[T]:
+    pages = math.ceil(len(items) / size)
+    if pages == 1:
+        return items
     with pagers.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
-        st.caption(f"{len(codes):,} {what}", width="content")
-        return pages[st.pagination(len(pages), max_visible_pages=5, key=f"{what}-page-{len(pages)}") - 1]
+        st.caption(f"{len(items):,} {what}", width="content")
+        number = st.pagination(pages, max_visible_pages=5, key=f"{what}-page-{pages}")
+    return items[(number - 1) * size : number * size]
 
 
 advice.three_questions(view)
 
 source = f"By the {view.model_title} model, trained on {view.model.trained_on}"
-card = st.card("Mastery", caption=parts.escape(source), height="content")
-many_concepts = len(room.concepts) > heatmap.CONCEPTS_A_PAGE
-with card.header_extras:
-    orders: Sequence[heatmap.Order] = [*heatmap.ORDERS, *((concept,) for concept in room.concepts)]
-    search = st.text_input(
-        "Find a student",
-        placeholder="Find a student",
-        icon=":material/search:",
-        key=f"find-{view.scope}",
-        label_visibility="collapsed",
-        autocomplete="off",
-        width=190,
-    )
-    order = st.selectbox(
-        "Order",
-        orders,
-        format_func=heatmap.order_name,
-        key=order_key,
-        icon=":material/sort:",
-        label_visibility="collapsed",
-        width=250,
-    )
-with card:
+with st.card("Mastery", caption=parts.escape(source), height="content"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        student_search = search_box("student")
+        orders: Sequence[heatmap.Order] = [*heatmap.ORDERS, *((concept,) for concept in room.concepts)]
+        order = st.selectbox(
+            "Order",
+            orders,
+            format_func=heatmap.order_name,
+            icon=":material/sort:",
+            label_visibility="collapsed",
+            width=230,
+            **kept.choice("order", orders),
+        )
+        many = len(room.concepts) > heatmap.COLUMNS_A_PAGE
+        concept_search = search_box("concept") if many else ""
+        weakest_first = many and st.toggle("Weakest concepts first", **kept.value("weakest-first", False))
+        hidden = int((~standing.assessed).sum())
+        label = f"Show {counted(hidden, 'concept')} not assessed"
+        unassessed = hidden > 0 and st.toggle(label, **kept.value("unassessed", False))
     if room.notes:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(escape_lines("\n".join(room.notes)))
             links.to("tags", "Tag the questions")
-    topic, weakest_first = "", False
-    if many_concepts:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            topic = st.text_input(
-                "Find a concept",
-                placeholder="Find a concept",
-                icon=":material/search:",
-                label_visibility="collapsed",
-                width=260,
-            )
-            weakest_first = st.toggle("Weakest concepts first")
-    students = view.cached(("students", search, order), lambda: table.students(search, order))
-    concepts = table.concepts(topic, weakest_first)
-    if len(students) and len(concepts):
+    students = view.cached(
+        ("students", table, student_search, order), lambda: table.students(student_search, order).tolist()
+    )
+    columns = table.columns(concept_search, weakest_first, unassessed, folded)
+    if students and columns:
         pagers = st.container(horizontal=True, horizontal_alignment="distribute", key="pagers")
-        students = page_of(students, heatmap.STUDENTS_A_PAGE, "students")
-        concepts = page_of(concepts, heatmap.CONCEPTS_A_PAGE, "concepts")
+        rows = page_of(students, heatmap.STUDENTS_A_PAGE, "students")
+        drawing = table.drawing(rows, page_of(columns, heatmap.COLUMNS_A_PAGE, "columns"), order)
         parts.legend(view.thresholds)
-        components.heatmap(table.drawing(students, concepts, order), f"heatmap-{view.scope}", follow)
+        components.heatmap(drawing, f"heatmap-{view.scope}", follow)
     else:
         st.markdown("Nothing matches that search.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            "Each number is the chance, today, of getting a question on the concept right. Click one to see why."
-        )
-        parts.csv_download(lambda: view.mastery, "mastery", "mastery-csv")
+        key = "Each number is the chance, today, of getting a typical question right. Click one to see why."
+        st.caption(f"{key} A grey cell has not been taught yet." if room.untaught.any() else key)
+        parts.csv_download(lambda: cells.blanked(view.mastery), "mastery", "mastery-csv")
 
 components.preload()

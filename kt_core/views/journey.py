@@ -10,10 +10,12 @@ import plotly.graph_objects as go
 
 from kt_core.classroom import Classroom
 from kt_core.models import Model
-from kt_core.teaching.levels import INFERRED, MEASURED, NOT_ASSESSED, Thresholds
+from kt_core.teaching.levels import INFERRED, MEASURED, NOT_ASSESSED
+from kt_core.teaching.standing import Standing
+from kt_core.teaching.wording import out_of, whole_percent
 from kt_core.views import cells
 from kt_core.views.charts import plain, short_names, styled
-from kt_core.views.scale import INK, colourscale, points
+from kt_core.views.scale import INK, colourscale
 
 MOST_MOMENTS = 60
 MOST_COLUMNS = 200
@@ -23,6 +25,7 @@ REASONS = {
     "own": "Answers on this concept",
     "linked": "Answers on linked concepts",
     "other": "All other answers",
+    "with_class": "The whole class's movement",
 }
 # Name, symbol, place in the row and stroke, for no marks, some and all.
 _MARKS = ("Wrong", "x-thin", 0.17, 1.6), ("Part marks", "circle-open", 0, 1.3), ("Right", "circle", -0.17, 0)
@@ -31,16 +34,14 @@ _MARKS = ("Wrong", "x-thin", 0.17, 1.6), ("Part marks", "circle-open", 0, 1.3), 
 @dataclass(frozen=True, eq=False)
 class Journey:
     model: Model[Any]
+    standing: Standing
     alone: Classroom  # this student's answers only
     now: pd.DataFrame  # their cells, the very ones in the class's heatmap
-    thresholds: Thresholds
 
     @classmethod
-    def of(
-        cls, model: Model[Any], room: Classroom, mastery: pd.DataFrame, student: str, thresholds: Thresholds
-    ) -> "Journey":
-        alone = room.of_students(room.student_codes([student]))
-        return cls(model, alone, cells.of_student(room, mastery, student, thresholds), thresholds)
+    def of(cls, model: Model[Any], standing: Standing, student: str) -> "Journey":
+        alone = standing.room.of_students([standing.student_code(student)])
+        return cls(model, standing, alone, cells.of_student(standing, student))
 
     @property
     def student(self) -> str:
@@ -53,13 +54,17 @@ class Journey:
     @property
     def weakest(self) -> str:
         """Of the concepts that the student has answered on."""
-        return self.now.mastery[self.now.answers > 0].idxmin()
+        answered = self.now[self.now.answers > 0]
+        return answered.sort_values(["untaught", "mastery"], kind="stable").index[0]
 
     def moments(self) -> dict[int, str]:
         """Answers given so far -> a label. Each sitting's end or, with one sitting or very many, spaced answers."""
         ends = self._sitting_ends()
         if 1 < len(ends) <= MOST_MOMENTS:
-            return {step: self._when(step - 1) for step in ends.tolist()}
+            labels = pd.Series([self._when(step - 1) for step in ends], ends)
+            alike = labels.groupby(labels)
+            numbered = labels + " (" + (alike.cumcount() + 1).astype(str) + ")"
+            return labels.where(alike.transform("size") == 1, numbered).to_dict()
         spaced = np.linspace(1, self.steps, min(self.steps, MOST_MOMENTS)).round().astype(int)
         return {step: f"Answer {step:,}" for step in spaced.tolist()}
 
@@ -67,21 +72,26 @@ class Journey:
         if step == self.steps:
             return self.now
         then = self._until(step)
-        rows = self.model.mastery(then).set_axis(then.concepts)
-        known = np.where(rows.answers > 0, MEASURED, INFERRED)
-        rows["basis"] = np.where(self.now.basis == NOT_ASSESSED, NOT_ASSESSED, known)
-        return cells.describe(rows, then.tally(then.credit)[0], self.thresholds)
+        past = Standing(then, self.model.mastery(then), self.standing.thresholds)
+        past.assessed = self.standing.assessed  # these two are judged on the class, and not on one student
+        past.questions = self.standing.questions
+        given = np.ones(len(self.standing.room.credit), bool)
+        given[self.standing.answers_of(self.student)][step:] = False
+        return cells.of_student(past, self.student, among=self.standing.room.where(given))
 
     def explanation(self, step: int) -> pd.DataFrame:
-        return self.model.explain(self._until(step), self.student).set_index("concept")
+        """A column for each of REASONS. They add up to the mastery."""
+        parts = self.model.explain(self._until(step), self.student).set_index("concept")
+        return parts.assign(other=parts.other - parts.with_class)
 
     def answers_on(self, concept: str, step: int) -> pd.DataFrame:
         """The answers behind a concept's mastery, latest first."""
         answer, tagged = self.alone.tagged
         rows = answer[(tagged == self.alone.concepts.get_loc(concept)) & (answer < step)][::-1]
         table = self.alone.answers().iloc[rows]
-        given = table[["question", "credit"]].join(table[["quiz", "time"]].dropna(axis=1, how="all"))
-        return given.rename(columns={"credit": "marks"})
+        marks = list(map(out_of, self.alone.points[rows], self.alone.maximum[rows]))
+        known = table.filter(["choice", "quiz", "time"]).dropna(axis=1, how="all")
+        return table[["question"]].assign(marks=marks).join(known)
 
     def timeline(self, selected: str) -> go.Figure:
         """A column an answer, up to the latest MOST_COLUMNS, with a mark on the concepts that it tested."""
@@ -130,7 +140,7 @@ class Journey:
             ygap=3,
             zmin=0,
             zmax=1,
-            colorscale=colourscale(self.thresholds),
+            colorscale=colourscale(self.standing.thresholds),
             opacity=1 if basis == MEASURED else 0.3,
             showscale=False,
             hoverongaps=False,
@@ -192,7 +202,7 @@ def whole_parts(parts: pd.Series, total: float) -> dict[str, int]:
     """
     exact = parts[list(REASONS)].to_numpy(float) * 100
     whole = np.rint(exact).astype(int)
-    while spare := points(total) - whole.sum():
+    while spare := int(whole_percent(total)) - whole.sum():
         claim = (exact - whole) * np.sign(spare)
         whole[np.where(exact == 0, -np.inf, claim).argmax()] += np.sign(spare)
     return dict(zip(REASONS.values(), whole.tolist(), strict=True))

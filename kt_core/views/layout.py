@@ -9,11 +9,13 @@ import numpy as np
 
 from kt_core.classroom.graph import depths
 
-WHOLE_UP_TO = 24
+WHOLE_UP_TO = 24  # concepts that have a link
+MOST_DRAWN = 120  # with those that have none
 DEEPEST_WHOLE = 10
 NEIGHBOURS = 14
 ACROSS = 5
 _PATH_SHOWN = 6
+_WEAKEST_SHOWN = 6
 _SWEEPS = 10
 _WAYPOINT_WIDTH = 0.1  # of a concept's
 
@@ -21,9 +23,15 @@ Edge = tuple[str, str]
 Point = str | tuple[str, int]  # a concept, or the waypoint that a concept's edges share in a row
 
 
-def neighbourhood(graph: nx.DiGraph, centre: str | None, path: Sequence[str] = ()) -> list[str]:
-    """A small graph whole. Of a large one, `centre`, its stretch of the path, and the concepts nearest to them."""
-    if len(graph) <= WHOLE_UP_TO and max(depths(graph).values()) < DEEPEST_WHOLE:
+def neighbourhood(
+    graph: nx.DiGraph, centre: str | None, path: Sequence[str] = (), weakest: Sequence[str] = ()
+) -> list[str]:
+    """A graph whole, if it is small or has few links.
+
+    Otherwise `centre`, its stretch of the path, the concepts nearest to them, and the first few of `weakest`.
+    """
+    linked = sum(degree > 0 for _, degree in graph.degree)
+    if linked <= WHOLE_UP_TO and len(graph) <= MOST_DRAWN and max(depths(graph).values()) < DEEPEST_WHOLE:
         return list(graph)
     if centre is None or centre not in graph:
         centre = str(max(graph, key=graph.degree))
@@ -33,8 +41,8 @@ def neighbourhood(graph: nx.DiGraph, centre: str | None, path: Sequence[str] = (
     if len(near) == 1:  # linked to nothing, so it is shown among those taught around the same time
         near = sorted(graph, key=lambda concept: abs(order[concept] - order[centre]))
     along = path[max(0, path.index(centre) - 3) :][:_PATH_SHOWN] if centre in path else ()
-    wanted = [centre, *along, *near]
-    return sorted(list(dict.fromkeys(wanted))[:NEIGHBOURS], key=order.__getitem__)
+    nearest = list(dict.fromkeys([centre, *along, *near]))[:NEIGHBOURS]
+    return sorted({*nearest, *weakest[:_WEAKEST_SHOWN]}, key=order.__getitem__)
 
 
 def arrange(graph: nx.DiGraph) -> tuple[dict[Point, tuple[float, int]], dict[Edge, list[Point]]]:

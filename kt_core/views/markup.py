@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from kt_core.teaching.levels import DEVELOPING, INFERRED, LEVELS, NEEDS_HELP, NOT_ASSESSED, SECURE, SYMBOLS, Thresholds
-from kt_core.views.scale import LEVEL_COLOURS, percent, points
+from kt_core.teaching.wording import percent, whole_percent
+from kt_core.views.cells import NOT_SURE, NOT_TAUGHT
+from kt_core.views.scale import LEVEL_COLOURS
 
 
 def legend(thresholds: Thresholds) -> str:
@@ -14,37 +16,42 @@ def legend(thresholds: Thresholds) -> str:
         f'<span><i style="background:{LEVEL_COLOURS[level]}">{SYMBOLS[level]}</i>{level} <small>{span}</small></span>'
         for level, span in ranges.items()
     ]
+    keys.append(f'<span title="Too few answers to say"><i class="unsure">?</i>{NOT_SURE}</span>')
     keys.append(f'<span title="From answers on other concepts"><i class="inferred"></i>{INFERRED}</span>')
     keys.append(f'<span><i class="unassessed">{SYMBOLS[NOT_ASSESSED]}</i>{NOT_ASSESSED}</span>')
     return f'<div class="legend">{"".join(keys)}</div>'
 
 
 def level_counts(cells: pd.DataFrame) -> str:
-    """How many cells are at each level. Inferred ones are counted apart, since they are no verdict."""
-    inferred = cells.basis == INFERRED if "basis" in cells else np.zeros(len(cells), bool)
-    counts = cells.level[~inferred].value_counts()
-    chips = [_chip(level, f"{level}: {counts[level]:,}") for level in LEVELS if counts.get(level)]
-    if inferred.any():
-        chips.append(f'<span class="chip inferred">{INFERRED}: {inferred.sum():,}</span>')
+    """How many cells are at each level. Those that are no verdict are counted apart."""
+    looks = cells["look" if "look" in cells else "basis"] if "basis" in cells else cells.level
+    apart = (NOT_SURE, INFERRED, NOT_TAUGHT)
+    levels = cells.level[~looks.isin(apart)].value_counts()
+    others = looks.value_counts()
+    chips = [_chip(level, f"{level}: {levels[level]:,}") for level in LEVELS if levels.get(level)]
+    chips += [_outline(f"{look}: {others[look]:,}") for look in apart if others.get(look)]
     return f'<div class="chips">{"".join(chips)}</div>'
 
 
 def estimate(cell: pd.Series, thresholds: Thresholds) -> str:
-    """One mastery with its level, its plain count and its 80% interval."""
+    """One mastery with its level, its marks and its 80% interval."""
     if cell.basis == NOT_ASSESSED:
         return f'<div class="estimate">{_chip(NOT_ASSESSED, NOT_ASSESSED)}<p>{cell.evidence} yet.</p></div>'
-    bounds = np.diff([0, points(thresholds.developing), points(thresholds.secure), 100])
+    bounds = np.diff(whole_percent([0, thresholds.developing, thresholds.secure, 1]))
     bands = "".join(
         f'<i style="width:{width}%;background:{LEVEL_COLOURS[level]}"></i>'
         for width, level in zip(bounds, LEVELS, strict=False)
     )
-    whisker, likely = "", "This model gives no range."
+    verdict = _outline(cell.look) if cell.look in (NOT_SURE, NOT_TAUGHT) else _chip(cell.level, cell.level)
+    because = f" ({cell.because})" if cell.because else ""
+    whisker = ""
+    likely = "This model gives no range."
     if not np.isnan(cell.low):
         whisker = f'<u style="left:{cell.low:.1%};width:{cell.high - cell.low:.1%}"></u>'
         likely = f"Likely between {percent(cell.low)} and {percent(cell.high)} (80% interval)"
     return (
-        f'<div class="estimate"><div><b>{percent(cell.mastery)}</b>{_chip(cell.level, cell.level)}'
-        f'<span class="evidence">{cell.evidence}</span></div>'
+        f'<div class="estimate"><div><b>{percent(cell.mastery)}</b>{verdict}'
+        f'<span class="evidence">{cell.evidence}{because}</span></div>'
         f'<div class="range">{bands}{whisker}<em style="left:{cell.mastery:.1%}"></em></div><p>{likely}</p></div>'
     )
 
@@ -64,6 +71,10 @@ def _reason(label: str, figure: str, kind: str, start: int, end: int) -> str:
     left, right = sorted(np.clip([start, end], 0, 100))
     bar = f'<i style="margin-left:{left}%;width:{right - left}%"></i>'
     return f'<div class="{kind}"><span>{label}</span><span>{bar}</span><b>{figure}</b></div>'
+
+
+def _outline(text: str) -> str:
+    return f'<span class="chip inferred">{text}</span>'
 
 
 def _chip(level: str, text: str) -> str:

@@ -7,15 +7,20 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from kt_core.teaching.levels import INFERRED, MEASURED, NOT_ASSESSED
+from kt_core.teaching.levels import INFERRED, MEASURED, NEEDS_HELP, NOT_ASSESSED
+from kt_core.teaching.wording import percent
 from kt_core.views import layout
+from kt_core.views.cells import NOT_SURE, NOT_TAUGHT
 from kt_core.views.charts import short_names
 from kt_core.views.layout import Edge
-from kt_core.views.scale import ACCENT, INK, MUTED, PATH, percent
+from kt_core.views.scale import ACCENT, INK, MUTED, PATH
 
-_COLUMN, _LINE, _GAP = 200, 17, 44  # pixels
+_COLUMN = 200  # pixels
+_LINE = 17
+_GAP = 44
 _LETTERS = 24  # on a line of a label
 _PLAIN = "#E4F0ED"
+_BLANK = (NOT_ASSESSED, NOT_TAUGHT)
 _WAYPOINT = {"shape": "dot", "size": 0, "borderWidth": 0, "label": " ", "color": "rgba(0,0,0,0)"}
 
 
@@ -34,7 +39,7 @@ def concept_network(
         if set(edge) <= set(whole) and not nx.has_path(whole, edge[1], edge[0]):
             whole.add_edge(*edge)
     shown = nx.DiGraph()
-    shown.add_nodes_from(layout.neighbourhood(whole, selected, path))
+    shown.add_nodes_from(layout.neighbourhood(whole, selected, path, _weakest(cells)))
     shown.add_edges_from((before, after) for before in list(shown) for after in whole[before] if after in shown)
     places, routes = layout.arrange(shown)
     labels = short_names(whole, 2 * _LETTERS - 4)
@@ -54,20 +59,26 @@ def concept_network(
     return {"nodes": network.nodes, "edges": network.edges, "concepts": list(shown)}
 
 
+def _weakest(cells: pd.DataFrame | None) -> list[str]:
+    if cells is None:
+        return []
+    weak = cells[(cells.level == NEEDS_HELP) & cells.look.isin([MEASURED, NOT_SURE])]
+    return weak.mastery.sort_values().index.tolist()
+
+
 def _look(concept: str, label: str, cells: pd.DataFrame | None, selected: bool, path: Sequence[str]) -> dict[str, Any]:
     lines = textwrap.wrap(label, _LETTERS) or [concept]
-    fill, ink, basis, tip = _PLAIN, INK, MEASURED, concept
+    look = MEASURED
+    fill = _PLAIN
+    tip = concept
     if cells is not None:
         cell = cells.loc[concept]
-        basis, tip = cell.basis, f"{concept}\n{cell.tip}"
-        if basis == NOT_ASSESSED:
-            fill, ink, figure = "rgba(0,0,0,0)", MUTED, "not assessed"
-        elif basis == INFERRED:
-            fill, figure = _paler(cell.fill), f"{cell.symbol} {percent(cell.mastery)} · inferred"
-        else:
-            fill, figure = cell.fill, f"{cell.symbol} {percent(cell.mastery)} · {cell.evidence}"
-        lines.append(figure)
-    border = ACCENT if selected else PATH if concept in path else fill if basis == MEASURED else MUTED
+        look = cell.look
+        fill = _fill(cell)
+        tip = f"{concept}\n{cell.tip}"
+        lines += _figures(cell)
+    ink = MUTED if look in _BLANK else INK
+    border = ACCENT if selected else PATH if concept in path else fill if look == MEASURED else MUTED
     colour = {"background": fill, "border": border}
     return {
         "concept": concept,
@@ -78,8 +89,21 @@ def _look(concept: str, label: str, cells: pd.DataFrame | None, selected: bool, 
         "color": colour | {"hover": colour | {"border": ACCENT}},
         "font": {"color": ink},
         "borderWidth": 4 if selected else 2.5 if concept in path else 1.3,
-        "shapeProperties": {"borderDashes": {INFERRED: [6, 4], NOT_ASSESSED: [2, 3]}.get(basis, False)},
+        "shapeProperties": {"borderDashes": [2, 3] if look in _BLANK else [6, 4] if look == INFERRED else False},
     }
+
+
+def _figures(cell: pd.Series) -> list[str]:
+    if cell.look in _BLANK:
+        return [cell.look.lower()]
+    evidence = "inferred" if cell.look == INFERRED else cell.evidence
+    return [f"{cell.symbol} {percent(cell.mastery)} · {evidence}", *textwrap.wrap(cell.because, _LETTERS)]
+
+
+def _fill(cell: pd.Series) -> str:
+    if cell.look in _BLANK:
+        return "rgba(0,0,0,0)"
+    return cell.fill if cell.look == MEASURED else _paler(cell.fill)
 
 
 def _paler(fill: str) -> str:

@@ -21,15 +21,6 @@ _SHADES = (("#E8773F", "#F6B68F"), ("#F9DFA0", "#F5EDC8"), ("#B0D6EC", "#5CA3D2"
 _RGB = np.array([[list(bytes.fromhex(shade[1:])) for shade in ends] for ends in _SHADES])
 
 
-def percent(share: float) -> str:
-    """A whole percentage, rounded as the levels round it."""
-    return f"{points(share)}%"
-
-
-def points(share: float) -> int:
-    return int(np.rint(share * 100))
-
-
 def colours(mastery: ArrayLike, thresholds: Thresholds = USUAL) -> list[str]:
     """A hex colour for each value. NaN is not assessed."""
     values = np.ravel(mastery)

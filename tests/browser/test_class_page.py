@@ -64,7 +64,7 @@ def test_the_heatmap_sorts_searches_explains_and_downloads(app):
 
     app.cell("Wei Luo", "Times tables").hover()
     answers = SAMPLE.responses.merge(SAMPLE.qmatrix).query("student == 'Wei Luo' and concept == 'Times tables'")
-    assert f"{answers.correct.sum():g} of {len(answers)} right" in app.page.locator(".heatmap .tip").inner_text()
+    assert f"{answers.correct.sum():g} of {len(answers)} marks" in app.page.locator(".heatmap .tip").inner_text()
 
     table = pd.read_csv(io.BytesIO(app.download("Download CSV"))).set_index(["student", "concept"])
     assert (table.mastery * 100).round().to_dict() == heatmap(app)
@@ -102,7 +102,12 @@ def test_the_filter_by_section_and_date_follows_the_teacher_from_page_to_page(op
     expected = whole_percentages(saved_model(class_id), Classroom.from_frames(kept, SAMPLE.qmatrix))
     tested = set(kept.merge(SAMPLE.qmatrix).concept)
     assert heatmap(tab.settle()) == {cell: number for cell, number in expected.items() if cell[1] in tested}
-    assert tab.page.locator('.heatmap tbody [data-basis="Not assessed"]').count() > 0
+    unassessed = tab.page.locator('.heatmap tbody [data-look="Not assessed"]')
+    assert unassessed.count() == 0
+    tab.page.get_by_text(re.compile(r"Show \d+ concepts not assessed")).click()
+    assert tab.settle() and unassessed.count() == kept.student.nunique() * (12 - len(tested))
+    table = pd.read_csv(io.BytesIO(tab.download("Download CSV")))
+    assert set(table.dropna(subset=["mastery", "low", "high"], how="all").concept) == tested
     assert tab.visit("student").page.get_by_role("combobox", name="Student").input_value() == min(
         kept.student.astype(str)
     )

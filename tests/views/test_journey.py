@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kt_core import create_model
+from kt_core import Classroom, create_model
 from kt_core.sample import sample_class
-from kt_core.teaching.levels import USUAL, with_levels
+from kt_core.teaching import Standing
 from kt_core.views.journey import REASONS, Journey, whole_parts
 
 
@@ -16,14 +16,14 @@ from kt_core.views.journey import REASONS, Journey, whole_parts
 def journey():
     room = sample_class().room
     model = create_model("logistic").fit(room)
-    return Journey.of(model, room, with_levels(model.mastery(room)), room.students[3], USUAL)
+    return Journey.of(model, Standing(room, model.mastery(room)), room.students[3])
 
 
-@given(st.lists(st.floats(0, 1), min_size=4, max_size=4))
+@given(st.lists(st.floats(0, 1), min_size=len(REASONS), max_size=len(REASONS)))
 def test_the_parts_as_shown_add_up_to_the_number_shown_and_each_is_within_a_point(running_totals):
     parts = np.diff([0, *running_totals])
     shown = np.array(list(whole_parts(pd.Series(parts, list(REASONS)), running_totals[-1]).values()))
-    assert shown.sum() == round(running_totals[-1] * 100)
+    assert shown.sum() == int(running_totals[-1] * 100 + 0.5000001)
     assert np.abs(shown - parts * 100).max() <= 1
     assert not shown[parts == 0].any()
 
@@ -42,7 +42,7 @@ def test_the_count_beside_an_estimate_is_that_of_the_answers_listed(journey):
     for step in journey.moments():
         for concept, cell in journey.cells_at(step).iterrows():
             given = journey.answers_on(concept, step)
-            assert (cell.right, cell.answers) == (given.marks.sum(), len(given))
+            assert (cell.points, cell.answers) == ((given.marks == "1 of 1").sum(), len(given))
 
 
 def test_the_timeline_marks_each_answer_on_its_concepts(journey):
@@ -57,3 +57,12 @@ def test_the_timeline_marks_each_answer_on_its_concepts(journey):
         assert set(zip(marks.x, room.concepts[marks.y.round().astype(int)], strict=True)) == set(
             zip(rows.step, rows.concept, strict=True)
         )
+
+
+def test_two_sittings_of_a_quiz_on_one_day_each_have_a_stop_of_their_own():
+    times = pd.to_datetime(["2026-10-05 09:00", "2026-10-05 14:00", "2026-10-06 09:00"]).repeat(2)
+    log = pd.DataFrame({"student": "Ann", "question": ["a", "b"] * 3, "correct": 1, "quiz": "Drill", "time": times})
+    room = Classroom.from_frames(log)
+    model = create_model("logistic").fit(room)
+    moments = Journey.of(model, Standing(room, model.mastery(room)), "Ann").moments()
+    assert moments == {2: "Drill, 5 Oct (1)", 4: "Drill, 5 Oct (2)", 6: "Drill, 6 Oct"}

@@ -33,7 +33,7 @@ def test_a_drawing_is_small_enough_to_read_and_holds_the_selected_concept_and_it
     drawing = concept_network(graph, selected="c0")
     shown = {node["concept"] for node in drawing["nodes"] if "concept" in node}
     assert "c0" in shown
-    assert len(shown) <= layout.WHOLE_UP_TO
+    assert sum(graph.degree[concept] > 0 for concept in shown) <= layout.WHOLE_UP_TO
     assert set(graph["c0"]) <= shown or len(shown) == layout.NEIGHBOURS
     assert {edge["edge"] for edge in drawing["edges"]} == set(graph.subgraph(shown).edges)
 
@@ -45,3 +45,13 @@ def test_the_root_gap_path_stands_out_and_proposals_are_dashed():
     assert {pair for pair, edge in edges.items() if edge["width"] > 2} == {("a", "b"), ("b", "c")}
     assert {pair for pair, edge in edges.items() if edge["dashes"]} == {("d", "c")}
     assert graph.number_of_edges() == 3
+
+
+def test_a_graph_with_no_links_shows_every_concept():
+    graph = nx.empty_graph([f"c{n}" for n in range(60)], nx.DiGraph)
+    assert concept_network(graph, selected="c0")["concepts"] == list(graph)
+
+
+def test_a_students_weakest_concepts_are_shown_however_far_they_are_from_the_selected_one():
+    graph = nx.path_graph([f"c{n}" for n in range(60)], nx.DiGraph)
+    assert {"c0", "c1", "c59", "c40"} < set(layout.neighbourhood(graph, "c0", weakest=["c59", "c40"]))

@@ -40,7 +40,8 @@ def _rehearsal() -> Iterator[None]:
     """A first visit to the main pages. At each yield, any real work goes first."""
     from kt_core import Classroom, create_model
     from kt_core.dashboard.state.samples import SAMPLE_FILES
-    from kt_core.teaching.levels import USUAL, with_levels
+    from kt_core.teaching.levels import with_levels
+    from kt_core.teaching.standing import Standing
 
     with loading:
         model = create_model(epochs=1)
@@ -52,8 +53,8 @@ def _rehearsal() -> Iterator[None]:
     from kt_core.views.journey import Journey
     from kt_core.views.network import concept_network
 
-    journey = Journey.of(model, room, mastery, room.students[0], USUAL)
-    concept_network(room.graph, journey.now)
+    journey = Journey.of(model, Standing(room, mastery), room.students[0])
+    concept_network(room.graph, journey.cells_at(journey.steps))
     yield
     journey.timeline(journey.weakest).to_json()
     yield

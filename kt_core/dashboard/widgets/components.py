@@ -30,7 +30,7 @@ def concept_graph(
     drawing = concept_network(graph, cells, selected, path, proposed)
     clicked = _mount("graph", key, drawing | {"height": height, "library": graph_library_path()}, on_click)
     if len(drawing["concepts"]) < len(graph):
-        st.caption(f"The nearest {len(drawing['concepts'])} of {len(graph):,} concepts. Click one to move there.")
+        st.caption(f"Showing {len(drawing['concepts'])} of {len(graph):,} concepts. Click one to move there.")
     return clicked
 
 
@@ -43,16 +43,6 @@ def preload() -> None:
     """Has the browser load what other pages need while the teacher reads this one."""
     with st.container(key="preload"):
         _component("preload")(data=heavy_scripts())
-
-
-def scrolled_to(key: str, height: int) -> bool:
-    """Whether this place has come into sight. Until it has, it keeps `height` pixels free for what will be drawn."""
-    if st.session_state.get(f"{key}-seen") or st.session_state.get(key, {}).get("seen"):
-        st.session_state[f"{key}-seen"] = True
-        return True
-    with st.container(key="not-yet-seen", height=height, border=False):
-        _component("lookout")(key=key, on_seen_change=lambda: None)
-    return False
 
 
 def _mount(name: str, key: str, data: dict[str, Any], on_click: Callable[[Any], None] | None) -> Any:
