@@ -11,7 +11,7 @@ from kt_core.views import cells, heatmap, markup
 from kt_core.views.journey import Journey, whole_parts
 
 TODAY, THROUGH_TIME, CLASS_AVERAGE = SHOWN = ("Today", "Through time", "Class average")
-NEXT_STEPS, WHY = PANELS = ("Next steps", "Why?")
+ADVICE, WHY = PANELS = ("Advice", "Why?")
 ROW = 30  # pixels
 
 view = page.with_mastery("Student")
@@ -86,7 +86,7 @@ path = advice.gap_path(view, student)
 concept = links.picked("concept", room.concepts.tolist(), path[0] if path else journey.weakest)
 if (asked := st.query_params.get("concept")) != st.session_state.get("asked-concept"):
     st.session_state["asked-concept"] = asked
-    kept.remember("student-panel", [WHY if asked else NEXT_STEPS])  # a link to one cell asks for its reasons
+    kept.remember("student-panel", [WHY if asked else ADVICE])  # a link to one cell asks for its reasons
 
 left, right = st.container(key="side-by-side").columns([7, 4])
 with left, st.container(border=True, key="graph-card", gap="xsmall"):

@@ -18,7 +18,6 @@ const OPTIONS = {
   interaction: { hover: true, dragNodes: false, zoomView: false, selectConnectedEdges: false, tooltipDelay: 150 },
 };
 const LEGIBLE = 0.78; // the drawing grows taller rather than shrink below this
-const NODE = { width: 200, height: 70 };
 
 function library(src) {
   return (window.trellisVis ??= new Promise((onload, onerror) =>
@@ -57,7 +56,7 @@ function fit(box) {
     return [Math.min(...values), Math.max(...values)];
   };
   const [[left, right], [top, bottom]] = [span("x"), span("y")];
-  const [width, height] = [right - left + NODE.width, bottom - top + NODE.height];
+  const [width, height] = [right - left + box.room.width, bottom - top + box.room.height];
   const scale = Math.min(1, box.clientWidth / width, Math.max(box.tallest / height, LEGIBLE));
   if (!(scale > 0)) return;
   box.style.height = `${Math.max(160, Math.ceil(height * scale))}px`;
@@ -69,6 +68,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const box = parentElement.querySelector(".graph") ?? create(parentElement);
     box.report = (concept) => setTriggerValue("clicked", concept);
     box.tallest = data.height;
+    box.room = data.room;
     box.edges.clear();
     box.nodes.clear();
     box.nodes.add(data.nodes);

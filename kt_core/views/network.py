@@ -56,7 +56,8 @@ def concept_network(
         style["smooth"] = {"enabled": len(routes[edge]) > 2}
         for start, end in nx.utils.pairwise(routes[edge]):
             network.add_edge(ids[start], ids[end], arrows={"to": {"enabled": end == edge[1]}}, edge=edge, **style)
-    return {"nodes": network.nodes, "edges": network.edges, "concepts": list(shown)}
+    room = {"width": _COLUMN, "height": row_height - _GAP // 3}  # that one concept needs
+    return {"nodes": network.nodes, "edges": network.edges, "concepts": list(shown), "room": room}
 
 
 def _weakest(cells: pd.DataFrame | None) -> list[str]:

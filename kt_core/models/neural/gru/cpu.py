@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-import torch
 from numpy import arange, ndarray, searchsorted
 from numpy import float32 as f32
 from numpy import uint64 as u64  # an unsigned index needs no check for wrapping, and so vectorises
