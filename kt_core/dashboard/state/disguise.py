@@ -3,10 +3,8 @@
 import secrets
 import threading
 from collections.abc import Collection, Iterable
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -15,7 +13,6 @@ import pandas as pd
 from kt_core.classroom import Background, Classroom, Lesson
 from kt_core.classroom.mentions import Mask, NameFinder
 from kt_core.classroom.questions import Question
-from kt_core.models import Model
 from kt_core.store import Store
 
 Spellings = dict[str, list[str]]  # a student's name on the pages -> every name, email and id that they have had
@@ -82,13 +79,6 @@ class Disguise:
             notes=(),  # they may quote a file
         )
         return disguised.of_students(students.argsort())
-
-    def model(self, model: Model[Any]) -> Model[Any]:
-        """The same fit, knowing its questions and concepts by their titles in `room`."""
-        twin = copy(model)
-        twin._questions = {(self.title(quiz), self.title(label)): n for (quiz, label), n in model._questions.items()}
-        twin._concepts = self._each(model._concepts)
-        return twin
 
     @cached_property
     def _mask(self) -> Mask:

@@ -116,7 +116,7 @@ def class_view(
 def mastery_view(view: ClassView, fitted: Fitted) -> MasteryView:
     def make() -> MasteryView:
         shared = {part.name: getattr(view, part.name) for part in fields(ClassView) if part.init}
-        model = fitted.model if view.disguise is None else view.disguise.model(fitted.model)
+        model = fitted.model if view.disguise is None else fitted.model.renamed(view.disguise.title)
         mastery = model.mastery(view.room) if view.filter.days else _own_rows(view, fitted.mastery)
         return MasteryView(
             **shared, model=model, mastery=with_levels(mastery, view.thresholds), out_of_date=fitted.out_of_date
