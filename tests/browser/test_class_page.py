@@ -7,6 +7,7 @@ from kt_core import Classroom, create_model
 from kt_core.dashboard.state import samples
 from kt_core.importing import Upload
 from kt_core.sample import sample_class
+from kt_core.simulation import Course, simulate
 
 SAMPLE = sample_class()
 
@@ -111,3 +112,26 @@ def test_the_filter_by_section_and_date_follows_the_teacher_from_page_to_page(op
     assert tab.visit("student").page.get_by_role("combobox", name="Student").input_value() == min(
         kept.student.astype(str)
     )
+
+
+def test_units_fold_and_the_grid_keeps_its_numbers_and_its_choices(open_tab, server):
+    class_id = server.store.create_class("Units", wide_course())
+    tab = open_tab(server, class_id)
+    tab.page.set_viewport_size({"width": 1024, "height": 768})
+    figures = tab.settle().page.locator(".heatmap tbody tr").first.locator("td button span")
+    assert figures.count() == 25 and all(figure.is_visible() and figure.inner_text() for figure in figures.all())
+
+    tab.page.locator(".heatmap .units").get_by_text("Unit 0").press("Enter")
+    tab.settle().select("Order", "Lowest average first")
+    order = rows(tab)
+    assert figures.count() == 21
+    tab.page.reload()
+    assert rows(tab.settle()) == order != sorted(order) and figures.count() == 21
+
+
+def wide_course():
+    made = simulate(Course(students=12, concepts=25, edges=20, questions=100), seed=0)
+    names = made.qmatrix.concept.unique()
+    units = pd.DataFrame({"concept": names, "unit": [f"Unit {place // 5}" for place in range(len(names))]})
+    tables = made.responses, made.qmatrix, units
+    return [Upload(f"{n}.csv", table.to_csv(index=False).encode()) for n, table in enumerate(tables)]
