@@ -25,6 +25,7 @@ def side_by_side() -> None:
                 journey = Journey.of(seen.model, evidence.standing(seen), student)
                 parts.chart(journey.timeline(journey.weakest), f"timeline-{side}")
                 st.caption(f"{journey.timeline_note()} {parts.escape(f'Trained on {seen.model.trained_on}.')}")
+                page.caution(view, name)
     parts.legend(view.thresholds)
 
 

@@ -44,7 +44,7 @@ def test_a_comparison_gives_the_apis_table_and_stays_with_its_choices(app):
     for key in ("scores", "roc", "calibration"):
         assert all(name in chart(app, key).text_content() for name in ("PDKT-C", "BKT", "Logistic"))
     assert "PDKT-C, validation" in chart(app, "training-curves").text_content()
-    assert "too small" in app.text()
+    assert "do not act on its numbers" in app.text()
     room = app.server.store.classroom(app.class_id)
     expected = compare(room, ["pdktc", "bkt", "logistic"], repeats=2)
     pd.testing.assert_frame_equal(downloaded(app), as_shown(expected), atol=1e-4)
@@ -82,8 +82,8 @@ def test_a_sweep_says_whether_the_graph_helps_on_an_axis_that_shows_the_differen
 def test_two_models_show_one_student_side_by_side(app):
     app.visit("models").show("Side by side").select("Another", "BKT")
     assert all("Times tables" in chart(app, f"timeline-{side}").text_content() for side in (0, 1))
-    assert "too small" not in app.text()
-    assert "too small" in app.select("Another", "DKT").text()
+    assert "do not act on its numbers" not in app.text()
+    assert "do not act on its numbers" in app.select("Another", "DKT").text()
 
 
 def test_settings_are_checked_in_the_forms_words_saved_used_and_reset(app, saved_model):
@@ -95,7 +95,7 @@ def test_settings_are_checked_in_the_forms_words_saved_used_and_reset(app, saved
     epochs.fill("2")
     app.page.get_by_label("Seed").fill("7")
     app.click("Save and use").page.get_by_text("Saved.").wait_for()
-    assert "too small" in app.visit("class").text()
+    assert "do not act on its numbers" in app.visit("class").text()
     settings = saved_model(app.class_id, "pdktc").settings
     assert (settings.hidden, settings.epochs, settings.seed) == (8, 2, 7)
 

@@ -7,7 +7,7 @@ from kt_core import evaluation
 from kt_core.dashboard.state import experiments
 from kt_core.dashboard.state.experiments import Choices, Kind, Outcome
 from kt_core.dashboard.state.view import ClassView
-from kt_core.dashboard.widgets import parts
+from kt_core.dashboard.widgets import page, parts
 from kt_core.evaluation.metrics import METRICS, QUIZ_METRICS
 from kt_core.evaluation.sweeps import NEED_A_GRAPH
 from kt_core.evaluation.trials import title_of
@@ -105,6 +105,8 @@ def _show_comparison(view: ClassView, outcome: Outcome) -> None:
     with st.card("Verdict"):
         st.markdown(parts.escape(evaluation.verdict(scores, protocol, len(view.workspace.room.students))))
         _describe(outcome)
+        for name in outcome.choices.models:
+            page.caution(view, name)
     with st.card("Scores", caption="Means with 95% intervals. The arrow points to the better side."):
         parts.chart(model_charts.score_chart(evaluation.summarise(scores, protocol)), "scores")
     left, right = st.columns(2)
