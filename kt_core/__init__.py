@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kt_core.evaluation import compare
     from kt_core.models import MODELS, create_model, load_model, register_model
     from kt_core.prerequisites import suggest_prerequisites
+    from kt_core.suggesting.tables import suggest_tags
 
 __all__ = [
     "MODELS",
@@ -20,6 +21,7 @@ __all__ = [
     "load_model",
     "register_model",
     "suggest_prerequisites",
+    "suggest_tags",
 ]
 
 # Loaded on use, so that the dashboard can serve its first screen's scripts while pandas is still loading.
@@ -31,6 +33,7 @@ _MODULES = {
     "load_model": "models",
     "register_model": "models",
     "suggest_prerequisites": "prerequisites",
+    "suggest_tags": "suggesting.tables",
 }
 
 

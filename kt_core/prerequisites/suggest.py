@@ -14,6 +14,7 @@ from kt_core.prerequisites.concepts import concept_table
 from kt_core.prerequisites.learning import learned_odds
 from kt_core.prerequisites.reasons import reasons
 from kt_core.suggesting import text
+from kt_core.suggesting.tables import require_top
 
 _NO_PAIRS = pd.DataFrame({"prerequisite": [], "concept": [], "accepted": []}).astype({"accepted": bool})
 
@@ -26,8 +27,7 @@ def suggest_prerequisites(
     `concepts` has concept, and optionally description and level. Edges that the room's graph implies or forbids are
     left out. A text model is used if one is on this machine (see `text.default_model`); none is ever downloaded.
     """
-    if not isinstance(top, int | np.integer) or top < 1:
-        raise DataError(f"top must be a whole number from 1 up, not {top!r}.")
+    require_top(top)
     if room is not None and not isinstance(room, Classroom):
         raise DataError("room must be a Classroom. Pass a table of concepts as concepts=.")
     table = concept_table(room, concepts)

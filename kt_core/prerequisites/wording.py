@@ -11,7 +11,8 @@ from scipy import sparse
 
 from kt_core.classroom.names import fold
 from kt_core.suggesting import word_vectors
-from kt_core.suggesting.text import Embed, unit
+from kt_core.suggesting.text import Embed
+from kt_core.suggesting.words import centred, fragments, keywords, tfidf, words
 
 # For a slice of the concepts: each signal as [those concepts, every possible prerequisite], or a row that fits all.
 Signals = dict[str, np.ndarray]
@@ -19,12 +20,6 @@ Signals = dict[str, np.ndarray]
 _GLOSSARY, _BASIC = re.compile(r"\bvocab"), re.compile(r"\b(intro|basic|simple\b|what (is|are)\b)")
 _LONGEST_SERIES = 9  # a longer run of numbers, such as "Skill 1" to "Skill 80", is a set of labels
 _ROWS_A_BLOCK = 200
-_FILLER = re.compile(
-    "a[mnst]?|about|after|all|also|and|any|are|be|because|been|before|being|between|both|but|by|can|could|do|does|"
-    "each|eg|etc|for|from|ha[ds]|have|her?|his|how|i[efnst]|into|its|may|more|most|much|must|my|no[rt]?|o[fnr]|only|"
-    "others?|our|out|over|own|same|she|should|so|some|such|than|that|the[mny]?|their|there|these|this|those|through|"
-    "to|up|us|very|via|was|we|were|what|when|where|whether|which|while|who|why|will|with|within|without|would|your?"
-)
 
 
 class Wording:
@@ -33,7 +28,7 @@ class Wording:
         whole = [f"{name}. {more}" if more else name for name, more in zip(names, descriptions, strict=True)]
         self.name_words, self.all_words = _telling(map(keywords, names)), _telling(map(keywords, whole))
         self.uses = Counter(stem for own in self.all_words for stem in own)
-        self._letters = tfidf(map(_fragments, self.all_words))
+        self._letters = tfidf(fragments(own.values()) for own in self.all_words)
         self._described = concepts.description.ne("").to_numpy(np.float32)
         both = tfidf([*self.all_words, *self.name_words])
         self._whole, self._titles = both[: len(names)], both[len(names) :].power(2)
@@ -77,35 +72,6 @@ def without_aside(name: str) -> str:
     return re.sub(r"(?<=\S)\s+\([^()]*\)$", "", name)
 
 
-def words(passage: str) -> list[str]:
-    return re.findall(r"[^\W\d_]{2,}", fold(passage))
-
-
-def stem(word: str) -> str:
-    """Rough enough to serve most European languages."""
-    return re.sub(r"(?<=...)(ing|es|s|[aeio])$", "", word)[:7]
-
-
-def keywords(passage: str) -> dict[str, str]:
-    """The words that carry meaning, each under its stem."""
-    return {stem(word): word for word in words(passage) if not _FILLER.fullmatch(word)}
-
-
-def tfidf(documents: Iterable[Iterable[str]]) -> sparse.csr_array:
-    """[documents, terms]: rows of unit length, in which a rare term weighs more."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    terms = [list(document) for document in documents]
-    if not any(terms):
-        return sparse.csr_array((len(terms), 1), dtype=np.float32)
-    return sparse.csr_array(TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32).fit_transform(terms))
-
-
-def centred(vectors: np.ndarray) -> np.ndarray:
-    """Unit vectors with most of what they all share taken out, so that "both are mathematics" counts for little."""
-    return unit(vectors - 0.7 * vectors.mean(0))
-
-
 def _meanings(texts: list[str], described: np.ndarray, embed: Embed | None) -> np.ndarray:
     if embed is None:
         return word_vectors.embed(texts)
@@ -125,11 +91,6 @@ def _telling(documents: Iterable[dict[str, str]]) -> list[dict[str, str]]:
     """Empties labels such as "Skill 1" and "Skill 2", whose words are the same throughout."""
     found = list(documents)
     return found if len({frozenset(own) for own in found}) > 1 else [{} for _ in found]
-
-
-def _fragments(document: dict[str, str]) -> list[str]:
-    """Runs of four characters, which link "graph" with "paragraphs" and need no spaces between words."""
-    return [f" {word} "[at : at + 4] for word in document.values() for at in range(len(word) - 1)]
 
 
 def _likeness(vectors: sparse.csr_array, rows: slice) -> np.ndarray:

@@ -1,11 +1,12 @@
 """Sentence embeddings from a model on this machine. Only `download` uses the network."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,10 +25,12 @@ OFFERS = {  # the best first
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Offer("Other languages", 485),
 }
 INSTALL = "pip install sentence-transformers"  # the `text` extra
-MAX_TOKENS = 64
-_BATCH = 128
+CONCEPT_TOKENS = 64  # how much of a text is read
+QUESTION_TOKENS = 128
+_BATCH = 16
 _FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]  # no pickles, and no copies for other runtimes
 _NEEDED = ("model.safetensors", "config.json", "modules.json", "tokenizer.json", "1_Pooling/config.json")
+_encoding = threading.Lock()  # an encoder's length limit and its tokenizer serve one thread at a time
 
 Report = Callable[[float], object]
 Embed = Callable[[Sequence[str]], np.ndarray]
@@ -65,9 +68,9 @@ def default_model() -> str | None:
     return wanted
 
 
-def edition(model: str) -> str:
+def edition(model: str, tokens: int) -> str:
     """Changes whenever the model may give other vectors."""
-    return f"{model} {MAX_TOKENS} {(_require_folder(model) / _NEEDED[0]).stat().st_mtime_ns}"
+    return f"{model} {tokens} {(_require_folder(model) / _NEEDED[0]).stat().st_mtime_ns}"
 
 
 def download(model: str, report: Report | None = None) -> Path:
@@ -92,22 +95,28 @@ def download(model: str, report: Report | None = None) -> Path:
     return _require_folder(model)
 
 
-def embed(texts: Sequence[str], model: str, report: Report | None = None) -> np.ndarray:
+def embed(texts: Sequence[str], model: str, report: Report | None = None, tokens: int = CONCEPT_TOKENS) -> np.ndarray:
     """[texts, dimensions], of unit length."""
-    encode, batches = _loaded(_require_folder(model)), []
+    encoder = _loaded(_require_folder(model))
+    by_length = np.argsort([len(text) for text in texts])  # so that a batch needs little padding
+    batches = []
     for start in range(0, len(texts), _BATCH):
         if report is not None:
             report(start / len(texts))
-        batches.append(encode(texts[start : start + _BATCH]))
-    return unit(np.concatenate(batches))
+        batch = [texts[place] for place in by_length[start : start + _BATCH]]
+        with _encoding:
+            encoder.max_seq_length = tokens
+            batches.append(encoder.encode(batch, show_progress_bar=False))
+    return unit(np.concatenate(batches))[np.argsort(by_length)]
 
 
-def embedder(model: str | None) -> Embed | None:
-    return None if model is None else partial(embed, model=model)
+def embedder(model: str | None, tokens: int = CONCEPT_TOKENS) -> Embed | None:
+    return None if model is None else partial(embed, model=model, tokens=tokens)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    """Rows of unit length. A row of zeros stays one."""
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
 
 
 def _require_folder(model: str) -> Path:
@@ -118,11 +127,9 @@ def _require_folder(model: str) -> Path:
 
 
 @cache
-def _loaded(folder: Path) -> Embed:
+def _loaded(folder: Path) -> Any:
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
-    encoder = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
-    encoder.max_seq_length = MAX_TOKENS
-    return lambda texts: np.asarray(encoder.encode(list(texts), show_progress_bar=False))
+    return SentenceTransformer(str(folder), device="cpu", local_files_only=True)

@@ -4,7 +4,7 @@ Its two files are read directly, since its own loader configures logging and may
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 
 import numpy as np
@@ -21,7 +21,17 @@ def pieces(text: str) -> list[int]:
 
 def embed(texts: Sequence[str]) -> np.ndarray:
     """[texts, dimensions], of unit length."""
-    return unit(np.array([_table()[pieces(text)].sum(0, np.float32) for text in texts]))
+    return unit(summed(texts))
+
+
+def summed(texts: Sequence[str]) -> np.ndarray:
+    """[texts, dimensions]. The more a word says, the longer its vector."""
+    return np.array([_vector(text) for text in texts]).reshape(len(texts), _table().shape[1]).astype(np.float32)
+
+
+@lru_cache(1 << 14)
+def _vector(text: str) -> np.ndarray:
+    return _table()[pieces(text)].sum(0, np.float32)
 
 
 @cache

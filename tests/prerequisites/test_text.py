@@ -46,7 +46,7 @@ def test_a_class_keeps_its_vectors_so_that_only_new_texts_are_read(small_model, 
     vectors("Area")
     assert read == [["Angles", "Ratio"], ["Area"]]
     vectors("Area", "Ratio")
-    monkeypatch.setattr(text, "edition", lambda _: "a newer model")
+    monkeypatch.setattr(text, "edition", lambda *_: "a newer model")
     vectors("Area")
     assert read[2:] == [["Ratio"], ["Area"]]
 

@@ -97,15 +97,13 @@ def _find(class_id: str, given: pd.DataFrame, room: Classroom | None, model: str
         job.report(0.05 + 0.85 * done, "Reading the concepts")
 
     report(0)
-    with warm_up.loading:
-        import_module("sklearn.feature_extraction.text")
     embed = None if model is None else partial(kept_vectors, session.store(), class_id, model, report)
     return shortlist(concept_table(room, given), room, embed)
 
 
 def kept_vectors(store: Store, class_id: str, model: str, report: text.Report, texts: Sequence[str]) -> np.ndarray:
     """`text.embed`, kept with the class between runs, so that the model reads only what is new."""
-    key, saved, known = text.edition(model), store.result(class_id, _VECTORS), {}
+    key, saved, known = text.edition(model, text.CONCEPT_TOKENS), store.result(class_id, _VECTORS), {}
     if saved is not None and saved.key == key:
         with np.load(io.BytesIO(saved.content)) as arrays:
             known = dict(zip(arrays["hashes"], arrays["vectors"], strict=True))

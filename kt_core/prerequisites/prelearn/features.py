@@ -9,8 +9,9 @@ from scipy.stats import rankdata
 
 from kt_core.prerequisites.prelearn.base import Pairs
 from kt_core.prerequisites.prelearn.complexity import complexity
-from kt_core.prerequisites.wording import centred, stem, tfidf, without_aside, words
+from kt_core.prerequisites.wording import without_aside
 from kt_core.suggesting import text
+from kt_core.suggesting.words import centred, stem, tfidf, words
 
 
 class TextFeatures:

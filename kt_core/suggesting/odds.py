@@ -1,0 +1,58 @@
+"""Weighs the signals: each question's log odds on each concept, from its words and from the tags so far."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from kt_core.suggesting.signals import Questions, Signals
+
+
+class Weights(NamedTuple):
+    fit: dict[str, float]  # what one unit of each signal adds to the log odds
+    likeness: dict[str, float]  # each signal's share of the likeness between two questions
+
+
+# Round numbers, chosen on practice questions.
+WORDS_ALONE = Weights(
+    {"words": 2.5, "covered": 0.4, "cues": 0.35, "cued": 0.4, "typical": 4.0},
+    {"letters": 0.55, "phrases": 0.15, "words": 0.1, "cues": 0.15, "length": 0.05},
+)
+WITH_MODEL = Weights(
+    {"model": 8.0, "words": 0.5, "covered": 0.15, "cues": 0.25, "typical": 4.0},
+    {"model": 0.3, "letters": 0.3, "phrases": 0.2, "words": 0.05, "cues": 0.1, "length": 0.05},
+)
+
+_ALIKE_FROM = 0.2  # the likeness at which two questions begin to share what their words say
+_SHARPNESS = 25.0
+_BORROWED = 0.45
+_TAG_WEIGHT = 15.0
+_TAG_NOISE = 0.9
+_EXPECTED = 0.8  # of what a tagged question's own words foretold, the share that is no news
+
+
+def log_odds(questions: Questions, concepts: pd.DataFrame, tags: np.ndarray) -> np.ndarray:
+    """[questions, concepts]. `tags` is [the last few questions, concepts]: each tag's share of its question."""
+    weights = WITH_MODEL if questions.has_model else WORDS_ALONE
+    likeness = _weighed(questions.likeness(), weights.likeness)
+    odds = _weighed(questions.fit(concepts), weights.fit)
+    odds += _BORROWED * _nearest(likeness) @ (odds - odds.mean(1, keepdims=True))
+    if len(tags):
+        # Kernel ridge regression on the surprises: a tag moves the questions like it as far as it was unexpected.
+        tagged = slice(-len(tags), None)
+        surprise = tags - _EXPECTED * softmax(odds[tagged], axis=1)
+        among_tagged = likeness[tagged, tagged] + _TAG_NOISE * np.eye(len(tags))
+        odds += _TAG_WEIGHT * likeness[:, tagged] @ np.linalg.solve(among_tagged, surprise)
+    return odds
+
+
+def _weighed(signals: Signals, weights: dict[str, float]) -> np.ndarray:
+    return np.sum([weight * signals[name] for name, weight in weights.items()], axis=0, dtype=float)
+
+
+def _nearest(likeness: np.ndarray) -> np.ndarray:
+    """[questions, questions]: weights on the few others most like each. They add up to 1 if any is near."""
+    weights = np.exp(_SHARPNESS * (likeness - _ALIKE_FROM))
+    np.fill_diagonal(weights, 0)
+    return weights / (1 + weights.sum(1, keepdims=True))

@@ -1,0 +1,68 @@
+"""The starter course, as suggestions see it, and the concept in it that each of a teacher's own means."""
+
+import json
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from kt_core.paths import ASSETS
+from kt_core.suggesting.passages import Passages
+
+FILE = ASSETS / "curriculum" / "Mathematics 11 to 14.trellis.json"
+LEAST_MATCH = 0.7
+
+_OWN_SIDE = 0.88  # of a match: that the starter says all of the teacher's name matters more than the reverse
+_IN_DESCRIPTION = 0.92  # what a word counts for if it is only in the description
+_PER_PLACE = 0.012  # a broad name, such as "Area", goes to the first concept that it fits
+
+
+@cache
+def concepts() -> pd.DataFrame:
+    """concept, unit, level, description, and wording with a question a line. Callers must not change it."""
+    table = pd.DataFrame(_course()["concepts"]).rename(columns={"name": "concept"})
+    return table.assign(wording=table.wording.str.join("\n").astype("str"))
+
+
+@cache
+def edges() -> pd.DataFrame:
+    """prerequisite, concept."""
+    return pd.DataFrame(_course()["links"])
+
+
+def matches(names: list[str]) -> np.ndarray:
+    """[names]: the row of `concepts()` that each means, or -1."""
+    scores = match_scores(names)
+    return np.where(scores.max(1, initial=0) >= LEAST_MATCH, scores.argmax(1), -1)
+
+
+def filled_in(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of concepts, with each blank description and wording taken from its match, if it has one."""
+    columns = table.columns.intersection(["description", "wording"])
+    found = concepts()[columns].reindex(matches(table.concept.tolist()), fill_value="").set_axis(table.index)
+    return table.assign(**{name: table[name].where(table[name] != "", found[name]) for name in columns})
+
+
+def match_scores(names: list[str]) -> np.ndarray:
+    """[names, the starter's concepts], from 0 to 1."""
+    titles, descriptions = _passages()
+    if not names:
+        return np.zeros((0, len(titles)))
+    own = Passages(names)
+    said = np.maximum(titles.nearest(own) ** 2, _IN_DESCRIPTION * descriptions.nearest(own) ** 2)
+    # Not `own.shares`, with which a name's match would depend on the other names.
+    words = own.uses.sign() * own.word_weights
+    own_side = words @ said.T / words.sum(1).clip(1e-9)[:, None]
+    scores = _OWN_SIDE * own_side + (1 - _OWN_SIDE) * own.covering(titles)
+    earlier_fits = (scores >= LEAST_MATCH).cumsum(1) - 1
+    return scores - _PER_PLACE * earlier_fits.clip(0)
+
+
+@cache
+def _passages() -> tuple[Passages, Passages]:
+    return Passages(concepts().concept.tolist()), Passages(concepts().description.tolist())
+
+
+@cache
+def _course() -> dict[str, list[dict[str, object]]]:
+    return json.loads(FILE.read_text("utf-8"))
