@@ -48,6 +48,7 @@ def load_model(path: FilePath | BinaryIO) -> Model[Any]:
             )
         # A model fitted on a GPU must open on a machine without one.
         device = "cpu" if header["settings"]["device"] == "cpu" else "auto"
-        model = create_model(header["model"], **header["settings"] | {"device": device})
+        settings = MODELS[header["model"]].saved_settings(header["settings"])
+        model = create_model(header["model"], **settings | {"device": device})
         model.restore(header, state)
     return model

@@ -7,13 +7,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from kt_core.classroom import FilePath
 from kt_core.errors import DataError
+from kt_core.writing import whole_file
 
 FORMAT = 2
 _HEADER = "__header__"
@@ -25,7 +25,8 @@ def write(target: FilePath | BinaryIO, header: dict[str, Any], state: dict[str, 
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **state, **{_HEADER: np.frombuffer(text.encode(), np.uint8)})
     if isinstance(target, str | PathLike):
-        Path(target).write_bytes(buffer.getvalue())
+        with whole_file(target) as file:
+            file.write(buffer.getvalue())
     else:
         target.write(buffer.getvalue())
 

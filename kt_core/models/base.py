@@ -124,6 +124,16 @@ class Model(ABC, Generic[S]):
         return Replay(room, self._mastery, self._history, self._predict)
 
     @property
+    def has_network(self) -> bool:
+        """Whether a neural network has a part in this fit's numbers."""
+        return False
+
+    @classmethod
+    def saved_settings(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """The settings of a saved file, as this version takes them."""
+        return settings
+
+    @property
     def outline(self) -> Outline:
         """What the model was fitted on, less the students and their answers."""
         return self._require_fitted()

@@ -10,7 +10,8 @@ import torch
 
 from kt_core.models import threads
 from kt_core.models.neural import gru, proof
-from kt_core.models.neural.gru import HIDDEN_SIZES, Entries
+from kt_core.models.neural.gru import Entries
+from kt_core.models.neural.settings import HIDDEN_SIZES
 
 ROWS = 5
 

@@ -53,6 +53,7 @@ class BKT(Model[BKTSettings]):
     """An answer updates each of its concepts, and its chance is the mean of theirs."""
 
     name = "bkt"
+    title = "BKT"
     settings_type = BKTSettings
 
     def _fit(self, room: Classroom, report: Report) -> State:

@@ -33,6 +33,7 @@ class Logistic(Model[LogisticSettings]):
     """
 
     name = "logistic"
+    title = "Logistic"
     settings_type = LogisticSettings
 
     def _fit(self, room: Classroom, report: Report) -> State:

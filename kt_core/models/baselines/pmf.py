@@ -38,6 +38,7 @@ class PMF(Model[PMFSettings]):
     """`questions` has each question's vector and then its mean, and `prior` the same for a new one."""
 
     name = "pmf"
+    title = "PMF"
     settings_type = PMFSettings
 
     def _fit(self, room: Classroom, report: Report) -> State:

@@ -10,7 +10,6 @@ from kt_core.models.neural.gru import Entries, per_answer, read
 from kt_core.models.neural.network import (
     Losses,
     Network,
-    NetworkSettings,
     Sequences,
     entries,
     parameter,
@@ -18,6 +17,7 @@ from kt_core.models.neural.network import (
     tag_shares,
 )
 from kt_core.models.neural.recurrent import RecurrentModel
+from kt_core.models.neural.settings import NetworkSettings
 from kt_core.models.neural.training import Task
 
 
@@ -44,6 +44,7 @@ class DKT(RecurrentModel[NetworkSettings]):
     """A question with several concepts is one input, and its chance is the mean of theirs."""
 
     name = "dkt"
+    title = "DKT"
     settings_type = NetworkSettings
 
     def _fit(self, room: Classroom, report: Report) -> State:

@@ -1,7 +1,5 @@
 """What the three recurrent models share: their settings, the recurrent layer, and sparse inputs from a class."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,25 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from kt_core.classroom import Classroom
-from kt_core.models.base import Settings, State
-from kt_core.models.neural.gru import HIDDEN_SIZES, Entries, ragged_gru
-
-
-@dataclass(frozen=True)
-class NetworkSettings(Settings):
-    hidden: int = 32
-    epochs: int = 500  # at most
-    batch_size: int = 32  # students
-    patience: int | None = 10  # epochs with no better validation loss; None: no validation part and no early stop
-    learning_rate: float = 0.01
-
-    choices = Settings.choices | {"hidden": HIDDEN_SIZES}
-
-    def faults(self) -> Iterator[str]:
-        yield from super().faults()
-        yield from self.positive("epochs", whole=True, or_zero=True)
-        yield from self.positive("batch_size", *(() if self.patience is None else ("patience",)), whole=True)
-        yield from self.positive("learning_rate")
+from kt_core.models.base import State
+from kt_core.models.neural.gru import Entries, ragged_gru
 
 
 class Sequences(NamedTuple):

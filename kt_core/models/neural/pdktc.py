@@ -19,7 +19,6 @@ from kt_core.models.neural.gru import Entries, per_answer, read
 from kt_core.models.neural.network import (
     Losses,
     Network,
-    NetworkSettings,
     Sequences,
     entries,
     floats,
@@ -27,6 +26,7 @@ from kt_core.models.neural.network import (
     right_or_wrong,
 )
 from kt_core.models.neural.recurrent import RecurrentModel
+from kt_core.models.neural.settings import NetworkSettings
 from kt_core.models.neural.training import Task
 
 
@@ -74,6 +74,7 @@ class PDKTCNetwork(Network):
 
 class PDKTC(RecurrentModel[PDKTCSettings]):
     name = "pdktc"
+    title = "PDKT-C"
     settings_type = PDKTCSettings
 
     def batch(self, room: Classroom) -> Batch:

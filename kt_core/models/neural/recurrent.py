@@ -1,14 +1,15 @@
 """Serving a trained network whose mastery is σ(h·c + b), as that of PDKT-C and DKT is."""
 
 from abc import abstractmethod
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.special import expit, log_expit
 
 from kt_core.classroom import Classroom
 from kt_core.models.base import Estimate, Model, Report, State
-from kt_core.models.neural.network import NetworkSettings, Sequences, follow
+from kt_core.models.neural.network import Sequences, follow
+from kt_core.models.neural.settings import NetworkSettings
 from kt_core.models.neural.training import Task, train
 from kt_core.models.readout import blocks, in_blocks
 
@@ -19,6 +20,14 @@ class RecurrentModel(Model[N]):
     """`state` has the network's weights. Its per-question and per-concept tables end in one extra row, the prior."""
 
     fewest_students = 200
+
+    @property
+    def has_network(self) -> bool:
+        return bool(self.state)
+
+    @classmethod
+    def saved_settings(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        return settings | {"epochs": settings["epochs"] or 1}  # format 1 allowed 0
 
     @abstractmethod
     def _sequences(self, room: Classroom) -> Sequences:

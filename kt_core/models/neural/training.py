@@ -10,7 +10,8 @@ from torch.optim.adam import adam
 
 from kt_core.models.base import FitError, Progress, Report, State
 from kt_core.models.neural import devices
-from kt_core.models.neural.network import Network, NetworkSettings
+from kt_core.models.neural.network import Network
+from kt_core.models.neural.settings import NetworkSettings
 
 FOLDS = 5
 VALIDATION_SHARE = 1 / 8  # of the students given: the paper's 10 parts in 80

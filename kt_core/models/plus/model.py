@@ -10,7 +10,7 @@ import numpy as np
 
 from kt_core.classroom import Classroom, ranges
 from kt_core.models.base import Estimate, Model, Progress, Report, State
-from kt_core.models.neural.network import NetworkSettings
+from kt_core.models.neural.settings import NetworkSettings
 from kt_core.models.neural.training import Task, train
 from kt_core.models.plus import correction, guard
 from kt_core.models.plus.belief import Difficulty, Filter, chance, softness
@@ -20,6 +20,7 @@ from kt_core.models.readout import CELLS_AN_ANSWER, blocks, in_blocks
 from kt_core.models.threads import own_threads_only
 
 EIGHTY_PERCENT = 1.2816  # standard deviations on either side
+NETWORK_STUDENTS = 200
 FILTER_SHARE = 0.3  # of the progress bar
 # The network is small, and learns all that it can from this much of a district's data.
 NETWORK_ANSWERS, NETWORK_CELLS = 1_000_000, 500_000_000
@@ -35,6 +36,8 @@ class PlusSettings(NetworkSettings):
     level: bool = True
     guard: bool = True
 
+    network_optional = True
+
     def faults(self) -> Iterator[str]:
         yield from super().faults()
         yield from self.positive("constraint_weight", or_zero=True)
@@ -42,7 +45,12 @@ class PlusSettings(NetworkSettings):
 
 class PDKTCPlus(Model[PlusSettings]):
     name = "pdktc-plus"
+    title = "PDKT-C+"
     settings_type = PlusSettings
+
+    @property
+    def has_network(self) -> bool:
+        return "heads" in self.state
 
     def _fit(self, room: Classroom, report: Report) -> State:
         def report_filter(done: float) -> object:

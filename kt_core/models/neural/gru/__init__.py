@@ -12,8 +12,6 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-HIDDEN_SIZES = (8, 16, 32, 64, 128)
-
 
 class Entries(NamedTuple):
     """A sparse [answers, table rows] matrix."""
