@@ -10,6 +10,12 @@ COLUMNS = 20_000
 CONCEPTS = 10_000
 NAME_LENGTH = 200  # a student, concept or quiz
 QUESTION_LENGTH = 10_000  # many exports know a question only by its whole text
+PRACTICE_ROWS = 5_000  # in one file
+PRACTICE_LENGTH = 1_500  # a practice question or its answer: about a third of a page
+LINKS = 20  # for one concept
+LINK_LENGTH = 500
+PICTURE_BYTES = 20_000_000
+PICTURE_PIXELS = 60_000_000
 
 
 def require_within(size: int, limit: int, what: str, source: str, remedy: str) -> None:

@@ -164,7 +164,13 @@ def _lessons(ledger: Ledger) -> tuple[Lesson, ...]:
     concept = concepts.names_by_id(ledger)
     head = roster.heads(ledger)
     name = roster.names(ledger)
+    quiz = papers.names(ledger)
     return tuple(
-        Lesson(dt.date.fromisoformat(row.day), concept[row.concept], tuple(name[head[own]] for own in row.students))
+        Lesson(
+            dt.date.fromisoformat(row.day),
+            concept[row.concept],
+            tuple(dict.fromkeys(name[head[own]] for own in row.students)),
+            tuple(quiz[paper] for paper in row.earlier),
+        )
         for row in ledger.lessons
     )

@@ -213,7 +213,7 @@ class Reteach(NamedTuple):
     concept: Id
     students: tuple[Id, ...]
     recheck: Id | None = None  # the paper that was set to check it
-    recorded: str = ""  # the day on which the teacher said so
+    earlier: tuple[Id, ...] = ()  # papers that came before it, though they have its date or none
 
 
 class Group(NamedTuple):
@@ -226,6 +226,7 @@ class Group(NamedTuple):
 class Member(NamedTuple):
     student: Id
     group: Id | None  # None if they are kept out of every group
+    concept: Id | None = None  # what they are to be taught along with everyone else
 
 
 class Note(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 
 from kt_core.classroom.names import fold, question_number
+from kt_core.classroom.questions import Question
 
 # What any question may begin with. The question itself is then in a picture, or on paper.
 _PROMPTS = frozenset(
@@ -24,6 +25,15 @@ _NUMBERING = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _FORMULA = re.compile(r"[\d=+×÷^√²³½¼¾]")
+_REFERENCE = re.compile(r".*\b(q|qu|question|item|task|exercise|problem|no)\.? ?#?\d+[a-z]?\)?", re.IGNORECASE)
+# Up to five plain words, perhaps numbered, unless the first one gives an order: "Adding fractions 2", "3a Ratio".
+_TOPIC = re.compile(r"([Qq]?\d+[a-z]?[.:)]? )?[^\W\d_]+([ ,&-]+[^\W\d_]+){,4}( \(?\d{1,2}[a-z]?\)?)?")
+_OPENERS = frozenset(
+    """
+    calculate convert define describe double draw estimate evaluate expand explain factorise factorize find give halve
+    how list name round simplify solve spell square state translate what when where which who why work write
+    """.split()  # noqa: SIM905
+)
 _LONG_WORD = 12  # letters: in a script with no spaces, a sentence is one word
 
 # What a person adds to a file's name to tell copies of one quiz apart.
@@ -48,6 +58,15 @@ def says_something(label: str) -> bool:
         return False
     own = [word for word in words if word not in _PROMPTS]
     return len(own) > 1 or any(len(word) >= _LONG_WORD and not word.isascii() for word in own)
+
+
+def wording_of(question: Question) -> str:
+    """The question as a student would read it, or "" where its label is a number, an id, a reference or a topic."""
+    label = question.label
+    if question.text or " " not in label or question_number(label) or _REFERENCE.fullmatch(label):
+        return question.text
+    is_topic = _TOPIC.fullmatch(label) and fold(label).split()[0] not in _OPENERS
+    return "" if is_topic else label
 
 
 def name_different_quizzes(first: str, second: str) -> bool:
