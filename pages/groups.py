@@ -10,7 +10,7 @@ from kt_core.dashboard.widgets.evidence import advice
 from kt_core.errors import DataError, counted
 from kt_core.teaching.groups import MOST_GROUPS, NO_GROUP, group_title
 from kt_core.views.charts import shorten
-from kt_core.views.report import MOST_PRINTED, groups_pdf
+from kt_core.views.handouts import MOST_PRINTED, groups_pdf
 
 MOST_CARDS, MOST_NAMES, ACROSS = 24, 15, 4
 BY_SIZE, BY_NUMBER = "Most in a group", "Number of groups"

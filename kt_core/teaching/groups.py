@@ -15,22 +15,24 @@ MOST_GROUPS = 4  # that one teacher can get round in a lesson
 NO_GROUP = 0
 
 
-def make_groups(
-    standing: Standing, size: int | None = None, number: int | None = None, apart_from: str | None = None
-) -> pd.DataFrame:
+def make_groups(standing: Standing, size: int | None = None, number: int | None = None) -> pd.DataFrame:
     """student, group, concept: a row for every student, by group.
 
     There are three or four groups, unless the largest size or the number is given, and fewer only when pairs would
     have to be split. They count from 1, largest need first. Group 0, which has no concept, holds the students whose
-    gaps no group covers, or who have none. No group is made for `apart_from`, which everyone is to be taught.
+    gaps no group covers, or who have none.
     """
     if size is not None and number is not None:
         raise DataError("Give the size of the groups or their number, not both.")
     if not all(isinstance(value, int | np.integer) and value >= 1 for value in (size, number) if value is not None):
         raise DataError("The size or number of groups must be a whole number from 1 up.")
-    roots = standing.roots
-    if apart_from is not None:
-        roots = roots[roots.concept != standing.concept_code(apart_from)]
+    return groups_for(standing, standing.roots, size, number)
+
+
+def groups_for(
+    standing: Standing, roots: pd.DataFrame, size: int | None = None, number: int | None = None
+) -> pd.DataFrame:
+    """`make_groups`, for some of the rows of `standing.roots`."""
     pools = _pools(roots, number) if size or number else _usual_pools(roots)
     counts = np.array([len(students) for students in pools.values()], int)
     parts = -(-counts // size) if size else _share_out(counts, number or FEWEST_GROUPS)

@@ -22,6 +22,8 @@ CHECK_THIS = "Check this"
 EVIDENCE = ("points", "maximum", "answers", "right")  # the columns that go with any advice about a student
 _NUMBERS = ("mastery", "low", "high")
 
+Cells = tuple[np.ndarray | int, ...]  # student and concept codes, as an index into a table of both
+
 
 class Standing:
     """A Classroom, its frame from `model.mastery`, and the teacher's thresholds. Keep it: it remembers its work.
@@ -43,7 +45,6 @@ class Standing:
         self.room = room
         self.thresholds = thresholds
         self.trusted = frozenset(trusted)
-        self.whole = whole
         self.course = course or whole or room
         rows = _rows(room, mastery)
         shape = len(room.students), len(room.concepts)
@@ -54,7 +55,7 @@ class Standing:
 
     @cached_property
     def questions(self) -> pd.DataFrame:
-        return question_analysis(self.room, self.trusted, self.whole)
+        return question_analysis(self.room, self.trusted, None if self.course is self.room else self.course)
 
     @cached_property
     def sound(self) -> np.ndarray:
@@ -111,14 +112,19 @@ class Standing:
         """The cells that are root gaps, each student's best suggestion first."""
         return find_roots(self.room, self.taught)
 
-    def risk(self, at: tuple[np.ndarray | int, np.ndarray], answers: np.ndarray) -> np.ndarray:
-        """The chance that the true mastery of these cells is below Developing, read off the model's interval.
+    def risk(self, at: Cells, answers: np.ndarray) -> np.ndarray:
+        """The chance that the true mastery of these cells is below Developing."""
+        return ndtr((logit(self.thresholds.developing) - log_odds(self.mastery[at])) / self.doubt(at, answers))
 
-        For a model with none, the doubt narrows with the number of answers as a binomial's would.
+    def doubt(self, at: Cells, answers: np.ndarray | None = None) -> np.ndarray:
+        """The standard deviation of these cells' log odds, read off the model's 80% interval.
+
+        For a model with none, it narrows with the number of answers as a binomial's would.
         """
-        mastery, low, high = (log_odds(table[at]) for table in (self.mastery, self.low, self.high))
-        doubt = np.where(high > low, (high - low) / (2 * ndtri(0.9)), 1 / np.sqrt(0.7 + 0.2 * answers))
-        return ndtr((logit(self.thresholds.developing) - mastery) / doubt)
+        low = log_odds(self.low[at])
+        high = log_odds(self.high[at])
+        answers = self.room.tally()[at] if answers is None else answers
+        return np.where(high > low, (high - low) / (2 * ndtri(0.9)), 1 / np.sqrt(0.7 + 0.2 * answers))
 
     def student_code(self, student: str) -> int:
         return int(self.room.student_codes([student])[0])

@@ -16,8 +16,7 @@ import pandas as pd
 from kt_core.classroom import Classroom, FilePath
 from kt_core.classroom.mentions import NameFinder
 from kt_core.errors import SHOWN_PROBLEMS, DataError, counted, excerpt
-from kt_core.teaching import Standing, group_members, group_reasons
-from kt_core.teaching.groups import group_title
+from kt_core.teaching import Standing
 from kt_core.teaching.levels import USUAL, Thresholds
 from kt_core.views.printing import Printer
 from kt_core.views.report_text import day, report_data
@@ -25,7 +24,6 @@ from kt_core.views.report_text import day, report_data
 NOTE_LENGTH = 400
 NOTE_LINES = 10
 MOST_IN_ONE_FILE = 300  # pages; a larger class gets separate files only
-MOST_PRINTED = 500  # students on a sheet of groups
 _BATCH = 10  # reports in hand at once
 _LONGEST_STEM = 120  # bytes: well inside every file system's limit, with a number and a folder added
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.IGNORECASE)
@@ -120,24 +118,6 @@ def write_reports(
         outcome = f"Wrote {counted(len(written), 'report')} to {folder}, and refused {len(reports.refusals):,}."
         raise DataError("\n".join([*reports.refusals[:SHOWN_PROBLEMS], outcome]))
     return written
-
-
-def groups_pdf(standing: Standing, groups: pd.DataFrame, heading: str = "") -> bytes:
-    """Each group with its concept, its reason and its students."""
-    names = group_members(standing, groups).groupby("group").student.agg(list)
-    cards = [
-        {
-            "title": group_title(row.group),
-            "concept": "" if pd.isna(row.concept) else row.concept,
-            "reason": row.reason,
-            "students": names[row.group],
-        }
-        for row in group_reasons(standing, groups).itertuples()
-    ]
-    try:
-        return Printer("groups.typ").pdf({"heading": heading, "date": day(date.today()), "groups": cards})
-    except DataError as error:
-        raise DataError(f"The groups cannot be printed: {error}") from error
 
 
 def file_names(students: Iterable[str]) -> list[str]:

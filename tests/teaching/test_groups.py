@@ -2,6 +2,7 @@ import pytest
 
 from kt_core import DataError
 from kt_core.teaching import group_members, group_reasons, make_groups, move_student, root_gaps
+from kt_core.teaching.plan import groups_around
 
 KNOWS, LACKS = "1111", "0000"
 
@@ -79,5 +80,5 @@ def test_a_reason_gives_a_verdict_only_on_those_with_enough_evidence(given):
 def test_a_class_gets_three_or_four_groups_and_none_for_what_everyone_is_taught(sample):
     groups = make_groups(sample)
     assert groups.group.max() in (3, 4)
-    others = make_groups(sample, apart_from=groups.concept[0])
+    others = groups_around(sample, groups.concept[0]).frame()
     assert others.group.max() in (3, 4) and groups.concept[0] not in set(others.concept)
