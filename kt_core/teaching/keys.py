@@ -40,7 +40,9 @@ def likelier_keys(room: Classroom, pairs: pd.DataFrame, has_key: np.ndarray, pee
     verdicts = pd.DataFrame({"likely_key": "", "reason": ""}, given.question.unique(), dtype="str")
     if given.empty:
         return verdicts
-    given = given.merge(pairs.drop(columns="credit"), on=["student", "question"]).fillna({"strength": 0})
+    given = given.merge(pairs.rename(columns={"credit": "mean_credit"}), on=["student", "question"])
+    given["stronger"] = given.strength > 0
+    given["strength"] = _in_log_odds(given, pairs)
     options = _options(given)
     options["evidence"] = _by_share(options, peers.iloc[options.question]) + _by_lean(options)
 
@@ -68,9 +70,23 @@ def _judgeable(room: Classroom, given: pd.DataFrame) -> pd.DataFrame:
     return given.assign(form=np.where(given.credit == 1, _KEY, np.append(forms, None)[given.choice]))
 
 
+def _in_log_odds(given: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:
+    """Each student's marks on the other questions as log odds, in standard deviations among those who met this one.
+
+    On this scale the very best and the very weakest stand further out, and their answers say the most about a key.
+    """
+    facility = pairs.groupby("question").credit.mean()
+    lead = (pairs.credit - facility[pairs.question].to_numpy()).groupby(pairs.student).sum()
+    own_lead = given.mean_credit - facility[given.question].to_numpy()
+    right = (given.others * facility.mean() + lead[given.student].to_numpy() - own_lead).clip(0, given.others)
+    odds = np.log((right + 0.5) / (given.others - right + 0.5)).round(12)
+    by_question = odds.groupby(given.question)
+    spread = by_question.transform("std", ddof=0)
+    return ((odds - by_question.transform("mean")) / spread).where(spread > 0, 0)
+
+
 def _options(given: pd.DataFrame) -> pd.DataFrame:
     """A row for each distinct answer to each question, and for its key even if nobody gave that."""
-    given = given.assign(stronger=given.strength > 0)
     questions = given.groupby("question").agg(
         sat=("student", "size"),
         all_stronger=("stronger", "sum"),
