@@ -18,7 +18,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from kt_core.dashboard.server import downloads, keys, warm_up
+from kt_core.dashboard.server import downloads, keys, marks, warm_up
 from kt_core.dashboard.server.guard import Guard
 
 _TOKEN = secrets.token_urlsafe(32)
@@ -37,6 +37,10 @@ def download_path(ticket: str) -> str:
     return f"{_base_path()}/download/{ticket}"
 
 
+def marks_path() -> str:
+    return f"{_base_path()}/marks"
+
+
 @cache
 def heavy_scripts() -> list[str]:
     """The addresses of Streamlit's table and chart code, which take a browser about a second to load."""
@@ -50,7 +54,11 @@ def routes() -> list[Route]:
         file = str(distribution("pyvis").locate_file(_VIS_NETWORK))
         return FileResponse(file, media_type="text/javascript", headers={"cache-control": "max-age=31536000"})
 
-    return [Route(graph_library_path(), graph_library), Route(download_path("{ticket}"), downloads.serve)]
+    return [
+        Route(graph_library_path(), graph_library),
+        Route(download_path("{ticket}"), downloads.serve),
+        Route(marks_path(), marks.save, methods=["POST"]),
+    ]
 
 
 def middleware() -> list[Middleware]:
