@@ -1,18 +1,22 @@
 """A real Trellis server and a real browser tab on it, for the browser tests, the timings and the screenshots."""
 
+import io
 import os
 import re
 import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-from playwright.sync_api import Browser, BrowserContext, Locator, ViewportSize, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Download, Locator, ViewportSize, sync_playwright
+from pypdf import PdfReader
 
 from kt_core.store import Store
 
@@ -50,6 +54,27 @@ _SETTLED = """(quiet) => {
     if (window.owed.size || document.getAnimations().some(ending)) window.idleSince = now;
     return now - window.idleSince >= quiet;
 }"""
+
+
+class Saved(NamedTuple):
+    """A file that a tab downloaded."""
+
+    name: str
+    url: str
+    content: bytes
+
+    def words(self) -> str:
+        return f"{self.name} {words_in(self.content)}"
+
+
+def words_in(content: bytes) -> str:
+    """All the text in a file."""
+    if content.startswith(b"%PDF"):
+        return " ".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return " ".join(f"{name} {words_in(archive.read(name))}" for name in archive.namelist())
+    return content.decode(errors="ignore")
 
 
 class Server:
@@ -110,6 +135,8 @@ class Tab:
         self.page = _profile(browser, dark).new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
         self.page.add_init_script(_NOTE_OWED)
+        self._downloads: list[Download] = []
+        self.page.on("download", lambda file: self._downloads.append(file))
         self.page.on("request", lambda request: self._note(request.url))
         self.page.on("websocket", lambda socket: self._note(socket.url))
         self.page.on("console", lambda line: "Content Security Policy" in line.text and self._note(line.text))
@@ -163,13 +190,51 @@ class Tab:
         return self.settle()
 
     def download(self, label: str) -> bytes:
-        with self.page.expect_download() as started:
-            self.button(label).click()
-        self.settle()
-        return started.value.path().read_bytes()
+        if (file := self.saved_by(self.button(label))) is None:
+            raise RuntimeError(f"{label} gave no file. The page says:\n{self.text()}")
+        return file.content
+
+    def saved_by(self, button: Locator) -> Saved | None:
+        """Clicks a download button. None if the run that follows offers no file."""
+        offered = self.page.evaluate("[...(window.trellisSaved ?? [])].length")
+        before = len(self._downloads)
+        button.click()
+        if self.settle().page.evaluate("[...(window.trellisSaved ?? [])].length") == offered:
+            return None
+        if len(self._downloads) == before:
+            self.page.wait_for_event("download")
+        file = self._downloads[-1]
+        return Saved(file.suggested_filename, file.url, file.path().read_bytes())
 
     def download_buttons(self) -> list[Locator]:
-        return self.page.locator('[class*="st-key-download-"]').get_by_role("button").filter(visible=True).all()
+        """Those that can be clicked now. Each keeps to its own button when others come and go."""
+        holders = self.page.locator('[class*="st-key-download-"]:has(button:enabled)').filter(visible=True)
+        keys = holders.evaluate_all("all => all.map(one => one.className.match(/st-key-download-\\S*/)[0])")
+        return [self.page.locator(f'[class~="{key}"] button').filter(visible=True).first for key in keys]
+
+    def boxes(self) -> list[Locator]:
+        """The page's boxes for a text or a number."""
+        kinds = ", ".join(f'[data-testid="{kind}"]' for kind in ("stTextInput", "stTextArea", "stNumberInput"))
+        holders = self.page.get_by_test_id("stMain").locator(kinds)
+        return holders.locator("input:enabled, textarea:enabled").filter(visible=True).all()
+
+    def screens(self) -> Iterator[str]:
+        """Opens each page that the sidebar lists and each tab in it, with its folds open, and gives its name."""
+        links = self.settle().page.locator(".st-key-navigation [class*=st-key-]")
+        for name in links.evaluate_all("all => all.map(one => one.className.match(/st-key-\\w+-(\\S+)/)[1])"):
+            self.visit(name)
+            seen: set[str] = set()
+            while True:
+                self._unfold()
+                tabs = self.page.get_by_role("tab").filter(visible=True)
+                chosen = tabs.and_(self.page.get_by_role("tab", selected=True)).all_inner_texts()
+                seen.update(chosen)
+                yield " > ".join([name, *chosen])
+                unseen = [place for place, label in enumerate(tabs.all_inner_texts()) if label not in seen]
+                if not unseen:
+                    break
+                tabs.nth(unseen[-1]).click()  # the last, so that a tab's own tabs come before its neighbours
+                self.settle()
 
     def projector(self) -> "Tab":
         """Flips the switch."""
@@ -196,6 +261,11 @@ class Tab:
     def click_node(self, concept: str) -> "Tab":
         self.page.mouse.click(*self.node(concept))
         return self.settle()
+
+    def _unfold(self) -> None:
+        folds = self.page.locator('[data-testid="stExpander"] > details:not([open]) > summary').filter(visible=True)
+        if folds.evaluate_all("all => all.map(fold => fold.click()).length"):
+            self.settle()
 
     def _note(self, url: str) -> None:
         if not url.startswith(("data:", "blob:")) and urlsplit(url).netloc != urlsplit(self.server.url).netloc:

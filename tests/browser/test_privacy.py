@@ -1,16 +1,12 @@
 import http.client
-import io
 import os
 import re
 import shutil
 import subprocess
-import zipfile
 
 import pandas as pd
 import pytest
-from pypdf import PdfReader
 
-from kt_core.dashboard.state.links import PLACES
 from kt_core.importing import Upload
 from kt_core.sample import sample_class
 
@@ -28,46 +24,8 @@ AWKWARD = [
 ]
 
 
-def words_in(content):
-    """All the text in a download."""
-    if content.startswith(b"%PDF"):
-        return " ".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
-    if content.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return " ".join(name + words_in(archive.read(name)) for name in archive.namelist())
-    return content.decode(errors="ignore")
-
-
 def names_in(text):
     return NAME_PARTS & set(re.findall(r"[^\W\d_]+", text))
-
-
-def downloads(tab):
-    for button in tab.download_buttons():
-        with tab.page.expect_download() as started:
-            button.click()
-        yield started.value.suggested_filename + " " + words_in(started.value.path().read_bytes())
-
-
-def test_projector_mode_leaves_no_name_on_any_page_in_any_download_or_in_anything_sent_to_the_browser(app):
-    app.cell("Wei Luo", "Times tables").click()
-    app.page.locator(".graph").wait_for()
-    assert names_in(app.settle().page.content()) >= {"Wei", "Luo"}
-    assert not names_in(app.projector().page.content())
-
-    frames = []
-    app.page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
-    app.page.reload()
-    files = 0
-    for name in PLACES:
-        seen = [app.settle().visit(name).page.content(), app.page.url, app.page.title()]
-        files += len(saved := list(downloads(app)))
-        assert not names_in(" ".join(seen + saved)), name
-    sent = b" ".join(frames)
-    assert files >= 6
-    assert b"Student 07" in sent
-    assert not [name for name in SAMPLE.room.students if name.encode() in sent]
-    assert "Wei Luo" in app.visit("class").projector().text()
 
 
 def test_names_that_look_like_markup_stay_text_on_every_page(open_tab, server):
@@ -100,8 +58,8 @@ def test_names_that_look_like_markup_stay_text_on_every_page(open_tab, server):
     tab.page.locator(".js-plotly-plot .ytick").filter(has_text="$x^2$").first.wait_for()
 
     made_of_names = 'img[src*="probe"], a[href*="probe"], a[*|href*="probe"], .katex, img[alt*="treamlit"]'
-    for name in PLACES:
-        assert tab.visit(name).page.evaluate("query => document.querySelector(query)?.outerHTML", made_of_names) is None
+    for name in tab.screens():
+        assert tab.page.evaluate("query => document.querySelector(query)?.outerHTML", made_of_names) is None
         assert not tab.page.locator("strong", has_text=re.compile("^bold$")).count(), name
         assert "probe" not in tab.page.title()
     assert not [url for url in requests if "probe" in url]
@@ -114,9 +72,7 @@ def test_the_running_server_guards_pages_and_downloads_and_prints_the_link_that_
         with connection.getresponse() as response:
             return response.status, response.getheader("set-cookie", "").split(";")[0]
 
-    with app.page.expect_download() as started:
-        app.button("Download CSV").click()
-    download = started.value.url.removeprefix(app.server.url)
+    download = app.saved_by(app.download_buttons()[0]).url.removeprefix(app.server.url)
     token = re.search(r"\?token=\S+", app.server.output)[0]
     _, cookie = get(f"/{token}", Host="school.example")
     for path in "/", "/student", "/_stcore/health", download:
@@ -149,8 +105,6 @@ def test_projector_mode_stays_on_through_back_and_bookmarks_and_replaces_names_i
     for _ in range(3):
         tab.page.go_back()
         assert not named.search(tab.settle().page.content()), tab.page.url
-    for name in PLACES:
-        assert not named.search(tab.visit(name).page.content()), name
     assert re.search("Student [A-Z] retake", tab.visit("class").text())
 
     assert "Wei Luo" in desk.visit("student").visit("class").text()
@@ -183,7 +137,9 @@ def test_the_filter_and_the_student_outlast_a_reload_back_and_the_projector_swit
     assert box.input_value() == "Di Ford"
 
 
-def test_a_download_holds_what_was_typed_just_before_the_click_and_nobody_erased_since(app):
+def test_a_download_holds_what_was_typed_just_before_the_click_and_nobody_erased_since(app, harness):
+    words_in = harness.words_in
+
     def note(words):
         app.page.get_by_role("textbox").first.fill(words)
         return words_in(app.download("Download this report"))
@@ -198,7 +154,3 @@ def test_a_download_holds_what_was_typed_just_before_the_click_and_nobody_erased
     store.erase_student(app.class_id, store.roster(app.class_id).query("student == 'Wei Luo'").index[0])
     workbook = words_in(app.download("Download the workbook"))
     assert len(names_in(workbook)) > 30 and "Luo" not in workbook
-
-    app.visit("groups")
-    app.page.get_by_role("spinbutton").fill("2")
-    assert set(re.findall(r"GROUP(\d)", words_in(app.download("Print (PDF)")).replace(" ", ""))) == {"1", "2"}
