@@ -21,6 +21,7 @@ from pypdf import PdfReader
 from kt_core.store import Store
 
 PATIENCE = 180  # seconds; the first fit after installing compiles kernels
+ACTION_PATIENCE = 60  # seconds for something to appear, after which it is missing and not slow
 LAPTOP = ViewportSize(width=1366, height=768)
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
@@ -133,7 +134,7 @@ class Tab:
     def __init__(self, browser: Browser, server: Server, dark: bool = False) -> None:
         self.server, self.outside_requests = server, list[str]()
         self.page = _profile(browser, dark).new_page()
-        self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.set_default_timeout(ACTION_PATIENCE * 1000)
         self.page.add_init_script(_NOTE_OWED)
         self._downloads: list[Download] = []
         self.page.on("download", lambda file: self._downloads.append(file))
@@ -161,7 +162,7 @@ class Tab:
     def settle(self, quiet: float = 0.3) -> "Tab":
         """Waits for reruns and background jobs to end, and raises if the page shows an exception."""
         self.page.evaluate("window.quietSince = 0")
-        self.page.wait_for_function(_SETTLED, arg=quiet * 1000, polling=20)
+        self.page.wait_for_function(_SETTLED, arg=quiet * 1000, polling=20, timeout=PATIENCE * 1000)
         if self.page.get_by_test_id("stException").count():
             raise RuntimeError(f"The page failed:\n{self.server.output[-4000:]}")
         return self
