@@ -54,7 +54,7 @@ def test_names_that_look_like_markup_stay_text_on_every_page(open_tab, server):
     tab.page.locator(".graph").wait_for()
     tab.settle().page.mouse.move(*tab.node(concepts[0]))
     assert tab.page.locator(".vis-tooltip").filter(visible=True).inner_text().startswith(concepts[0])
-    tab.page.get_by_role("tab", name="Every concept").scroll_into_view_if_needed()
+    tab.page.get_by_text("Answer by answer").click()
     tab.page.locator(".js-plotly-plot .ytick").filter(has_text="$x^2$").first.wait_for()
 
     made_of_names = 'img[src*="probe"], a[href*="probe"], a[*|href*="probe"], .katex, img[alt*="treamlit"]'
@@ -129,7 +129,7 @@ def test_the_filter_and_the_student_outlast_a_reload_back_and_the_projector_swit
     box = tab.settle().page.get_by_role("combobox", name="Student")
     assert box.input_value() == "Di Ford" and tab.button("7B").is_visible()
 
-    marks = tab.page.locator(".st-key-concept-card").inner_text()
+    marks = tab.show("Why").page.locator(".st-key-concept-card").inner_text()
     tab.projector()
     assert re.fullmatch(r"Student \d", box.input_value())
     assert tab.page.locator(".st-key-concept-card").inner_text() == marks

@@ -172,3 +172,20 @@ def test_a_connection_is_not_vouched_for_if_its_process_is_another_users_or_is_h
         assert not accounts.by_processes(*ends)
     monkeypatch.setattr(psutil.Process, "net_connections", denied)
     assert not accounts.by_processes(*ends)
+
+
+def test_one_process_that_cannot_be_asked_does_not_shut_the_teacher_out(connection, monkeypatch):
+    def fails_once(process, kind):
+        if faults:
+            raise faults.pop()
+        return ask_for_real(process, kind)
+
+    faults = [RuntimeError("proc_pidinfo failed")]
+    ask_for_real = psutil.Process.net_connections
+    monkeypatch.setattr(psutil.Process, "net_connections", fails_once)
+    monkeypatch.setattr(accounts, "_last_found", [psutil.Process()])
+    assert accounts.by_processes(connection.getsockname(), connection.getpeername())
+
+
+def test_the_teachers_own_browser_is_given_no_cookie_that_another_port_could_collect():
+    assert "set-cookie" not in Headers(raw=ask(query=f"token={TOKEN}")[1]["headers"])

@@ -14,6 +14,7 @@ _Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 _LINUX_TABLES = Path("/proc/net/tcp"), Path("/proc/net/tcp6")
 _READS = 3  # a table that changes while it is being read can skip a row
+_UNANSWERED = psutil.Error, OSError, RuntimeError  # the last is from macOS, for a process that is closing its files
 
 _last_found: list[psutil.Process] = []  # the browser, nearly always
 
@@ -27,7 +28,7 @@ def by_processes(client: End, server: End) -> bool:
     """Asks only the user's own processes, since macOS lets nobody but root list every connection."""
     user = _user_of(psutil.Process())
     for process in _processes():
-        with suppress(psutil.Error, OSError):
+        with suppress(*_UNANSWERED):
             if user is not None and _user_of(process) == user and _holds(process, client, server):
                 _last_found[:] = [process]
                 return True
@@ -62,7 +63,7 @@ def _processes() -> Iterator[psutil.Process]:
 
 
 def _user_of(process: psutil.Process) -> str | None:
-    with suppress(psutil.Error, OSError):
+    with suppress(*_UNANSWERED):
         return process.username()
     return None
 

@@ -1,6 +1,5 @@
 """Files on their way to the browser, each at an address that cannot be guessed and soon lapses."""
 
-import mimetypes
 import secrets
 import threading
 from urllib.parse import quote
@@ -32,4 +31,5 @@ def serve(request: Request) -> Response:
         return PlainTextResponse("This download has lapsed. Click its button again.", 404)
     content, file_name = file
     headers = {"content-disposition": f"attachment; filename*=UTF-8''{quote(file_name, safe='')}"}
-    return Response(content, headers=headers, media_type=mimetypes.guess_type(file_name)[0])
+    # A guessed type would come from the registry on Windows, where a CSV is often listed as an Excel workbook.
+    return Response(content, headers=headers, media_type="application/octet-stream")

@@ -78,9 +78,12 @@ class Guard:
         """Moves the token from the address bar, where a class could read it, into a cookie."""
         url = request.url.remove_query_params("token")
         response = RedirectResponse("/" + url.path.lstrip("/\\") + (f"?{url.query}" if url.query else ""), 303)
+        local = _local(request)
+        if local and self._is_own(request.scope):
+            return response  # it needs none, and would send it to whoever listens on another port of this machine
         secure = url.scheme == "https"
         response.set_cookie(_cookie_name(self._token), self._token, httponly=True, secure=secure)
-        if _local(request) and not self._is_own(request.scope):
+        if local:
             key = keys.issue_browser_key()
             response.set_cookie(_cookie_name(key), key, _KEY_LIFETIME, httponly=True, secure=secure)
         return response
