@@ -1,10 +1,10 @@
-"""Classes that last, in one SQLite file.
+"""Courses that last, in one SQLite file.
 
-`ledger` defines what is kept about a class, the other modules are functions from one ledger to the next, and `Store`
-applies them, each in a transaction.
+`kt_core.records` defines a course's ledger and its edits. `Store` applies them, each in a transaction.
 """
 
-from kt_core.store.database import StoreError
-from kt_core.store.store import ClassInfo, Saved, Store, shared_store
+from kt_core.store.errors import DamagedStoreError, StoreError
+from kt_core.store.results import Saved
+from kt_core.store.store import ClassInfo, Store, shared_store
 
-__all__ = ["ClassInfo", "Saved", "Store", "StoreError", "shared_store"]
+__all__ = ["ClassInfo", "DamagedStoreError", "Saved", "Store", "StoreError", "shared_store"]

@@ -1,42 +1,29 @@
-"""The SQLite file: private to its user, checked before every write, and changed only by whole transactions."""
+"""The SQLite file: checked before every write, changed only by whole transactions, and backed up as it changes."""
 
-import errno
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from platformdirs import user_data_path
+from kt_core.store import backups, migrations, results, tables
+from kt_core.store.backups import Backup
+from kt_core.store.errors import DamagedStoreError, DamageError, StoreError, explained
+from kt_core.store.folder import DATABASE, PRIVATE_FILE, connected, copy_database, drafting, locked, make_private
+from kt_core.store.migrations import Course
 
-from kt_core.errors import DataError
-
-FORMAT = 1
-FILE_NAME = "trellis.sqlite"
-_APPLICATION_ID = int.from_bytes(b"Trls")
-_SECONDS_TO_WAIT = 120  # for another tab's write, which may be a district's import
-_SCHEMA = Path(__file__).with_name("schema.sql")
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
-
-
-class StoreError(DataError):
-    """The data folder cannot be read or written. The message says why, and what to do."""
-
-
-class DamageError(Exception):
-    """What the file holds makes no sense. A transaction turns this into a StoreError."""
-
-
-def data_folder() -> Path:
-    chosen = os.environ.get("TRELLIS_HOME")
-    return Path(chosen).expanduser().absolute() if chosen else user_data_path("trellis", appauthor=False)
+SECONDS_BETWEEN_BACKUPS = 60
+_OTHERS_MAY_USE = 0o077
 
 
 class Database:
     """Each transaction has a connection of its own, so threads and processes can share the file."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
+        self.folder = folder
+        self.path = folder / DATABASE
+        self._last_attempt = 0.0
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -49,85 +36,150 @@ class Database:
         """Holds the write lock from the first read on. An exception leaves the file as it was."""
         with self._connected() as connection:
             connection.execute("BEGIN IMMEDIATE")
-            if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise DamageError
+            _require_sound_pages(connection)
             yield connection
             connection.execute("COMMIT")
-            _sweep(connection)
+        self.look_after()
+
+    def look_after(self) -> None:
+        """Finishes any erasure, and takes a backup if one is due. What fails now is tried again later."""
+        with suppress(StoreError):
+            self._sweep()
+        with suppress(StoreError):
+            if self._backup_is_due():
+                self._last_attempt = time.time()
+                self.back_up("backup")
+
+    def back_up(self, kind: backups.Kind) -> None:
+        with explained(self.path), self.locked(), self.reading() as connection:
+            _take_backup(self.folder, connection, kind)
+
+    def is_damaged(self) -> bool:
+        try:
+            with self.reading() as connection:
+                _require_sound(connection)
+        except DamagedStoreError:
+            return True
+        return False
+
+    def restore(self, backup: Backup | None) -> None:
+        """Goes back to `backup`. If the file is damaged, the courses in it that are still whole stay as they are."""
+        self.look_after()
+        with explained(self.path), locked(self.folder):
+            courses = [] if backup is None else _courses_in(backup)
+            with connected(self.path) as present:
+                sound = self._is_sound(present)
+                if sound:
+                    _take_backup(self.folder, present, "before-restore")
+                    with migrations.built(courses) as restored:
+                        restored.backup(present)
+                else:
+                    courses = _with_salvage(courses, present, self.path)
+            if not sound:
+                self._set_aside()
+                self._create(courses)
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
-        try:
+        with explained(self.path):
             if not self.path.exists():
-                self._make_private_file()
-            with closing(sqlite3.connect(self.path, timeout=_SECONDS_TO_WAIT, isolation_level=None)) as connection:
-                # Deleted rows are zeroed, and nothing spills into the system's folder of temporary files.
-                connection.executescript("PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY; PRAGMA foreign_keys=ON")
-                self._require_format(connection)
+                make_private(self.folder)
+                with locked(self.folder):
+                    if not self.path.exists():
+                        self._create([])
+            with connected(self.path) as connection:
+                if migrations.format_of(connection, self.path) < tables.FORMAT:
+                    with locked(self.folder):
+                        migrations.migrate(self.path)
+                if os.name == "posix" and self.path.stat().st_mode & _OTHERS_MAY_USE:  # as after a copy by hand
+                    with suppress(PermissionError):
+                        self.path.chmod(PRIVATE_FILE)
                 yield connection
-        except (sqlite3.Error, OSError, UnicodeDecodeError, DamageError) as error:
-            if isinstance(error, sqlite3.ProgrammingError):
-                raise
-            raise StoreError(self._explain(error)) from error
 
-    def _make_private_file(self) -> None:
-        folder = self.path.parent
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not any(folder.iterdir()):  # a folder that also holds other things is not ours to lock
-            with suppress(PermissionError):
-                folder.chmod(0o700)
-        # Closing a descriptor drops the whole process's locks on the file, so only the thread that makes it opens it.
-        with suppress(FileExistsError):
-            self.path.touch(mode=0o600, exist_ok=False)
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The folder's lock, once the file is made and migrated, both of which need that lock too."""
+        with self._connected(), locked(self.folder):
+            yield
 
-    def _require_format(self, connection: sqlite3.Connection) -> None:
-        if _stamp(connection) == (0, 0, 0):
-            self._create_tables(connection)
-        application, version, _ = _stamp(connection)
-        if application != _APPLICATION_ID or version < 1:
-            raise DamageError
-        if version > FORMAT:
-            raise StoreError(f"{self.path} was written by a newer Trellis. Upgrade Trellis to open it.")
-        if os.name == "posix" and self.path.stat().st_mode & 0o077:  # as after a copy from a backup
-            with suppress(PermissionError):
-                self.path.chmod(0o600)
+    def _create(self, courses: list[Course]) -> None:
+        with migrations.built(courses) as new, drafting(self.path) as draft:
+            copy_database(new, draft)
 
-    def _create_tables(self, connection: sqlite3.Connection) -> None:
-        if self.path.stat().st_size == 1:  # SQLite takes a file of one byte for an empty one
-            raise DamageError
-        stamp = f"PRAGMA application_id={_APPLICATION_ID}; PRAGMA user_version={FORMAT};"
-        connection.executescript(f"BEGIN IMMEDIATE; {_SCHEMA.read_text(encoding='utf-8')} {stamp} COMMIT")
+    def _is_sound(self, connection: sqlite3.Connection) -> bool:
+        try:
+            with explained(self.path):
+                migrations.format_of(connection, self.path)
+                _require_sound(connection)
+        except DamagedStoreError:
+            return False
+        return True
 
-    def _explain(self, error: Exception) -> str:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in _DAMAGE or not (code or isinstance(error, OSError)):
-            return (
-                f"{self.path} is damaged, or is not a Trellis database. Trellis has left it as it is. Put a backup in "
-                "its place, or move it to another folder and restore your classes from their exports."
-            )
-        if code == sqlite3.SQLITE_FULL or getattr(error, "errno", None) == errno.ENOSPC:
-            fault, remedy = "The disk is full", "Free some space"
-        elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            fault, remedy = "Another program is using the database", "Close it"
-        else:
-            reason = getattr(error, "strerror", None) or error
-            fault, remedy = f"The data folder cannot be used ({reason})", "Check that the disk is not full or read-only"
-        return f"{fault}, so nothing was changed in {self.path.parent}. {remedy}, then try again."
+    def _set_aside(self) -> None:
+        """Someone may yet get more out of the damaged file. Its journal must not be applied to the new one."""
+        with drafting(backups.new_path(self.folder, "damaged")) as draft:
+            draft.write_bytes(self.path.read_bytes())
+        self.path.with_name(f"{DATABASE}-journal").unlink(missing_ok=True)
+
+    def _backup_is_due(self) -> bool:
+        with explained(self.path):
+            taken = [backup.taken.timestamp() for backup in backups.listed(self.folder) if backup.kind == "backup"]
+            newest = max(taken, default=0)
+            changed = self.path.stat().st_mtime > newest
+        return changed and time.time() - max(newest, self._last_attempt) > SECONDS_BETWEEN_BACKUPS
+
+    def _sweep(self) -> None:
+        """Removes an erasure's traces. The request is stored with the erasure, so a kill only puts this off."""
+        with self.reading() as connection:
+            if not connection.execute("SELECT count(*) FROM sweeps").fetchone()[0]:
+                return
+        with self.locked(), self._connected() as connection:
+            erased = dict(connection.execute("SELECT id, course FROM sweeps"))
+            backups.remove_all(self.folder)
+            results.keep_only(self.folder, set(tables.course_ids(connection)) - set(erased.values()))
+            connection.execute("VACUUM")  # rows that SQLite once moved can leave copies inside live pages
+            connection.execute("DELETE FROM sweeps WHERE id <= ?", [max(erased, default=0)])
+        self._last_attempt = 0.0
 
 
-def _stamp(connection: sqlite3.Connection) -> tuple[int, int, int]:
-    """Whose file this is, its format, and how many tables and indexes it has."""
-    return connection.execute(
-        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
+def _require_sound_pages(connection: sqlite3.Connection) -> None:
+    if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise DamageError
 
 
-def _sweep(connection: sqlite3.Connection) -> None:
-    """Rebuilds the file after an erasure, since rows that SQLite once moved can leave copies inside live pages.
+def _require_sound(connection: sqlite3.Connection) -> None:
+    _require_sound_pages(connection)
+    for course_id in tables.course_ids(connection):
+        tables.verify(connection, course_id)
 
-    The request is stored with the erasure, so a sweep that is cut short is done after the next write.
-    """
-    if last := connection.execute("SELECT max(id) FROM sweeps").fetchone()[0]:
-        with suppress(sqlite3.OperationalError):
-            connection.execute("VACUUM")
-            connection.execute("DELETE FROM sweeps WHERE id <= ?", [last])
+
+def _take_backup(folder: Path, connection: sqlite3.Connection, kind: backups.Kind) -> None:
+    """Neither a damaged file nor an empty one may push out a good backup."""
+    _require_sound(connection)
+    if tables.course_ids(connection):
+        backups.take(folder, connection, kind)
+
+
+def _courses_in(backup: Backup) -> list[Course]:
+    if not backup.path.exists():
+        raise StoreError("That backup has made way for a newer one. Choose another.")
+    try:
+        with explained(backup.path), connected(backup.path) as connection:
+            courses, damaged = migrations.read_courses(connection, backup.path)
+            if damaged and backup.kind != "before-upgrade":
+                raise DamageError
+    except DamagedStoreError as error:
+        raise StoreError("That backup is damaged, so nothing was changed. Choose another.") from error
+    return courses
+
+
+def _with_salvage(from_backup: list[Course], damaged: sqlite3.Connection, path: Path) -> list[Course]:
+    """The damaged file's whole courses, which are newer, and the backup's for the classes that those lack."""
+    whole: list[Course] = []
+    with suppress(DamagedStoreError), explained(path):
+        whole, _ = migrations.read_courses(damaged, path)
+    kept = {own.handle for course in whole for own in course.ledger.classes} | {course.id for course in whole}
+    missing = [
+        course for course in from_backup if kept.isdisjoint([course.id, *(own.handle for own in course.ledger.classes)])
+    ]
+    return missing + whole

@@ -1,8 +1,8 @@
-"""The classes in one data folder."""
+"""The courses and classes in one data folder."""
 
-import zlib
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
@@ -10,13 +10,18 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 import pandas as pd
 
-from kt_core.classroom import Classroom, FilePath, names
-from kt_core.classroom.questions import Question
-from kt_core.importing import ColumnForm, ColumnMapping, headings
-from kt_core.importing.upload import Source
-from kt_core.store import concepts, history, intake, marks, placing, room, roster, settings, tables
-from kt_core.store.database import Database, StoreError, data_folder
-from kt_core.store.ledger import Ledger, frame, typed_name
+from kt_core.classroom import Classroom, FilePath
+from kt_core.classroom.names import forget_names
+from kt_core.errors import DataError
+from kt_core.importing import Source
+from kt_core.records import courses, erasure, intake, joining, room, roster, settings
+from kt_core.records.ledger import Ledger
+from kt_core.store import backups, difficulties, results, tables
+from kt_core.store.backups import Backup
+from kt_core.store.database import Database
+from kt_core.store.errors import StoreError, explained
+from kt_core.store.folder import data_folder
+from kt_core.store.results import Saved
 
 P = ParamSpec("P")
 
@@ -24,13 +29,22 @@ P = ParamSpec("P")
 class ClassInfo(NamedTuple):
     id: str
     name: str
-    revision: int  # rises whenever the class's Classroom, roster or concept list may have changed
+    revision: int  # rises with every change to the class's course
+    course: str
+    past: bool  # whether it is an earlier year's
 
 
-class Saved(NamedTuple):
-    key: str
-    revision: int
-    content: bytes
+@dataclass
+class _Loaded:
+    """A course as it is in the file."""
+
+    digest: str
+    ledger: Ledger
+    opened: dict[str, Ledger] = field(default_factory=dict)
+
+    def open(self, class_id: str) -> Ledger:
+        own = next(own.id for own in self.ledger.classes if own.handle == class_id)
+        return self.opened.setdefault(class_id, self.ledger.opened(own))
 
 
 class Store:
@@ -39,38 +53,55 @@ class Store:
     def __init__(self, folder: FilePath | None = None) -> None:
         self.folder = data_folder() if folder is None else Path(folder)
         self._database = Database(self.folder)
-        self._ledgers: dict[str, tuple[tuple[str, int], Ledger]] = {}
-        self._rooms: dict[str, tuple[int, Classroom | None]] = {}
+        self._loaded: dict[str, _Loaded] = {}
+
+    # Reading
 
     def classes(self) -> list[ClassInfo]:
         """Oldest first."""
         with self._database.reading() as connection:
             return _classes(connection)
 
-    def revision(self, class_id: str) -> int:
+    def info(self, class_id: str) -> ClassInfo:
         with self._database.reading() as connection:
-            return _version(connection, class_id)[1]
+            return _info(connection, class_id)
+
+    def revision(self, class_id: str) -> int:
+        return self.info(class_id).revision
 
     def ledger(self, class_id: str) -> Ledger:
+        """The class's whole course, with this class open. The same object until the course changes."""
         with self._database.reading() as connection:
-            return self._load(connection, class_id)[1]
+            return self._ledger(connection, class_id)
+
+    def course(self, class_id: str) -> Classroom | None:
+        """The answers of every class in this one's course. None while no answers count."""
+        return room.classroom(self.ledger(class_id))
+
+    def classroom(self, class_id: str) -> Classroom | None:
+        """This class's part of `course`."""
+        return courses.own_room(self.ledger(class_id))
+
+    def roster(self, class_id: str) -> pd.DataFrame:
+        """student (as the Classroom names them), section, email, id."""
+        ledger = self.ledger(class_id)
+        return roster.table(ledger).loc[roster.in_class(ledger)]
+
+    def setting(self, class_id: str, name: str, default: Any = None) -> Any:
+        return settings.get(self.ledger(class_id), name, default)
+
+    # Editing
 
     def change(
-        self, class_id: str, edit: Callable[Concatenate[Ledger, P], Ledger], *args: P.args, **kw: P.kwargs
-    ) -> None:
-        """Applies `edit` to the class as it is at that moment, so that two tabs lose none of each other's work."""
+        self, class_id: str, edit: Callable[Concatenate[Ledger, P], Ledger], *args: P.args, **kwargs: P.kwargs
+    ) -> Ledger:
+        """Applies `edit` to the course as it is at that moment, so that two tabs lose none of each other's work."""
         with self._database.writing() as connection:
-            self._apply(connection, class_id, lambda ledger: edit(ledger, *args, **kw))
+            return self._apply(connection, class_id, lambda ledger: edit(ledger, *args, **kwargs))
 
-    def add_class(self, ledger: Ledger) -> str:
-        """Returns its id. A name that is taken gets a number."""
-        with self._database.writing() as connection:
-            name = placing.free_name(typed_name(ledger.name, "class"), [info.name for info in _classes(connection)])
-            return tables.create(connection, replace(ledger, name=name))
-
-    def create_class(self, name: str, files: Iterable[Source] = ()) -> str:
-        empty = Ledger(name)
-        return self.add_class(intake.add_all(empty, intake.read_all(empty, files)))
+    def set_setting(self, class_id: str, name: str, value: Any) -> None:
+        """`value` is anything that JSON can hold, except a student's name, which an erasure would miss."""
+        self.change(class_id, settings.put, name, value)
 
     def add_files(self, class_id: str, files: Iterable[Source], older: bool | None = None) -> None:
         """Logs, Q-matrices, graphs and concept lists, with the choices that a receipt would preselect.
@@ -79,120 +110,123 @@ class Store:
         """
         self.change(class_id, intake.add_all, intake.read_all(self.ledger(class_id), files), older)
 
-    def rename_class(self, class_id: str, name: str) -> None:
-        others = [info.name for info in self.classes() if info.id != class_id]
-        self.change(class_id, lambda ledger: replace(ledger, name=placing.free_name(typed_name(name, "class"), others)))
+    # Classes and courses
 
-    def erase_class(self, class_id: str) -> None:
+    def create_class(self, name: str, files: Iterable[Source] = (), beside: str | None = None) -> str:
+        """Returns its id. It has a course of its own, or else shares that of the class `beside`."""
+        if beside is None:
+            empty = Ledger.for_class(name)
+            return self.add_course(intake.add_all(empty, intake.read_all(empty, files)))
+        readings = intake.read_all(self.ledger(beside), files)
+        ledger = self.change(beside, lambda ledger: intake.add_all(courses.add_class(ledger, name), readings))
+        return ledger.classes[ledger.class_id].handle
+
+    def add_course(self, ledger: Ledger) -> str:
+        """Stores a new or restored course, and returns the id of its open class. A name that is taken gets a number."""
         with self._database.writing() as connection:
-            connection.execute("DELETE FROM classes WHERE id = ?", [class_id])
-            self._leave_no_trace(connection, class_id)
+            present = _classes(connection)
+            ledger = courses.apart_from(ledger, {info.id: info.name for info in present})
+            course_id = tables.new_course_id()
+            tables.create(connection, course_id, ledger)
+            self._remember(connection, course_id, ledger)
+        return ledger.classes[ledger.class_id].handle
 
-    def erase_student(self, class_id: str, student: int) -> None:
-        """`student` is from the roster's index. The class's results go too, since those marks shaped them."""
+    def join(self, class_id: str, other_id: str, same: Collection[joining.Match] | None = None) -> None:
+        """Brings the other class's whole course into this one's. `same` is from `joining.matches`."""
+        self._database.back_up("before-join")
         with self._database.writing() as connection:
-            self._apply(connection, class_id, lambda ledger: history.erase_student(ledger, student))
-            self._leave_no_trace(connection, class_id)
+            other_course = _info(connection, other_id).course
+            if other_course == _info(connection, class_id).course:
+                raise DataError("These classes already share a course.")
+            other = self._ledger(connection, other_id)
+            self._apply(connection, class_id, lambda ledger: joining.joined(ledger, other, same))
+            connection.execute("DELETE FROM courses WHERE id = ?", [other_course])
+        self._loaded.pop(other_course, None)
 
-    def classroom(self, class_id: str) -> Classroom | None:
-        """None while no answers count. The same object until the revision moves."""
-        with self._database.reading() as connection:
-            revision, ledger = self._load(connection, class_id)
-        known = self._rooms.get(class_id)
-        if known is None or known[0] != revision:
-            known = self._rooms[class_id] = revision, room.classroom(ledger)
-        return known[1]
+    # Erasing
 
-    def roster(self, class_id: str) -> pd.DataFrame:
-        """student (as the Classroom names them), section, email, id."""
-        return roster.table(self.ledger(class_id)).copy()
+    def erase_student(self, class_id: str, student: int, words: Collection[str] = ()) -> None:
+        """`student` is from the roster's index. `words` are those of `erasure.lone_words` that go too."""
+        with self._erasing(class_id) as connection:
+            self._apply(connection, class_id, lambda ledger: erasure.erase_student(ledger, student, words))
 
-    def setting(self, class_id: str, name: str, default: Any = None) -> Any:
-        return settings.get(self.ledger(class_id), name, default)
+    def erase_class(self, class_id: str, *more: str) -> None:
+        """The classes share a course, which keeps what they showed of its questions, or goes with its last class."""
+        gone = {class_id, *more}
+        with self._erasing(class_id) as connection:
+            course_id = _info(connection, class_id).course
+            if all(info.id in gone for info in _classes(connection) if info.course == course_id):
+                connection.execute("DELETE FROM courses WHERE id = ?", [course_id])
+            else:
+                self._apply(connection, class_id, lambda ledger: difficulties.leaving(ledger, gone))
 
-    def set_setting(self, class_id: str, name: str, value: Any) -> None:
-        """`value` is anything that JSON can hold, except a student's name, which an erasure would miss."""
-        self.change(class_id, settings.put, name, value)
-
-    def mapping(self, form: ColumnForm) -> ColumnMapping | None:
-        """The column mapping that any class remembers for these headings."""
-        with self._database.reading() as connection:
-            rows = connection.execute("SELECT class FROM mappings WHERE name = ?", [form.signature]).fetchall()
-        return settings.latest_mapping([self.ledger(class_id) for (class_id,) in rows], form)
+    # Results
 
     def result(self, class_id: str, slot: str) -> Saved | None:
-        """A fitted model or other result, even from earlier data. One that is damaged is as good as absent."""
-        with self._database.reading() as connection:
-            query = "SELECT checksum, key, revision, content FROM results WHERE class = ? AND slot = ?"
-            row = connection.execute(query, [class_id, slot]).fetchone()
-        return Saved(*row[1:]) if row and zlib.crc32(row[-1]) == row[0] else None
+        """A model or other result of the class's course, even from earlier data."""
+        return results.read(self.folder, self.info(class_id).course, slot)
 
     def save_result(self, class_id: str, slot: str, key: str, content: bytes, revision: int) -> bool:
-        """Saves nothing if the class has moved on from `revision`, so that slow work never undoes newer work."""
+        """Saves nothing if the course has moved on from `revision`, so that slow work never undoes newer work."""
+        with explained(self._database.path), self._database.locked():
+            current = [info for info in self.classes() if (info.id, info.revision) == (class_id, revision)]
+            for info in current:
+                results.write(self.folder, info.course, slot, Saved(key, content))
+        return bool(current)
+
+    # Backups
+
+    def backups(self) -> list[Backup]:
+        """Newest first."""
+        return backups.listed(self.folder)
+
+    def back_up(self) -> None:
+        self._database.back_up("backup")
+
+    def look_after(self) -> None:
+        """Takes any backup that is due. Every write does so, and a program that runs for long should do it too."""
+        self._database.look_after()
+
+    def is_damaged(self) -> bool:
+        return self._database.is_damaged()
+
+    def restore_backup(self, backup: Backup | None) -> None:
+        """The file as it was is kept. If it is damaged, its whole courses stay, and None then starts with those alone."""
+        self._database.restore(backup)
+        self._loaded.clear()
+
+    def _ledger(self, connection: Connection, class_id: str) -> Ledger:
+        course_id = _info(connection, class_id).course
+        digest = tables.recorded_digest(connection, course_id)
+        known = self._loaded.get(course_id)
+        if known is None or known.digest != digest:
+            known = self._loaded[course_id] = _Loaded(digest, tables.load(connection, course_id))
+        return known.open(class_id)
+
+    def _apply(self, connection: Connection, class_id: str, edit: Callable[[Ledger], Ledger]) -> Ledger:
+        course_id = _info(connection, class_id).course
+        before = self._ledger(connection, class_id)
+        tables.verify(connection, course_id)  # the ledger may come from memory, and hide damage done since
+        after = edit(before)
+        if tables.save(connection, course_id, before, after):
+            self._remember(connection, course_id, after)
+        return after
+
+    def _remember(self, connection: Connection, course_id: str, ledger: Ledger) -> None:
+        """Its unchanged tables are the very same objects, so whatever was worked out from them still holds."""
+        self._loaded[course_id] = _Loaded(tables.recorded_digest(connection, course_id), ledger)
+
+    @contextmanager
+    def _erasing(self, class_id: str) -> Iterator[Connection]:
         with self._database.writing() as connection:
-            saved = connection.execute(
-                "REPLACE INTO results SELECT id, ?, ?, revision, ?, ? FROM classes WHERE id = ? AND revision = ?",
-                [slot, key, zlib.crc32(content), content, class_id, revision],
-            )
-            return saved.rowcount > 0
-
-    def edges(self, class_id: str) -> pd.DataFrame:
-        """prerequisite, concept, weight."""
-        return concepts.edge_table(self.ledger(class_id))
-
-    def change_edges(
-        self, class_id: str, add: Iterable[Sequence[Any]] = (), remove: Iterable[tuple[str, str]] = ()
-    ) -> None:
-        """An edge to add is (prerequisite, concept), with or without a weight."""
-        self.change(class_id, concepts.change_edges, add, remove)
-
-    def decisions(self, class_id: str) -> pd.DataFrame:
-        """prerequisite, concept, accepted."""
-        return frame("decisions", self.ledger(class_id).decisions)
-
-    def decide(self, class_id: str, prerequisite: str, concept: str, accepted: bool | None) -> None:
-        """Records the verdict on a suggestion, or with None forgets it. It does not change the graph."""
-        self.change(class_id, concepts.decide, prerequisite, concept, accepted)
-
-    def concepts(self, class_id: str) -> pd.DataFrame:
-        """concept, description, level: for every concept of the Classroom, in its order."""
-        ledger, current = self.ledger(class_id), self.classroom(class_id)
-        return concepts.described(ledger, concepts.names(ledger) if current is None else current.concepts)
-
-    def describe_concepts(self, class_id: str, table: pd.DataFrame) -> None:
-        self.change(class_id, concepts.describe, table)
-
-    def left_out(self, class_id: str) -> list[Question]:
-        return list({row.source.key: row.source for row in self.ledger(class_id).questions if row.left_out}.values())
-
-    def leave_out(self, class_id: str, question: Question, out: bool = True) -> None:
-        self.change(class_id, marks.leave_out, question, out)
-
-    def groups(self, class_id: str) -> pd.DataFrame:
-        """student, group, concept."""
-        return roster.groups(self.ledger(class_id))
-
-    def save_groups(self, class_id: str, groups: pd.DataFrame) -> None:
-        self.change(class_id, roster.save_groups, groups)
-
-    def _load(self, connection: Connection, class_id: str) -> tuple[int, Ledger]:
-        version, known = _version(connection, class_id), self._ledgers.get(class_id)
-        if known is None or known[0] != version:
-            known = self._ledgers[class_id] = version, tables.load(connection, class_id)
-        return version[1], known[1]
-
-    def _apply(self, connection: Connection, class_id: str, edit: Callable[[Ledger], Ledger]) -> None:
-        ledger = self._load(connection, class_id)[1]
-        tables.verified(connection, class_id)  # the ledger may come from memory, and hide damage done since
-        tables.save(connection, class_id, ledger, edit(ledger))
-
-    def _leave_no_trace(self, connection: Connection, class_id: str) -> None:
-        connection.execute("DELETE FROM results WHERE class = ?", [class_id])
-        connection.execute("INSERT INTO sweeps DEFAULT VALUES")
-        self._ledgers.pop(class_id, None)
-        self._rooms.pop(class_id, None)
-        for remembers_names in (names.fold, names.question_number, headings.key):
-            remembers_names.cache_clear()
+            course_id = _info(connection, class_id).course
+            # An erasure deletes the backups, which a damaged course still needs.
+            for other in set(tables.course_ids(connection)) - {course_id}:
+                tables.verify(connection, other)
+            yield connection
+            connection.execute("INSERT INTO sweeps (course) VALUES (?)", [course_id])
+        self._loaded.pop(course_id, None)
+        forget_names()
 
 
 def shared_store() -> Store:
@@ -206,12 +240,12 @@ def _store_in(folder: Path) -> Store:
 
 
 def _classes(connection: Connection) -> list[ClassInfo]:
-    return list(map(ClassInfo._make, connection.execute("SELECT id, name, revision FROM classes ORDER BY created")))
+    query = "SELECT classes.id, name, revision, course, past FROM classes JOIN courses ON course = courses.id"
+    return [ClassInfo(*row[:-1], bool(row[-1])) for row in connection.execute(f"{query} ORDER BY created")]
 
 
-def _version(connection: Connection, class_id: str) -> tuple[str, int]:
-    """The digest of the class's rows, and its revision."""
-    row = connection.execute("SELECT digest, revision FROM classes WHERE id = ?", [class_id]).fetchone()
-    if row is None:
-        raise StoreError("This class has been erased, perhaps in another tab. Choose another class.")
-    return row
+def _info(connection: Connection, class_id: str) -> ClassInfo:
+    for info in _classes(connection):
+        if info.id == class_id:
+            return info
+    raise StoreError("This class has been erased, perhaps in another tab. Choose another class.")

@@ -1,4 +1,4 @@
-"""Each class's choice of model, and getting a model fitted: from the store if it is current, or else anew."""
+"""Each course's choice of model, and getting a model fitted: from the store if it is current, or else anew."""
 
 import io
 import json
@@ -20,7 +20,7 @@ def chosen(class_id: str) -> str:
 
 
 def settings(class_id: str, name: str) -> dict[str, Any]:
-    """The class's departures from this model's defaults."""
+    """The course's departures from this model's defaults."""
     return dict(shared_store().setting(class_id, f"settings:{name}", {}))
 
 
@@ -36,11 +36,11 @@ def choose(class_id: str, name: str, values: dict[str, Any] | None = None) -> No
 
 
 def fit(view: ClassView, name: str) -> Job:
-    """The job whose result is a `Fitted` for the whole class. Its partial result is the last good one, if any."""
+    """The job whose result is a `Fitted` for the whole course. Its partial result is the last good one, if any."""
     space = view.workspace
     values = settings(space.id, name)
     version = json.dumps(values, sort_keys=True)
-    return space.start(("model", name), partial(_fit, space, name, values, version), version)
+    return space.shared.start(("model", name), partial(_fit, space, name, values, version), version)
 
 
 def last_good(view: ClassView) -> Fitted | None:
@@ -49,7 +49,8 @@ def last_good(view: ClassView) -> Fitted | None:
 
 
 def _fit(space: Workspace, name: str, values: dict[str, Any], version: str, job: Job) -> Fitted:
-    room, key = space.room, f"{space.room.fingerprint} {version}"
+    room = space.course
+    key = f"{room.fingerprint} {version}"
     job.report(0.0, "Loading the model")
     if (last := _saved(space, name, key)) is not None and not last.out_of_date:
         return last
@@ -58,10 +59,11 @@ def _fit(space: Workspace, name: str, values: dict[str, Any], version: str, job:
         model = create_model(name, **values)
     model.fit(room, lambda step: job.report(0.95 * step.fraction, step.stage))
     job.report(0.95, "Working out mastery")
-    fitted, content = Fitted(model, model.mastery(room)), io.BytesIO()
+    fitted = Fitted(model, model.mastery(room))
+    content = io.BytesIO()
     model.save(content)
     job.report(1.0, "Saving")
-    space.store.save_result(space.id, f"model:{name}", key, content.getvalue(), space.revision)
+    space.save_result(f"model:{name}", key, content.getvalue())
     return fitted
 
 
@@ -74,4 +76,4 @@ def _saved(space: Workspace, name: str, key: str | None = None) -> Fitted | None
             model = load_model(io.BytesIO(saved.content))
     except DataError:
         return None  # a model is only ever a saving of time: one that cannot be read is fitted again
-    return Fitted(model, model.mastery(space.room), out_of_date=saved.key != key)
+    return Fitted(model, model.mastery(space.course), out_of_date=saved.key != key)

@@ -1,13 +1,14 @@
-"""All that the server holds in memory about a class, shared by every tab that has it open.
+"""All that the server holds in memory about a course and its classes, shared by every tab that has one open.
 
-A workspace lasts exactly as long as the class's data stay the same. When they change, or a student or the class is
-erased, its jobs are cancelled and it is dropped whole.
+A course's jobs, its fit among them, last as long as all that a model reads stays the same. When that changes, or a
+student or a class is erased, they are cancelled and dropped whole. A note or a group changes nothing here.
 """
 
 import gc
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -15,16 +16,22 @@ import pandas as pd
 
 from kt_core.classroom import Classroom
 from kt_core.dashboard.state.jobs import Job
-from kt_core.store import ClassInfo, Store
+from kt_core.records import courses
+from kt_core.store import ClassInfo, Store, StoreError
 
 T = TypeVar("T")
+
+_VIEWS_KEPT = 8
+_SECONDS_TO_STOP = 3
 
 
 class Memo:
     """Keeps the `size` values that were last asked for."""
 
     def __init__(self, size: int) -> None:
-        self._size, self._values, self._lock = size, OrderedDict[Hashable, Any](), threading.Lock()
+        self._size = size
+        self._values = OrderedDict[Hashable, Any]()
+        self._lock = threading.Lock()
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:
@@ -40,13 +47,12 @@ class Memo:
 
 
 @dataclass(eq=False)
-class Workspace:
-    store: Store
-    id: str
+class CourseWork:
+    """What a course's classes share."""
+
     revision: int
     room: Classroom
-    sections: pd.Series  # everyone on the roster: name -> section, or ""
-    views: Memo = field(default_factory=lambda: Memo(8))
+    workspaces: dict[str, "Workspace"] = field(default_factory=dict)
     _jobs: dict[Hashable, tuple[Hashable, Job]] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -65,61 +71,112 @@ class Workspace:
     def close(self) -> list[Job]:
         with self._lock:
             jobs = [job for _, job in self._jobs.values()]
-            self._jobs, self.views = {}, Memo(0)
+            self._jobs = {}
+        for space in list(self.workspaces.values()):
+            space.views = Memo(0)
+        self.workspaces = {}
         for job in jobs:
             job.cancel()
         return jobs
 
 
-_open: dict[str, Workspace] = {}
+@dataclass(eq=False)
+class Workspace:
+    """One class."""
+
+    store: Store
+    id: str
+    shared: CourseWork
+    course: Classroom  # every class of the course, which is what models are fitted on
+    room: Classroom  # this class's part, with the same question and concept codes
+    sections: pd.Series  # everyone on the roster: name -> section, or ""
+    views: Memo = field(default_factory=lambda: Memo(_VIEWS_KEPT))
+
+    def start(self, key: Hashable, work: Callable[[Job], Any], version: Hashable = None) -> Job:
+        """A job of this class alone."""
+        return self.shared.start((self.id, key), work, version)
+
+    def job(self, key: Hashable) -> Job | None:
+        return self.shared.job((self.id, key))
+
+    def save_result(self, slot: str, key: str, content: bytes) -> None:
+        """Keeps it with the course, unless the answers have changed since this workspace was made."""
+        with suppress(StoreError):  # a result only saves time, so a full disk must not hide it
+            if _course_work(self.store, self.store.info(self.id)) is self.shared:
+                self.store.save_result(self.id, slot, key, content, self.shared.revision)
+
+
+_open: dict[str, CourseWork] = {}
 _lock = threading.Lock()
 
 
 def load(store: Store, class_id: str) -> Workspace | None:
     """The class as it is now; None while it has no answers."""
-    revision, known = store.revision(class_id), _open.get(class_id)
-    if known is not None and known.revision == revision:
-        return known
-    room = store.classroom(class_id)
-    if room is None:
-        _drop(class_id)
+    info = store.info(class_id)
+    shared = _course_work(store, info)
+    if shared is None:
         return None
-    fresh = Workspace(store, class_id, revision, room, store.roster(class_id).set_index("student").section)
-    with _lock:
-        known = _open.setdefault(class_id, fresh)
-        if known.revision >= revision:
-            return known
-        if known.room.fingerprint == room.fingerprint and known.sections.equals(fresh.sections):
-            known.revision = revision  # something that no result depends on, such as a group, has changed
-            return known
-        known.close()
-        _open[class_id] = fresh
-        return fresh
+    course = shared.room
+    sections = store.roster(class_id).set_index("student").section
+    known = shared.workspaces.get(class_id)
+    if known is not None and known.course is course and known.sections.equals(sections):
+        return known
+    room = courses.part_of(course, info.name)
+    if room is None:
+        return None
+    shared.workspaces[class_id] = fresh = Workspace(store, class_id, shared, course, room, sections)
+    return fresh
 
 
 def sweep(store: Store, classes: list[ClassInfo]) -> None:
-    """Forgets whatever is no longer in the store, whichever tab erased it."""
-    present, before = {info.id for info in classes}, _people()
-    for class_id in list(_open):
-        if class_id in present:
-            load(store, class_id)
-        else:
-            _drop(class_id)
-    if _people() < before:
+    """Forgets whatever is no longer in the store, whichever tab erased it, and takes any backup that is due."""
+    present = {info.course: info for info in classes}
+    before = _students()
+    for course_id in list(_open):
+        if course_id not in present:
+            _drop(course_id)
+            continue
+        try:
+            _course_work(store, present[course_id])
+        except StoreError:
+            _drop(course_id)  # its own pages will say why
+    if _students() < before:
         gc.collect()  # cached results refer to one another, so they would linger until the next collection
-
-
-def _people() -> int:
-    return sum(len(space.sections) for space in list(_open.values()))
+    store.look_after()
 
 
 def close_all() -> None:
     """Gives running jobs a moment to stop, since ending the process inside a torch call can abort it."""
-    for job in [job for class_id in list(_open) for job in _drop(class_id)]:
-        job.wait(3)
+    for job in [job for course_id in list(_open) for job in _drop(course_id)]:
+        job.wait(_SECONDS_TO_STOP)
 
 
-def _drop(class_id: str) -> list[Job]:
+def _course_work(store: Store, info: ClassInfo) -> CourseWork | None:
+    known = _open.get(info.course)
+    if known is not None and known.revision >= info.revision:
+        return known
+    room = store.course(info.id)
+    if room is None:
+        _drop(info.course)
+        return None
     with _lock:
-        gone = _open.pop(class_id, None)
+        known = _open.setdefault(info.course, CourseWork(info.revision, room))
+        if known.revision >= info.revision:
+            return known
+        if known.room is room or known.room.fingerprint == room.fingerprint:
+            known.revision = info.revision
+            known.room = room
+            return known
+        known.close()
+        _open[info.course] = CourseWork(info.revision, room)
+        return _open[info.course]
+
+
+def _students() -> int:
+    return sum(len(shared.room.students) for shared in list(_open.values()))
+
+
+def _drop(course_id: str) -> list[Job]:
+    with _lock:
+        gone = _open.pop(course_id, None)
     return [] if gone is None else gone.close()

@@ -1,38 +1,97 @@
-"""What the pages that set up a class share: making a change, confirming one, and picking rows to change."""
+"""What every page that edits shares: making a change and offering its undo, confirming one, and picking rows."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
 
 from kt_core.dashboard.state import session
-from kt_core.dashboard.upload.drop_zone import DIFFERENT, MATCHES_SHOWN, SAME, question_about
 from kt_core.dashboard.widgets import parts
 from kt_core.errors import DataError
-from kt_core.store import roster
-from kt_core.store.ledger import Ledger
-from kt_core.store.near_matches import near_matches
+from kt_core.records import undo
+from kt_core.records.ledger import Ledger
 
 _TABLE_HEIGHT = 470
+_ROWS_WITHOUT_SCROLLING = 12
 _ROUND = "edit-round"
+_LAST = "last-edit"
+
+
+class _Made(NamedTuple):
+    """The edit that this tab has just made."""
+
+    words: str
+    step: int
+    page: str | None = None  # where its undo was first offered
+
+
+def ledger() -> Ledger:
+    """The open class's course."""
+    return session.store().ledger(str(session.class_id()))
+
+
+def change(done: str, edit: Callable[..., Ledger], *args: Any, **kwargs: Any) -> None:
+    """Applies `edit` to the open class, and reruns the page with empty inputs. A problem shows in place.
+
+    The page then says `done`, or else the step's own summary, and offers to undo it.
+    """
+    if apply(done, edit, *args, **kwargs):
+        _start_afresh()
+
+
+def apply(done: str, edit: Callable[..., Ledger], *args: Any, **kwargs: Any) -> bool:
+    """`change` with no rerun, for a callback. Whether it went through."""
+    next_ids = []
+
+    def noting(before: Ledger) -> Ledger:
+        next_ids.append(before.next_id)
+        return edit(before, *args, **kwargs)
+
+    try:
+        after = session.store().change(str(session.class_id()), noting)
+    except DataError as error:
+        parts.problem(error)
+        return False
+    new = [entry for entry in after.history if entry.step >= next_ids[0]]
+    st.session_state.pop(_LAST, None)
+    if len(new) == 1:
+        st.session_state[_LAST] = _Made(done or new[0].summary, new[0].step)
+    elif done:
+        session.tell(done)
+    return True
 
 
 def attempt(action: Callable[[], object], done: str) -> None:
-    """Shows the problem in place, or reruns the page with empty inputs and says `done`, which holds no name."""
+    """For what is no edit of the ledger. Shows the problem in place, or reruns the page and says `done`."""
     try:
         action()
     except DataError as error:
         parts.problem(error)
     else:
+        st.session_state.pop(_LAST, None)
         session.tell(done)
-        st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
-        st.rerun()
+        _start_afresh()
 
 
-def change(done: str, edit: Callable[..., Ledger], *args: Any) -> None:
-    """Applies `edit` to the open class."""
-    attempt(lambda: session.store().change(str(session.class_id()), edit, *args), done)
+def undo_button(step: int, key: str) -> None:
+    if st.button("Undo", key, icon=":material/undo:", type="tertiary"):
+        change("Undone.", undo.undo, step)
+
+
+def offer_undo(page: str) -> None:
+    """A bar at the foot of the window, which stays until the next edit or another page."""
+    made: _Made | None = st.session_state.get(_LAST)
+    with st.container(key="undo-place"):
+        if made is None or made.page not in (None, page) or made.step not in ledger().history:
+            st.session_state.pop(_LAST, None)
+            return
+        st.session_state[_LAST] = made._replace(page=page)
+        with st.container(key="undo-bar", horizontal=True, vertical_alignment="center", width="content", wrap=False):
+            st.markdown(parts.escape(session.shown(made.words)), width="content")
+            # The key holds the step, so that a late click cannot undo a later edit.
+            undo_button(made.step, f"undo-last-{made.step}")
+            st.button("Close", on_click=st.session_state.pop, args=(_LAST, None), type="tertiary")
 
 
 def fresh(key: str) -> str:
@@ -50,23 +109,12 @@ def confirmed(label: str, warning: str, yes: str, key: str, icon: str) -> bool:
 def ticked(table: pd.DataFrame, shown: list[str], stem: str, **options: Any) -> pd.DataFrame:
     """Draws the `shown` columns, and returns the rows that are ticked. Ticks go when the rows change."""
     rows = hash(tuple(table[shown[0]].items()))
-    key = fresh(f"{stem}-{rows}")
+    height = _TABLE_HEIGHT if len(table) > _ROWS_WITHOUT_SCROLLING else "content"
     options |= {"on_select": "rerun", "selection_mode": "multi-row"}
-    event = parts.table(table[shown], stem, key, height=_TABLE_HEIGHT if len(table) > 12 else "content", **options)
+    event = parts.table(table[shown], stem, fresh(f"{stem}-{rows}"), height=height, **options)
     return table.iloc[event.selection.rows]
 
 
-def offer_near_matches(ledger: Ledger) -> None:
-    if not (matches := near_matches(ledger)):
-        return
-    with st.card("Names that look alike", icon=":material/person_search:", height="content"):
-        for match in matches[:MATCHES_SHOWN]:
-            pair = match.newer, match.older
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.markdown(question_about(match), width="stretch")
-                if st.button(SAME, f"same-{pair}"):
-                    change("Merged. You can undo this under Manage classes.", roster.merge, *pair)
-                if st.button(DIFFERENT, f"different-{pair}"):
-                    change("They stay two students.", roster.keep_apart, *pair)
-        if len(matches) > MATCHES_SHOWN:
-            st.caption(f"{len(matches) - MATCHES_SHOWN:,} more follow these.")
+def _start_afresh() -> None:
+    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
+    st.rerun()
