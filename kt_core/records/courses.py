@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from kt_core.records.references import by_id, forgotten
 from kt_core.records.rows import Class, Entry
 
 _NAMES_IN_A_TITLE = 3
+_parts: WeakKeyDictionary[Classroom, dict[str, Classroom | None]] = WeakKeyDictionary()
 
 
 def title(ledger: Ledger) -> str:
@@ -29,12 +31,16 @@ def rename_course(ledger: Ledger, name: str) -> Ledger:
     return replace(ledger, name=typed_name(name, "course"))
 
 
-def part_of(ledger: Ledger, course: Classroom | None) -> Classroom | None:
-    """The open class's part of the course's Classroom. None if it has no answers."""
+def own_room(ledger: Ledger) -> Classroom | None:
+    """The open class's part of the course's Classroom, with the same codes. None if it has no answers."""
+    course = room.classroom(ledger)
     if course is None or len(ledger.classes) == 1:
         return course
-    members = np.flatnonzero(course.classes[course.student_class] == room.class_names(ledger)[ledger.class_id])
-    return course.of_students(members) if len(members) else None
+    parts = _parts.setdefault(course, {})
+    name = room.class_names(ledger)[ledger.class_id]
+    if name not in parts:
+        parts[name] = course.of_class(name) if name in course.classes[course.student_class] else None
+    return parts[name]
 
 
 @undoable("Added a class")
@@ -93,7 +99,9 @@ def without_classes(ledger: Ledger, gone: Collection[int]) -> Ledger:
     theirs = [own.id for own in ledger.students if own.merged_into is None and own.class_id in gone]
     their_steps = {entry.step for entry in ledger.history if entry.class_id in gone}
     ledger = _with_movers_settled(erasure.erase_students(ledger, theirs), gone)
-    owned = [row.id for table in (ledger.groups, ledger.lessons) for _, row, _ in table.versions if row.class_id in gone]
+    owned = [
+        row.id for table in (ledger.groups, ledger.lessons) for _, row, _ in table.versions if row.class_id in gone
+    ]
     ledger = _with_steps_unnamed(forgotten(ledger, {*gone, *owned}), their_steps)
     return ledger.opened(min(ledger.classes, key=lambda own: own.past).id)
 
@@ -118,7 +126,9 @@ def _with_movers_settled(ledger: Ledger, gone: Collection[int]) -> Ledger:
     answers = dict(ledger.answers)
     for step, own in ledger.answers.items():
         if (moved := np.isin(own.sat_in, list(gone))).any():
-            answers[step] = replace(own, sat_in=compact(np.where(moved, by_id(ledger, present)[own.student], own.sat_in)))
+            answers[step] = replace(
+                own, sat_in=compact(np.where(moved, by_id(ledger, present)[own.student], own.sat_in))
+            )
     tables["logs"] = ledger.logs.with_versions(ledger.logs.versions)  # readings of the answers go by this table
     return replace(ledger.with_tables(tables), answers=answers)
 

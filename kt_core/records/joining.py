@@ -80,7 +80,9 @@ def adopt(ledger: Ledger, other: Ledger, same: Collection[Match] | None = None) 
     """Adds what another course has and this one lacks, but none of its classes, as one step."""
     number = _Numbering(ledger, other, same)
     arriving = _arriving(ledger, other, number)
-    after = history.begin(ledger.with_ids(other.next_id)[0], f"Added the course {excerpt(courses.title(other))}", "copy")
+    after = history.begin(
+        ledger.with_ids(other.next_id)[0], f"Added the course {excerpt(courses.title(other))}", "copy"
+    )
     for name in COURSE_TABLES:
         after = after.put(*ledger.tables[name].with_versions(arriving[name]))
     after = _reconciled(after, ledger, other, number)
@@ -106,10 +108,14 @@ class _Numbering:
                 own = {loosely(asked.label): asked.id for asked in questions.on_paper(ledger, match.own)}
                 shared |= {asked.id: own[loosely(asked.label)] for asked in questions.on_paper(other, match.other)}
         loose = {_wording(asked): asked.id for asked in questions.on_paper(ledger, None) if _says_something(asked)}
-        shared |= {asked.id: loose[key] for asked in questions.on_paper(other, None) if (key := _wording(asked)) in loose}
+        shared |= {
+            asked.id: loose[key] for asked in questions.on_paper(other, None) if (key := _wording(asked)) in loose
+        }
         resources = {(row.concept, row.text): row.id for row in ledger.resources}
         shared |= {
-            row.id: resources[key] for row in other.resources if (key := (shared.get(row.concept), row.text)) in resources
+            row.id: resources[key]
+            for row in other.resources
+            if (key := (shared.get(row.concept), row.text)) in resources
         }
         self.shared = shared
         self.table = np.arange(other.next_id, dtype=np.int32) + ledger.next_id
@@ -161,9 +167,10 @@ def _repeats(both: Ledger, ledger: Ledger) -> Iterator[Asked]:
     tagged = tags.by_question(both)
     for asked in both.questions:
         first = firsts.get(_wording(asked))
-        if first and asked.id not in ledger.questions and asked.same_as is None:
-            if not (first in tagged and asked.id in tagged) or set(tagged[first]) == set(tagged[asked.id]):
-                yield asked._replace(same_as=first)
+        if first is None or asked.id in ledger.questions or asked.same_as is not None:
+            continue
+        if first not in tagged or asked.id not in tagged or set(tagged[first]) == set(tagged[asked.id]):
+            yield asked._replace(same_as=first)
 
 
 def _renamed(both: Ledger, ledger: Ledger) -> Iterator[tuple[object, ...]]:
@@ -218,7 +225,9 @@ def _same_papers(ledger: Ledger, other: Ledger) -> Iterator[Match]:
         free.setdefault(_outline(ledger, paper), []).append(paper)
     for theirs in other.papers:
         asked = questions.on_paper(other, theirs.id)
-        alike = free.get(_outline(other, theirs), []) if len({loosely(own.label) for own in asked}) == len(asked) else []
+        alike = (
+            free.get(_outline(other, theirs), []) if len({loosely(own.label) for own in asked}) == len(asked) else []
+        )
         named = [own for own in alike if _plain_name(ledger, own) == _plain_name(other, theirs)]
         worded = all(map(_says_something, asked))
         if asked and (candidates := named or (alike if worded else [])):

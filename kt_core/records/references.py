@@ -83,6 +83,16 @@ def drop_with_dependents(ledger: Ledger, gone: Collection[int]) -> Ledger:
     return ledger
 
 
+def forgotten(ledger: Ledger, gone: Collection[int]) -> Ledger:
+    """As if these ids had never been: no version of any row mentions them, and no undo brings them back."""
+    tables = {}
+    for name, table in ledger.tables.items() if gone else ():
+        left = [version._replace(row=without(version.row, gone)) for version in table.versions]
+        if left != list(table.versions):
+            tables[name] = table.with_versions(version for version in left if version.row is not None)
+    return ledger.with_tables(tables)
+
+
 def followed(into: Mapping[int, int | None]) -> dict[int, int]:
     """For each id, the one that stands for it once merges are followed."""
     heads = {}

@@ -11,7 +11,7 @@ import pandas as pd
 from kt_core.errors import DataError, listed
 from kt_core.records import concepts, history, marks, papers, questions, replacing, roster
 from kt_core.records.ledger import Ledger
-from kt_core.records.references import IDENTIFIED, drop_with_dependents, ids_in, without
+from kt_core.records.references import IDENTIFIED, drop_with_dependents, forgotten, ids_in
 from kt_core.records.rows import Concept, Group, Resource, Reteach
 from kt_core.records.table import UNRECORDED, Table, Version
 
@@ -47,7 +47,7 @@ def undo(ledger: Ledger, step: int) -> Ledger:
     answers = {own: records for own, records in ledger.answers.items() if own != step}
     ledger = replace(ledger.with_tables(tables), answers=answers)
     needed = _still_needed(ledger, made)
-    ledger = _mended(_restored(_forgotten(ledger, made.keys() - needed.keys()), made, needed))
+    ledger = _mended(_restored(forgotten(ledger, made.keys() - needed.keys()), made, needed))
     roster.heads(ledger)  # each of these refuses a cycle
     questions.heads(ledger)
     return concepts.checked(ledger)
@@ -117,15 +117,6 @@ def _still_needed(ledger: Ledger, made: dict[int, Any]) -> dict[int, int]:
             for own in answers.questions.union(pd.unique(answers.sat_in).tolist()):
                 need(own, step)
     return needed
-
-
-def _forgotten(ledger: Ledger, gone: set[int]) -> Ledger:
-    tables = {}
-    for name, table in ledger.tables.items() if gone else ():
-        left = [version._replace(row=without(version.row, gone)) for version in table.versions]
-        if left != list(table.versions):
-            tables[name] = table.with_versions(version for version in left if version.row is not None)
-    return ledger.with_tables(tables)
 
 
 def _restored(ledger: Ledger, made: dict[int, Any], needed: dict[int, int]) -> Ledger:

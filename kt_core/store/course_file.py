@@ -176,7 +176,9 @@ class _Writer:
         places = {asked.id: place for place, asked in enumerate(in_order, 1)}
         heads = questions.heads(ledger)
         tagged = tags.by_question(ledger)
-        known = {row.question: Difficulty(*(round(value, 3) for value in row[1:])) for row in difficulties.of_course(ledger)}
+        known = {
+            row.question: Difficulty(*(round(value, 3) for value in row[1:])) for row in difficulties.of_course(ledger)
+        }
         for asked in in_order:
             picture = ledger.pictures.get(asked.id)
             yield Question(

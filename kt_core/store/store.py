@@ -84,8 +84,7 @@ class Store:
 
     def roster(self, class_id: str) -> pd.DataFrame:
         """student (as the Classroom names them), section, email, id."""
-        ledger = self.ledger(class_id)
-        return roster.table(ledger).loc[roster.in_class(ledger)]
+        return roster.table(self.ledger(class_id))
 
     def setting(self, class_id: str, name: str, default: Any = None) -> Any:
         return settings.get(self.ledger(class_id), name, default)
@@ -191,7 +190,7 @@ class Store:
         return self._database.is_damaged()
 
     def restore_backup(self, backup: Backup | None) -> None:
-        """The file as it was is kept. If it is damaged, its whole courses stay, and None then starts with those alone."""
+        """The file as it was is kept. If it is damaged, its whole courses stay, and None starts with those alone."""
         self._database.restore(backup)
         self._loaded.clear()
 

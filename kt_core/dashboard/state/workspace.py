@@ -16,7 +16,8 @@ import pandas as pd
 
 from kt_core.classroom import Classroom
 from kt_core.dashboard.state.jobs import Job
-from kt_core.records import courses
+from kt_core.records import courses, roster
+from kt_core.records.room import classroom
 from kt_core.store import ClassInfo, Store, StoreError
 
 T = TypeVar("T")
@@ -52,7 +53,7 @@ class CourseWork:
 
     revision: int
     room: Classroom
-    workspaces: dict[str, "Workspace"] = field(default_factory=dict)
+    workspaces: dict[str, tuple[int, "Workspace"]] = field(default_factory=dict)  # with the revision last checked
     _jobs: dict[Hashable, tuple[Hashable, Job]] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -72,7 +73,7 @@ class CourseWork:
         with self._lock:
             jobs = [job for _, job in self._jobs.values()]
             self._jobs = {}
-        for space in list(self.workspaces.values()):
+        for _, space in list(self.workspaces.values()):
             space.views = Memo(0)
         self.workspaces = {}
         for job in jobs:
@@ -116,16 +117,21 @@ def load(store: Store, class_id: str) -> Workspace | None:
     shared = _course_work(store, info)
     if shared is None:
         return None
-    course = shared.room
-    sections = store.roster(class_id).set_index("student").section
-    known = shared.workspaces.get(class_id)
-    if known is not None and known.course is course and known.sections.equals(sections):
+    checked_at, known = shared.workspaces.get(class_id, (None, None))
+    if checked_at == info.revision:
         return known
-    room = courses.part_of(course, info.name)
-    if room is None:
+    ledger = store.ledger(class_id)
+    course = classroom(ledger)
+    room = courses.own_room(ledger)
+    if course is None or room is None:
         return None
-    shared.workspaces[class_id] = fresh = Workspace(store, class_id, shared, course, room, sections)
-    return fresh
+    if course is not shared.room and course.fingerprint != shared.room.fingerprint:
+        return load(store, class_id)  # another tab has just changed it
+    sections = roster.table(ledger).set_index("student").section
+    if known is None or known.room is not room or not known.sections.equals(sections):
+        known = Workspace(store, class_id, shared, course, room, sections)
+    shared.workspaces[class_id] = info.revision, known
+    return known
 
 
 def sweep(store: Store, classes: list[ClassInfo]) -> None:

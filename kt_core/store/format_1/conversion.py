@@ -89,7 +89,9 @@ class _Conversion:
                 continue
             added = upload.added
             summary = _SUMMARIES[upload.kind]
-            yield Version(step, rows.Entry(step, self.class_id, upload.kind, summary, added, upload.file, upload.layout))
+            yield Version(
+                step, rows.Entry(step, self.class_id, upload.kind, summary, added, upload.file, upload.layout)
+            )
             if upload.kind == "log":
                 flags = upload.stamped, upload.dated, upload.whole_attempts, upload.replaces, upload.older
                 yield Version(step, rows.Log(step, *flags))
