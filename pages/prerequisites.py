@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from kt_core.classroom.limits import QUESTION_LENGTH
-from kt_core.dashboard.state import graph_edits, session
+from kt_core.dashboard.state import graph_edits, links, session
 from kt_core.dashboard.widgets import components, edits, page, parts, suggestions
 from kt_core.dashboard.widgets.parts import escape
-from kt_core.errors import DataError, counted
-from kt_core.importing import Upload, read_concepts, read_prerequisites
 from kt_core.prerequisites import concept_table, edge_strength
 from kt_core.prerequisites.strength import AGREE, CONTRADICT, MIXED
+from kt_core.records import concepts
+from kt_core.records.graph import arrow, decisions, edge_table
 from kt_core.spreadsheet import csv_bytes
 from kt_core.views import cells, layout
 
@@ -27,10 +27,12 @@ view = page.with_class(TITLE, LEAD, filters=False, mastery=True) if answered els
 if view is None:
     page.heading(TITLE, LEAD)
 class_id = page.require_class()
-room = view.workspace.room if view else None
-given, edges = store.concepts(class_id), store.edges(class_id)
+room = view.workspace.course if view else None
+ledger = store.ledger(class_id)
+given = graph_edits.described(ledger)
+edges = edge_table(ledger)
 names = sorted(given.concept, key=str.casefold)
-scored = view.cached("edges", partial(edge_strength, view.workspace.room)) if view else edges.assign(verdict="")
+scored = view.cached("edges", partial(edge_strength, view.workspace.course)) if view else edges.assign(verdict="")
 doubtful = scored[scored.verdict == CONTRADICT]
 
 
@@ -48,9 +50,12 @@ def editor() -> None:
             icon=":material/check:" if present else ":material/add:",
             disabled=not (before and after) or present,
         )
-        last = graph_edits.last_change()
-        st.caption(escape(last or ""), width="stretch", text_alignment="right")
-        st.button("Undo", on_click=graph_edits.undo, icon=":material/undo:", disabled=last is None)
+        last = graph_edits.last_change(ledger)
+        step = last.step if last else 0
+        st.caption(escape(session.shown(last.summary if last else "")), width="stretch", text_alignment="right")
+        st.button(
+            "Undo", f"undo-{step}", on_click=lambda: graph_edits.undo(step), icon=":material/undo:", disabled=not last
+        )
     with st.container(key="graph-refusal"):
         if refusal := graph_edits.refusal():
             parts.problem(refusal)
@@ -73,7 +78,7 @@ def link_rows(title: str, rows: pd.DataFrame, most: int) -> None:
     for place, link in enumerate(rows.head(most).itertuples()):
         pair = link.prerequisite, link.concept
         with st.container(border=True, gap="xxsmall"):
-            st.markdown(escape(graph_edits.arrow(pair)))
+            st.markdown(escape(arrow(pair)))
             if link.verdict == CONTRADICT:
                 st.markdown(f":red-badge[Contradicted] {link.exceptions:,} students do well on only the second.")
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -167,12 +172,13 @@ def concepts_tab() -> None:
     edited = st.data_editor(table, height=TABLE_HEIGHT, hide_index=True, column_config=columns, key=key, placeholder="")
     if not edited.equals(table):
         # Levels mean something only beside each other, so changing one fixes them all.
-        store.describe_concepts(class_id, edited.drop(columns="level") if edited.level.equals(table.level) else edited)
+        same_levels = edited.level.equals(table.level)
+        store.change(class_id, concepts.describe, edited.drop(columns="level") if same_levels else edited)
 
 
 def rejected_tab() -> None:
-    decisions = store.decisions(class_id)
-    rejected = decisions[~decisions.accepted].iloc[::-1]
+    verdicts = decisions(ledger)
+    rejected = verdicts[~verdicts.accepted].iloc[::-1]
     if rejected.empty:
         parts.empty("Suggestions that you reject are listed here, and are not offered again.")
     actions = st.container()
@@ -180,35 +186,12 @@ def rejected_tab() -> None:
     actions.button("Offer the ticked ones again", on_click=graph_edits.offer_again, args=(pairs,), disabled=not pairs)
 
 
-def import_graph(upload: Upload) -> None:
-    table = read_prerequisites(upload)
-    st.text(" ".join([f"The file has {counted(len(table.dropna()), 'link')}.", *table.attrs.get("notes", ())]))
-    with st.container(horizontal=True, gap="xsmall"):
-        for label, replaced in (("Add to the graph", []), ("Replace the graph", graph_edits.pairs_of(edges))):
-            st.button(label, on_click=graph_edits.bring_in, args=(table, replaced))
-
-
-def import_concepts(upload: Upload) -> None:
-    table = read_concepts(upload)
-    st.text(" ".join([f"The file has {counted(len(table), 'concept')}.", *table.attrs.get("notes", ())]))
-    if st.button("Use these descriptions and levels"):
-        edits.change("Saved.", graph_edits.with_details, table)
-
-
 def files_tab() -> None:
-    kinds = (
-        ("Links", "prerequisites", edges, import_graph, "**prerequisite**, **concept** and, if you like, **weight**"),
-        ("Concepts", "concepts", given, import_concepts, "**concept**, and **description** or **level** or both"),
-    )
-    for column, (title, stem, table, offer, headings) in zip(st.columns(2), kinds, strict=True):
-        with column.container(border=True):
-            st.subheader(title, anchor=False)
-            parts.download(f"Download the {title.lower()}", partial(csv_bytes, table), f"{stem}.csv")
-            if file := st.file_uploader(f"Or import a file with the columns {headings}", key=edits.fresh(stem)):
-                try:
-                    offer(Upload(file.name, file.getvalue()))
-                except DataError as error:
-                    parts.problem(error)
+    with st.container(horizontal=True, gap="xsmall"):
+        parts.download("Download the links", partial(csv_bytes, edges), "prerequisites.csv")
+        parts.download("Download the concepts", partial(csv_bytes, given), "concepts.csv")
+    st.markdown("A file of links or of concepts goes in like any other, with a receipt first.")
+    links.to("add_results")
 
 
 editor()

@@ -5,8 +5,9 @@ import streamlit as st
 from kt_core import teaching
 from kt_core.classroom.questions import Question
 from kt_core.dashboard.state import session, trusted
-from kt_core.dashboard.widgets import evidence, page, parts
+from kt_core.dashboard.widgets import edits, evidence, page, parts
 from kt_core.errors import counted
+from kt_core.records import questions as course_questions
 from kt_core.teaching.questions import FEWEST_STUDENTS
 from kt_core.views.charts import shorten
 
@@ -14,7 +15,6 @@ MOST_CARDS = 5
 
 view = page.with_class("Questions", "Find a wrong key or a misleading question before it shapes your advice.")
 store, fine = session.store(), trusted.names(view)
-leave_out = parts.guarded(store.leave_out)
 analysis = view.cached(("questions", fine), lambda: teaching.question_analysis(view.room, fine, view.whole))
 questions = analysis[analysis.answers > 0]
 flagged = questions[questions.flag != ""].sort_values("facility")
@@ -26,8 +26,7 @@ def leave_out_button(code: int, key: str) -> None:
         "Leave out",
         key,
         "A class needs at least one question." if only_one else "Its answers stop counting. You can bring it back.",
-        on_click=leave_out,
-        args=(view.id, view.room.sources[code]),
+        on_click=lambda: edits.apply("", course_questions.leave_out, view.workspace.room.sources[code]),
         icon=":material/block:",
         disabled=only_one,
     )
@@ -49,7 +48,7 @@ else:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 text = f":orange-badge[{row.flag}] {title(view.room.sources[row.Index])}  \n{row.reason}"
                 st.markdown(text, width="stretch")
-                source, why = view.room.sources[row.Index], "Removes the flag. Its answers count in full."
+                source, why = view.workspace.room.sources[row.Index], "Removes the flag. Its answers count in full."
                 st.button(
                     "It is fine",
                     f"fine-{source.key}",
@@ -64,13 +63,13 @@ if fine:
     label = f"Look again at the {counted(len(fine), 'question')} that you marked as fine"
     st.button(label, on_click=parts.guarded(trusted.clear), args=(view,), type="tertiary", icon=":material/undo:")
 
-if left_out := store.left_out(view.id):
+if left_out := course_questions.left_out(store.ledger(view.id)):
     with st.card("Left out", icon=":material/block:", caption="These answers are kept, but count for nothing."):
         for question in left_out:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(title(question), width="stretch")
-                back = view.id, question, False
-                st.button("Bring back", f"back-{question.key}", on_click=leave_out, args=back, icon=":material/undo:")
+                if st.button("Bring back", f"back-{question.key}", icon=":material/undo:"):
+                    edits.change("", course_questions.leave_out, question, False)
 
 with st.card("All questions", caption="Hardest first. Click a heading to sort."):
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from kt_core.classroom import limits
-from kt_core.classroom.questions import Question
+from kt_core.classroom.names import fold
 from kt_core.dashboard.state import session
 from kt_core.dashboard.widgets import edits, page, parts
 from kt_core.errors import counted
-from kt_core.store import concepts, intake, marks, summary, tags
+from kt_core.records import concepts, papers, questions, summary, tags
 
 page.heading("Concepts and tags", "Tag each question with what it tests. An untagged one counts towards its quiz.")
 store, class_id = session.store(), page.require_class()
@@ -31,7 +31,6 @@ def matching(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def tag_controls(chosen: pd.DataFrame) -> None:
-    sources = list(map(Question, chosen.question, chosen.quiz))
     hint = "Choose, or type a new one"
     named = st.multiselect("Concepts", known, key=edits.fresh("concepts"), placeholder=hint, accept_new_options=True)
     with st.container(horizontal=True, gap="xsmall"):
@@ -41,7 +40,7 @@ def tag_controls(chosen: pd.DataFrame) -> None:
             "remove": st.button("Remove", disabled=not named),
         }
     for how in filter(clicked.get, clicked):
-        edits.change("The tags are saved.", concepts.tag_questions, sources, named, how)
+        edits.change("The tags are saved.", tags.tag_questions, chosen.id.tolist(), named, how)
 
 
 def marking_controls(chosen: pd.DataFrame) -> None:
@@ -52,14 +51,14 @@ def marking_controls(chosen: pd.DataFrame) -> None:
         )
         save = st.button("Set", disabled=maximum is None or maximum == only)
     if save:
-        edits.change("The maximum is saved.", marks.set_maximum, ids, maximum)
-    corrected = any(row.maximum for row in ledger.questions if row.id in ids)
+        edits.change("The maximum is saved.", questions.set_maximum, ids, maximum)
+    corrected = any(row.maximum_fixed for row in ledger.questions if row.id in ids)
     if corrected and st.button("Use the files' maximum", type="tertiary", icon=":material/undo:"):
-        edits.change("The files' maximum is back.", marks.set_maximum, ids, None)
+        edits.change("The files' maximum is back.", questions.set_maximum, ids, None)
     if not chosen.left_out.all() and st.button("Leave out", icon=":material/block:", help="Its marks are kept."):
-        edits.change("Left out of every figure.", marks.set_left_out, ids, True)
+        edits.change("Left out of every figure.", questions.set_left_out, ids, True)
     if chosen.left_out.any() and st.button("Bring back", icon=":material/undo:"):
-        edits.change("Brought back.", marks.set_left_out, ids, False)
+        edits.change("Brought back.", questions.set_left_out, ids, False)
 
 
 def questions_tab() -> None:
@@ -88,8 +87,7 @@ def questions_tab() -> None:
         if len(chosen) == 1:
             st.caption(parts.escape(chosen.question.iloc[0]))
         tag_controls(chosen)
-        if chosen.id.any():
-            marking_controls(chosen[chosen.id > 0])
+        marking_controls(chosen)
 
 
 def concepts_tab() -> None:
@@ -106,14 +104,14 @@ def concepts_tab() -> None:
             return
         st.markdown(f"**{counted(len(chosen), 'concept')} ticked**")
         name = st.text_input("Name", chosen[0], limits.NAME_LENGTH, key=edits.fresh(f"name-{chosen}"))
-        if (count := len({*chosen, *concepts.spelling(ledger, [name]).values()} & set(known))) == 1:
+        if (count := len({*chosen, *(own for own in known if fold(own) == fold(name))})) == 1:
             if st.button("Rename", type="primary"):
                 edits.change("Renamed.", concepts.rename, chosen, name)
         else:
-            warning = f"The tags and edges of {count} concepts go to **{parts.escape(name)}**. This cannot be undone."
+            warning = f"The tags and edges of {count} concepts go to **{parts.escape(name)}**."
             if edits.confirmed("Merge", warning, "Merge them", "merge-concepts", ":material/merge:"):
                 edits.change("Merged.", concepts.rename, chosen, name)
-        warning = "Their tags and edges go too, and this cannot be undone. The marks stay."
+        warning = "Their tags and edges go too. The marks stay."
         if edits.confirmed("Delete", warning, "Delete them", "delete-concepts", ":material/delete:"):
             edits.change("Deleted.", concepts.remove, chosen)
 
@@ -121,28 +119,17 @@ def concepts_tab() -> None:
 def quizzes_tab() -> None:
     st.markdown("A quiz's name is also the concept that its untagged questions count towards.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        quiz = st.selectbox("Quiz to rename", ledger.quizzes, width=320)
-        name = st.text_input("New name", quiz, limits.NAME_LENGTH, key=edits.fresh(f"quiz-{quiz}"), width=320)
+        names = papers.names(ledger)
+        quiz = st.selectbox("Quiz to rename", names, format_func=names.__getitem__, width=320)
+        name = st.text_input(
+            "New name", names.get(quiz), limits.NAME_LENGTH, key=edits.fresh(f"quiz-{quiz}"), width=320
+        )
         rename = st.button("Rename the quiz", disabled=quiz is None)
     if rename:
-        edits.change("Renamed.", tags.rename_quiz, quiz, name)
+        edits.change("Renamed.", papers.rename, quiz, name)
 
 
-def copy_tab() -> None:
-    others = {info.id: info.name for info in session.classes() if info.id != class_id}
-    st.markdown(
-        "Gives another class this one's concept list, tags and prerequisite graph, and no marks. Each tag waits there "
-        "for its question. The copy is listed among that class's uploads, where it can be undone."
-    )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "Choose a class" if others else "Make another class first"
-        target = st.selectbox("Copy to", others, None, others.__getitem__, placeholder=hint, width=320)
-        copy = st.button("Copy", icon=":material/content_copy:", disabled=target is None or not known)
-    if copy and target is not None:
-        edits.attempt(lambda: store.change(target, intake.copy_concepts, ledger), "Copied.")
-
-
-TABS = {"Questions": questions_tab, "Concepts": concepts_tab, "Quizzes": quizzes_tab, "Copy to another class": copy_tab}
+TABS = {"Questions": questions_tab, "Concepts": concepts_tab, "Quizzes": quizzes_tab}
 for tab, draw in zip(st.tabs(list(TABS), key="tags-tab", on_change="rerun"), TABS.values(), strict=True):
     if tab.open:
         with tab:

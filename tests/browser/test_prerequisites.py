@@ -4,8 +4,10 @@ from importlib.util import find_spec
 import pandas as pd
 import pytest
 
+from kt_core.dashboard.state import graph_edits
 from kt_core.importing import Upload
 from kt_core.paths import ASSETS
+from kt_core.records import graph
 
 UNLINKED = [ASSETS / "sample" / f"{name}.csv" for name in ("responses", "qmatrix")]
 
@@ -25,8 +27,9 @@ def editor(open_tab, server):
     def start(files):
         class_id = server.store.create_class("Year 6", files)
         tab = open_tab(server, class_id, "prerequisites")
-        tab.edges = lambda: {(row.prerequisite, row.concept) for row in server.store.edges(class_id).itertuples()}
-        tab.given = lambda: server.store.concepts(class_id).set_index("concept")
+        tab.class_id = class_id
+        tab.edges = lambda: set(graph.edges(server.store.ledger(class_id)))
+        tab.given = lambda: graph_edits.described(server.store.ledger(class_id)).set_index("concept")
         return tab
 
     return start
@@ -78,16 +81,14 @@ def test_a_contradicted_link_is_flagged_and_can_be_reversed_removed_and_restored
     assert "Contradicted" not in tab.click("Reverse").text() and tab.edges() == {wrong[::-1]}
     assert "confidence 92%, support 37%" in tab.click_node(wrong[0]).text()
     assert tab.click("Remove").edges() == set()
-    assert tab.click("Undo").click("Undo").edges() == {wrong}
+    assert tab.click("Undo").open_class(tab.class_id, "prerequisites").click("Undo").edges() == {wrong}
 
 
-def test_a_graph_is_imported_described_and_exported_before_there_are_answers(editor):
+def test_a_graph_is_described_and_exported_before_there_are_answers(editor):
     hostile = "=![x](http://localhost:1/x.png)"
-    tab = editor([]).show("Import and export")
     content = f"Prerequisite;Concept\nAngles;Triangles\nAngles;{hostile}\n".encode()
-    file = {"name": "graph.csv", "mimeType": "text/csv", "buffer": content}
-    tab.page.locator("input[type=file]").first.set_input_files(file)
-    assert tab.click("Add to the graph").edges() == {("Angles", "Triangles"), ("Angles", hostile)}
+    tab = editor([Upload("graph.csv", content)]).show("Import and export")
+    assert tab.edges() == {("Angles", "Triangles"), ("Angles", hostile)}
     assert pd.read_csv(io.BytesIO(tab.download("Download the links"))).concept.tolist() == ["Triangles", f"'{hostile}"]
     assert set(first_suggestion(tab.show("Graph"))) == {"Triangles", hostile}
 
@@ -98,7 +99,6 @@ def test_a_graph_is_imported_described_and_exported_before_there_are_answers(edi
         tab.page.keyboard.press("Enter")
         tab.settle()
     assert tab.given().description.to_dict() == {"Angles": "Turns", "Triangles": "Three sides", hostile: ""}
-    assert "no links yet" in tab.click("Undo").show("Links").text()
 
 
 @pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the optional extra `text`")

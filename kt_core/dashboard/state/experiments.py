@@ -52,19 +52,19 @@ def start(view: ClassView, choices: Choices) -> None:
     space = view.workspace
     settings = _settings(view)
     basis = _basis(view)
-    job = space.start(choices.kind, partial(_work, space, choices, settings, basis), (choices, basis))
+    job = space.shared.start(choices.kind, partial(_work, space, choices, settings, basis), (choices, basis))
     _started[job] = choices, basis
     job.retry()
 
 
 def unfinished(view: ClassView, kind: Kind) -> tuple[Choices, Job] | None:
     """One that is running, has failed or was cancelled."""
-    job = view.job(kind)
+    job = view.workspace.shared.job(kind)
     return (_started[job][0], job) if job is not None and job in _started and job.result is None else None
 
 
 def latest(view: ClassView, kind: Kind) -> Outcome | None:
-    job = view.job(kind)
+    job = view.workspace.shared.job(kind)
     if job is not None and job in _started and (results := job.result or job.partial):
         choices, basis = _started[job]
         return Outcome(choices, results, job.result is not None, basis == _basis(view))
@@ -80,7 +80,7 @@ def obstacle(view: ClassView, protocol: str) -> str | None:
 
     def find() -> str | None:
         try:
-            next(splits(view.workspace.room, protocol, repeats=10, seed=0))
+            next(splits(view.workspace.course, protocol, repeats=10, seed=0))
         except DataError as error:
             return str(error)
         return None
@@ -94,7 +94,7 @@ def _settings(view: ClassView) -> ModelSettings:
 
 def _basis(view: ClassView) -> str:
     changed = {name: values for name, values in _settings(view).items() if values}
-    return json.dumps([view.workspace.room.fingerprint, changed], sort_keys=True)
+    return json.dumps([view.workspace.course.fingerprint, changed], sort_keys=True)
 
 
 def _slot(kind: Kind) -> str:
@@ -104,11 +104,11 @@ def _slot(kind: Kind) -> str:
 def _work(space: Workspace, choices: Choices, settings: ModelSettings, basis: str, job: Job) -> evaluation.Results:
     with training.loading:
         if choices.sweep:
-            plan = evaluation.sweep_plan(space.room, choices.sweep, settings)
+            plan = evaluation.sweep_plan(space.course, choices.sweep, settings)
         else:
             plan = evaluation.comparison_plan(choices.models, choices.protocol, settings)
     results = evaluation.run(
-        space.room,
+        space.course,
         plan,
         choices.protocol,
         choices.rounds,
@@ -116,5 +116,5 @@ def _work(space: Workspace, choices: Choices, settings: ModelSettings, basis: st
         on_repeat=lambda so_far: setattr(job, "partial", so_far),
     )
     key = json.dumps([asdict(choices), basis])
-    space.store.save_result(space.id, _slot(choices.kind), key, results.to_bytes(), space.revision)
+    space.save_result(_slot(choices.kind), key, results.to_bytes())
     return results

@@ -1,10 +1,6 @@
-"""Changes to the open class's prerequisite graph, each one transaction that can be undone.
+"""Changes to the course's prerequisite graph, each a step of the history. These are button callbacks."""
 
-These are button callbacks. Undo reverses only what the change did, so it loses nothing that another tab has added.
-"""
-
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -12,74 +8,60 @@ import streamlit as st
 
 from kt_core.classroom.graph import cycle_closed_by, spell_cycle
 from kt_core.dashboard.state import session
-from kt_core.errors import DataError, counted, excerpt
-from kt_core.store import concepts, tags
-from kt_core.store.concepts import Pair
-from kt_core.store.ledger import Ledger
+from kt_core.errors import DataError, excerpt
+from kt_core.records import concepts, graph, room
+from kt_core.records import undo as undoing
+from kt_core.records.graph import Pair
+from kt_core.records.ledger import EDIT, Ledger
+from kt_core.records.rows import Entry
 
-_UNDO, _REFUSAL = "graph-undo", "graph-refusal"
-
-
-@dataclass(frozen=True)
-class Change:
-    said: str  # plain text
-    add: dict[Pair, float] = field(default_factory=dict)
-    remove: list[Pair] = field(default_factory=list)
-    verdicts: dict[Pair, bool | None] = field(default_factory=dict)  # on suggestions; None forgets one
-    new: list[str] = field(default_factory=list)  # concepts that it may bring in
-    drop: list[str] = field(default_factory=list)  # concepts that go, unless something uses them
+_REFUSAL = "graph-refusal"
 
 
 def add(pair: Pair) -> None:
-    _make(Change(f"Added {arrow(pair)}", {pair: 1.0}, verdicts={pair: None}))
+    _attempt(linked, {pair: 1.0}, [], {pair: None})
 
 
 def accept(pair: Pair) -> None:
-    _make(Change(f"Added {arrow(pair)}", {pair: 1.0}, verdicts={pair: True}))
+    _attempt(linked, {pair: 1.0}, [], {pair: True})
 
 
 def reject(pair: Pair) -> None:
-    _make(Change(f"Rejected {arrow(pair)}", verdicts={pair: False}))
+    _attempt(linked, {}, [], {pair: False})
 
 
 def accept_reversed(pair: Pair) -> None:
     turned = pair[1], pair[0]
-    _make(Change(f"Added {arrow(turned)}", {turned: 1.0}, verdicts={pair: False, turned: None}))
+    _attempt(linked, {turned: 1.0}, [], {pair: False, turned: None})
 
 
 def offer_again(pairs: list[Pair]) -> None:
-    _make(Change(f"Brought back {_named(pairs)}", verdicts=dict.fromkeys(pairs)))
+    _attempt(linked, {}, [], dict.fromkeys(pairs))
 
 
 def remove(pairs: list[Pair]) -> None:
-    _make(Change(f"Removed {_named(pairs)}", remove=pairs, verdicts=dict.fromkeys(pairs)))
+    _attempt(linked, {}, pairs, dict.fromkeys(pairs))
 
 
 def reverse(edges: pd.DataFrame) -> None:
     weights = weights_of(edges)
     turned = {(after, before): weight for (before, after), weight in weights.items()}
-    _make(Change(f"Reversed {_named(list(weights))}", turned, list(weights), dict.fromkeys([*weights, *turned])))
+    _attempt(linked, turned, list(weights), dict.fromkeys([*weights, *turned]))
 
 
 def weigh(edges: pd.DataFrame) -> None:
-    weights = weights_of(edges)
-    _make(Change(f"Set the weight of {_named(list(weights))}", weights, list(weights)))
+    _attempt(linked, weights_of(edges), [], {})
 
 
-def bring_in(table: pd.DataFrame, replaced: list[Pair]) -> None:
-    """`table` is from `read_prerequisites`."""
-    edges, named = table.dropna(), [*table.prerequisite.dropna(), *table.concept.dropna()]
-    _make(Change(f"Imported {counted(len(edges), 'link')}", weights_of(edges), replaced, new=named))
+def undo(step: int) -> None:
+    _attempt(undoing.undo, step)
 
 
-def undo() -> None:
-    if history := st.session_state.get(_UNDO):
-        _attempt(history.pop())
-
-
-def last_change() -> str | None:
-    history = st.session_state.get(_UNDO)
-    return history[-1].said if history else None
+def last_change(ledger: Ledger) -> Entry | None:
+    """The latest edit by hand of the links or of the verdicts on suggestions."""
+    steps = {version.step for table in (ledger.edges, ledger.decisions) for version in table.versions}
+    by_hand = [entry for entry in ledger.history if entry.step in steps and entry.kind == EDIT]
+    return by_hand[-1] if by_hand else None
 
 
 def refusal() -> str | None:
@@ -87,8 +69,10 @@ def refusal() -> str | None:
     return st.session_state.pop(_REFUSAL, None)
 
 
-def arrow(pair: Pair) -> str:
-    return " → ".join(pair)
+def described(ledger: Ledger) -> pd.DataFrame:
+    """concept, description, level: for every concept of the Classroom, in its order."""
+    course = room.classroom(ledger)
+    return concepts.described(ledger, concepts.names(ledger) if course is None else course.concepts)
 
 
 def pairs_of(table: pd.DataFrame) -> list[Pair]:
@@ -99,69 +83,21 @@ def weights_of(table: pd.DataFrame) -> dict[Pair, float]:
     return dict(zip(pairs_of(table), table.weight.fillna(1.0), strict=True))
 
 
-def applied(ledger: Ledger, change: Change) -> tuple[Ledger, Change]:
-    """The changed class, and the change that brings the old one back."""
-    known, edges = set(concepts.names(ledger)), concepts.edges(ledger)
-    if gone := {name for pair in change.add for name in pair} - known - set(change.new):
-        raise DataError(f"{excerpt(min(gone))} is no longer a concept of this class, so nothing was changed.")
-    if len(change.add) == 1:
-        _refuse_cycle(edges.keys() - set(change.remove), *change.add)
-    changed = ledger
-    if change.add or change.remove:
-        changed = concepts.change_edges(changed, [(*pair, w) for pair, w in change.add.items()], change.remove)
-    if change.new:
-        changed = concepts.describe(changed, pd.DataFrame({"concept": sorted(set(change.new) - known)}))
-    for pair, verdict in change.verdicts.items():
-        changed = concepts.decide(changed, *pair, verdict)
-    now = concepts.edges(changed)
-    if change.drop:
-        used = {tag.concept for _, tag in tags.current(changed)}.union(*now)
-        changed = concepts.remove(changed, set(change.drop) - used)
-    earlier = {(row.prerequisite, row.concept): row.accepted for row in ledger.decisions}
-    return changed, Change(
-        change.said,
-        add={pair: weight for pair, weight in edges.items() if now.get(pair) != weight},
-        remove=[pair for pair, weight in now.items() if edges.get(pair) != weight],
-        verdicts={pair: earlier.get(pair) for pair in change.verdicts},
-        drop=sorted(set(concepts.names(changed)) - known) if change.new else [],
-    )
-
-
-def with_details(ledger: Ledger, table: pd.DataFrame) -> Ledger:
-    """Takes in an imported list of concepts. A blank cell erases nothing that the teacher has typed."""
-    for part in (table[["concept"]], table.loc[table.description != "", ["concept", "description"]]):
-        ledger = concepts.describe(ledger, part)
-    return concepts.describe(ledger, table[["concept", "level"]].dropna())
-
-
-def _refuse_cycle(edges: Iterable[Pair], pair: Pair) -> None:
-    if cycle := cycle_closed_by(nx.DiGraph(list(edges)), *pair):
+def linked(ledger: Ledger, add: dict[Pair, float], remove: list[Pair], verdicts: dict[Pair, bool | None]) -> Ledger:
+    """`graph.change_edges`, among the concepts that the course has."""
+    if gone := {name for pair in add for name in pair} - set(concepts.names(ledger)):
+        raise DataError(f"{excerpt(min(gone))} is no longer a concept of this course, so nothing was changed.")
+    staying = nx.DiGraph([pair for pair in graph.edges(ledger) if pair not in remove])
+    if len(add) == 1 and (cycle := cycle_closed_by(staying, *next(iter(add)))):
         raise DataError(
             f"That link would close a cycle: {spell_cycle(cycle)}. "
             "A concept cannot come before itself, so nothing was changed."
         )
+    return graph.change_edges(ledger, [(*pair, weight) for pair, weight in add.items()], remove, verdicts)
 
 
-def _make(change: Change) -> None:
-    if inverse := _attempt(change):
-        st.session_state.setdefault(_UNDO, []).append(inverse)
-
-
-def _attempt(change: Change) -> Change | None:
-    inverses = []
-
-    def edit(ledger: Ledger) -> Ledger:
-        changed, inverse = applied(ledger, change)
-        inverses.append(inverse)
-        return changed
-
+def _attempt(edit: Any, *args: Any) -> None:
     try:
-        session.store().change(str(session.class_id()), edit)
+        session.store().change(str(session.class_id()), edit, *args)
     except DataError as error:
         st.session_state[_REFUSAL] = str(error)
-        return None
-    return inverses[0]
-
-
-def _named(pairs: list[Pair]) -> str:
-    return arrow(pairs[0]) if len(pairs) == 1 else counted(len(pairs), "link")

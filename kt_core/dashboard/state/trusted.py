@@ -1,36 +1,26 @@
 """The flagged questions that the teacher has checked and found fine."""
 
-import json
-from hashlib import sha256
-
 from kt_core.classroom.questions import Question
 from kt_core.dashboard.state import session
 from kt_core.dashboard.state.view import ClassView
-
-_SETTING = "trusted-questions"
+from kt_core.records import questions
+from kt_core.records.ledger import Ledger
 
 
 def names(view: ClassView) -> frozenset[str]:
-    kept, room = _kept(view), view.room
-
-    def find() -> frozenset[str]:
-        return frozenset(room.questions[[_digest(question) in kept for question in room.sources]])
-
-    return view.cached((_SETTING, kept), find) if kept else frozenset()
+    ledger = session.store().ledger(view.id)
+    keys = {questions.sources(ledger)[questions.heads(ledger)[own]].key for own in _checked(ledger)}
+    return frozenset(view.room.questions[[question.key in keys for question in view.workspace.room.sources]])
 
 
 def add(view: ClassView, question: Question) -> None:
-    session.store().set_setting(view.id, _SETTING, sorted(_kept(view) | {_digest(question)}))
+    """`question` is from the workspace's room, where no name is hidden."""
+    session.store().change(view.id, lambda own: questions.set_checked(own, questions.ids_of(own, question), True))
 
 
 def clear(view: ClassView) -> None:
-    session.store().set_setting(view.id, _SETTING, [])
+    session.store().change(view.id, lambda own: questions.set_checked(own, _checked(own), False))
 
 
-def _kept(view: ClassView) -> frozenset[str]:
-    return frozenset(session.store().setting(view.id, _SETTING, []))
-
-
-def _digest(question: Question) -> str:
-    """A quiz's name can hold a student's, and erasing a student does not reach the settings."""
-    return sha256(json.dumps(question.key).encode()).hexdigest()[:16]
+def _checked(ledger: Ledger) -> list[int]:
+    return [asked.id for asked in ledger.questions if asked.checked]

@@ -103,7 +103,7 @@ def _show_comparison(view: ClassView, outcome: Outcome) -> None:
     curves = outcome.results.curves
     protocol = outcome.choices.protocol
     with st.card("Verdict"):
-        st.markdown(parts.escape(evaluation.verdict(scores, protocol, len(view.workspace.room.students))))
+        st.markdown(parts.escape(evaluation.verdict(scores, protocol, len(view.workspace.course.students))))
         _describe(outcome)
         for name in outcome.choices.models:
             page.caution(view, name)

@@ -18,8 +18,9 @@ from kt_core.dashboard.state.jobs import Job
 from kt_core.dashboard.widgets import parts
 from kt_core.dashboard.widgets.parts import escape
 from kt_core.prerequisites import Candidates, Queue, concept_table, shortlist
+from kt_core.records import graph
+from kt_core.records.graph import Pair
 from kt_core.store import Store, StoreError
-from kt_core.store.concepts import Pair
 from kt_core.suggesting import text
 
 SHOWN = 3
@@ -32,14 +33,15 @@ _downloads: dict[str, Job] = {}  # a model belongs to the machine, so its downlo
 
 def panel(class_id: str, room: Classroom | None, focus: str | None) -> list[Pair]:
     """Draws the best suggestions, for the concept in focus or for all, and returns them."""
-    store, model = session.store(), _model(class_id)
+    ledger = session.store().ledger(class_id)
+    model = _model(class_id)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("**Suggested links**", width="stretch")
         _model_menu(class_id, model)
     found = _candidates(class_id, room, model)
     if found is None:
         return []
-    best = Queue.of(found, store.edges(class_id), store.decisions(class_id)).next(SHOWN, focus)
+    best = Queue.of(found, graph.edge_table(ledger), graph.decisions(ledger)).next(SHOWN, focus)
     if best.empty:
         st.caption("Nothing is left to suggest here. You can still add a link yourself, above.")
     pairs = graph_edits.pairs_of(best)
@@ -51,7 +53,7 @@ def panel(class_id: str, room: Classroom | None, focus: str | None) -> list[Pair
 def _card(place: int, pair: Pair, score: float, reason: str) -> None:
     with st.container(border=True, gap="xsmall", key=f"suggestion-{place}"):
         with st.container(horizontal=True, gap="xxsmall"):
-            st.markdown(f"**{escape(graph_edits.arrow(pair))}**", width="stretch")
+            st.markdown(f"**{escape(graph.arrow(pair))}**", width="stretch")
             st.markdown(next(badge for least, badge in _BADGES.items() if score >= least), width="content")
         # The buttons come before the reason, whose length varies, so that they stay under the pointer.
         with st.container(horizontal=True, gap="xsmall"):
@@ -75,7 +77,7 @@ def _card(place: int, pair: Pair, score: float, reason: str) -> None:
 
 def _candidates(class_id: str, room: Classroom | None, model: str | None) -> Candidates | None:
     """Kept by the tab, since a class's other results are dropped whenever its graph changes."""
-    given = session.store().concepts(class_id)
+    given = graph_edits.described(session.store().ledger(class_id))
     stamp = _stamp(given, room), model
     old_stamp, work = st.session_state.get(_WORK, (None, None))
     if old_stamp != stamp:
