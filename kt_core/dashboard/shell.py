@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from kt_core.dashboard.manage import backups
 from kt_core.dashboard.server import warm_up
 from kt_core.dashboard.state import links, session, workspace
-from kt_core.dashboard.widgets import page, parts, scripts
+from kt_core.dashboard.widgets import edits, page, parts, scripts
 from kt_core.errors import DataError
 from kt_core.models import FitError
 from kt_core.paths import ASSETS
-from kt_core.store import ClassInfo
+from kt_core.store import ClassInfo, DamagedStoreError
 
 
 def run() -> None:
@@ -24,6 +25,7 @@ def run() -> None:
     current = st.navigation(pages, position="hidden")
     place = places[current.url_path or "start"]
     st.html(ASSETS / "style.css")
+    st.html(ASSETS / "edits.css")
     st.html(scripts.TAKE_NO_ROOM)
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
     try:
@@ -36,7 +38,10 @@ def run() -> None:
         if session.projector() and place.shows_real_names:
             page.heading(place.title)
             parts.empty("This page shows students' names, so it is closed in projector mode.")
+        edits.offer_undo(place.script)
         current.run()
+    except DamagedStoreError as error:
+        backups.recovery(error)
     except (DataError, FitError) as error:
         parts.problem(error)
     finally:
@@ -45,7 +50,8 @@ def run() -> None:
 
 def _sidebar(classes: list[ClassInfo], current: links.Place) -> None:
     if classes:
-        names = {info.id: info.name for info in classes}
+        in_order = sorted(classes, key=lambda info: info.past)
+        names = {info.id: info.name + info.past * " · earlier year" for info in in_order}
         st.session_state["class-box"] = session.class_id()
         st.selectbox(
             "Open class",

@@ -1,6 +1,7 @@
 """A course's classes: adding one, a new year, and what is left when some are erased."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -31,6 +32,10 @@ def rename_course(ledger: Ledger, name: str) -> Ledger:
     return replace(ledger, name=typed_name(name, "course"))
 
 
+def class_sizes(ledger: Ledger) -> Counter[int]:
+    return Counter(student.class_id for student in ledger.students if student.merged_into is None)
+
+
 def own_room(ledger: Ledger) -> Classroom | None:
     """The open class's part of the course's Classroom, with the same codes. None if it has no answers."""
     course = room.classroom(ledger)
@@ -44,36 +49,39 @@ def own_room(ledger: Ledger) -> Classroom | None:
 
 
 @undoable("Added a class")
-def add_class(ledger: Ledger, name: str) -> Ledger:
-    """Opens the new class, which has the course's concepts, graph, papers and tags at once."""
-    name = _free_class_name(ledger, name)
+def add_class(ledger: Ledger, name: str, taken: Sequence[str] = ()) -> Ledger:
+    """Opens the new class, which has the course's concepts, graph, papers and tags at once.
+
+    `taken`, here and below, has the names of other courses' classes.
+    """
+    name = _free_class_name(ledger, name, taken)
     ledger, class_id = ledger.with_ids()
     return saying(ledger.put(Class(class_id, name, new_handle())), f"Added the class {excerpt(name)}").opened(class_id)
 
 
 @undoable("Renamed a class")
-def rename_class(ledger: Ledger, name: str) -> Ledger:
+def rename_class(ledger: Ledger, name: str, taken: Sequence[str] = ()) -> Ledger:
     own = ledger.classes[ledger.class_id]
-    name = _free_class_name(ledger, name, but=own.id)
+    name = _free_class_name(ledger, name, taken, but=own.id)
     return saying(ledger.put(own._replace(name=name)), f"Renamed the class {excerpt(own.name)} to {excerpt(name)}")
 
 
 @undoable("Began a new year")
-def new_year(ledger: Ledger, names: Sequence[str]) -> Ledger:
+def new_year(ledger: Ledger, names: Sequence[str], taken: Sequence[str] = ()) -> Ledger:
     """Today's classes become an earlier year's, and go on informing the course. The first new one is opened."""
     if not names:
         raise DataError("Name at least one of the new year's classes.")
     ledger = ledger.put(*(own._replace(past=True) for own in ledger.classes if not own.past))
     added = []
     for name in names:
-        ledger = add_class(ledger, name)
+        ledger = add_class(ledger, name, taken)
         added.append(ledger.class_id)
     return ledger.opened(added[0])
 
 
-def apart_from(ledger: Ledger, taken: Mapping[str, str]) -> Ledger:
-    """With no handle that a stored class has, and a number after any name that one has. `taken` is by handle."""
-    names = list(taken.values())
+def apart_from(ledger: Ledger, taken: Sequence[str]) -> Ledger:
+    """With new handles for its classes, and a number after any name that is taken."""
+    names = list(taken)
     changes: dict[int, dict[str, str]] = {}
     for own in ledger.classes:
         name = typed_name(own.name, "class")
@@ -106,9 +114,10 @@ def without_classes(ledger: Ledger, gone: Collection[int]) -> Ledger:
     return ledger.opened(min(ledger.classes, key=lambda own: own.past).id)
 
 
-def _free_class_name(ledger: Ledger, name: str, but: int | None = None) -> str:
+def _free_class_name(ledger: Ledger, name: str, taken: Sequence[str], but: int | None = None) -> str:
     """Last year's 8B does not stand in the way of this year's."""
-    return free_name(typed_name(name, "class"), [own.name for own in ledger.classes if not own.past and own.id != but])
+    current = [own.name for own in ledger.classes if not own.past and own.id != but]
+    return free_name(typed_name(name, "class"), [*taken, *current])
 
 
 def _with_movers_settled(ledger: Ledger, gone: Collection[int]) -> Ledger:

@@ -41,6 +41,8 @@ class Preview(NamedTuple):
     new_links: list[graph.Pair]
     refused_links: list[graph.Pair]  # each would close a cycle
     new_papers: list[str]
+    newly_tagged: int  # of this course's questions
+    changes_anything: bool
 
 
 def matches(ledger: Ledger, other: Ledger) -> list[Match]:
@@ -61,6 +63,8 @@ def preview(ledger: Ledger, other: Ledger, same: Collection[Match] | None = None
         [pair for pair in graph.edges(after) if pair not in graph.edges(ledger)],
         [pair for pair in pairs if pair not in graph.edges(after) and pair[0] != pair[1]],
         [paper.name for paper in after.papers if paper.id not in ledger.papers],
+        len((tags.by_question(after).keys() - tags.by_question(ledger).keys()) & questions.heads(ledger).keys()),
+        after is not ledger,
     )
 
 

@@ -54,30 +54,22 @@ class Database:
         with explained(self.path), self.locked(), self.reading() as connection:
             _take_backup(self.folder, connection, kind)
 
-    def is_damaged(self) -> bool:
-        try:
-            with self.reading() as connection:
-                _require_sound(connection)
-        except DamagedStoreError:
-            return True
-        return False
+    def restore(self, backup: Backup) -> None:
+        self.look_after()  # an erasure that was cut short takes the backups with it, and stays done
+        with explained(self.path), self.locked(), connected(self.path) as present:
+            courses = _courses_in(backup)
+            _take_backup(self.folder, present, "before-restore")
+            with migrations.built(courses) as restored:
+                restored.backup(present)
 
-    def restore(self, backup: Backup | None) -> None:
-        """Goes back to `backup`. If the file is damaged, the courses in it that are still whole stay as they are."""
+    def mend(self, backup: Backup | None) -> None:
         self.look_after()
         with explained(self.path), locked(self.folder):
-            courses = [] if backup is None else _courses_in(backup)
-            with connected(self.path) as present:
-                sound = self._is_sound(present)
-                if sound:
-                    _take_backup(self.folder, present, "before-restore")
-                    with migrations.built(courses) as restored:
-                        restored.backup(present)
-                else:
-                    courses = _with_salvage(courses, present, self.path)
-            if not sound:
-                self._set_aside()
-                self._create(courses)
+            from_backup = [] if backup is None else _courses_in(backup)
+            with connected(self.path) as damaged:
+                courses = _with_salvage(from_backup, damaged, self.path)
+            self._set_aside()
+            self._create(courses)
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
@@ -105,15 +97,6 @@ class Database:
     def _create(self, courses: list[Course]) -> None:
         with migrations.built(courses) as new, drafting(self.path) as draft:
             copy_database(new, draft)
-
-    def _is_sound(self, connection: sqlite3.Connection) -> bool:
-        try:
-            with explained(self.path):
-                migrations.format_of(connection, self.path)
-                _require_sound(connection)
-        except DamagedStoreError:
-            return False
-        return True
 
     def _set_aside(self) -> None:
         """Someone may yet get more out of the damaged file. Its journal must not be applied to the new one."""

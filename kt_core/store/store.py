@@ -117,14 +117,14 @@ class Store:
             empty = Ledger.for_class(name)
             return self.add_course(intake.add_all(empty, intake.read_all(empty, files)))
         readings = intake.read_all(self.ledger(beside), files)
-        ledger = self.change(beside, lambda ledger: intake.add_all(courses.add_class(ledger, name), readings))
+        taken = _current_names(self.classes())
+        ledger = self.change(beside, lambda ledger: intake.add_all(courses.add_class(ledger, name, taken), readings))
         return ledger.classes[ledger.class_id].handle
 
     def add_course(self, ledger: Ledger) -> str:
         """Stores a new or restored course, and returns the id of its open class. A name that is taken gets a number."""
         with self._database.writing() as connection:
-            present = _classes(connection)
-            ledger = courses.apart_from(ledger, {info.id: info.name for info in present})
+            ledger = courses.apart_from(ledger, _current_names(_classes(connection)))
             course_id = tables.new_course_id()
             tables.create(connection, course_id, ledger)
             self._remember(connection, course_id, ledger)
@@ -186,12 +186,14 @@ class Store:
         """Takes any backup that is due. Every write does so, and a program that runs for long should do it too."""
         self._database.look_after()
 
-    def is_damaged(self) -> bool:
-        return self._database.is_damaged()
-
-    def restore_backup(self, backup: Backup | None) -> None:
-        """The file as it was is kept. If it is damaged, its whole courses stay, and None starts with those alone."""
+    def restore_backup(self, backup: Backup) -> None:
+        """Every course goes back to how it was then. The file as it is now is backed up first."""
         self._database.restore(backup)
+        self._loaded.clear()
+
+    def mend(self, backup: Backup | None) -> None:
+        """For a damaged file, which is set aside. Its whole courses stay, and the others come from `backup`."""
+        self._database.mend(backup)
         self._loaded.clear()
 
     def _ledger(self, connection: Connection, class_id: str) -> Ledger:
@@ -207,6 +209,8 @@ class Store:
         before = self._ledger(connection, class_id)
         tables.verify(connection, course_id)  # the ledger may come from memory, and hide damage done since
         after = edit(before)
+        if not after.classes:
+            raise DataError("That would take out the course's only class. Erase the class instead.")
         if tables.save(connection, course_id, before, after):
             self._remember(connection, course_id, after)
         return after
@@ -241,6 +245,10 @@ def _store_in(folder: Path) -> Store:
 def _classes(connection: Connection) -> list[ClassInfo]:
     query = "SELECT classes.id, name, revision, course, past FROM classes JOIN courses ON course = courses.id"
     return [ClassInfo(*row[:-1], bool(row[-1])) for row in connection.execute(f"{query} ORDER BY created")]
+
+
+def _current_names(classes: list[ClassInfo]) -> list[str]:
+    return [info.name for info in classes if not info.past]
 
 
 def _info(connection: Connection, class_id: str) -> ClassInfo:

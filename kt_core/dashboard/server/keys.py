@@ -35,6 +35,6 @@ def open_privately(link: str, folder: Path) -> None:
 
 def _path() -> Path:
     warm_up.wait_for_pages()  # the store's libraries load in the background, after the server has started
-    from kt_core.store.database import data_folder
+    from kt_core.store.folder import data_folder
 
     return data_folder() / FILE_NAME

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,7 +14,8 @@ import pandas as pd
 from kt_core.classroom import Background, Classroom, Lesson
 from kt_core.classroom.mentions import Mask, NameFinder
 from kt_core.classroom.questions import Question
-from kt_core.store import Store
+from kt_core.records import roster
+from kt_core.store import DamagedStoreError, Store
 
 Spellings = dict[str, list[str]]  # a student's name on the pages -> every name, email and id that they have had
 
@@ -136,12 +138,15 @@ def of_class(store: Store, class_id: str) -> Disguise:
 def sweep(store: Store, present: Collection[str]) -> None:
     """Forgets the names that are no longer in the store."""
     for class_id in list(_known):
-        if class_id in present:
-            of_class(store, class_id)
-        else:
-            _known.pop(class_id, None)
+        with suppress(DamagedStoreError):  # its own pages will say so
+            if class_id in present:
+                of_class(store, class_id)
+                continue
+        _known.pop(class_id, None)
 
 
 def _spellings(store: Store, class_id: str) -> Spellings:
-    roster = store.roster(class_id)
-    return {row.student: [row.email, row.id] for row in roster.itertuples()}
+    """For the whole course, since its papers' titles and its questions are shown in every class."""
+    ledger = store.ledger(class_id)
+    spellings = roster.spellings(ledger)
+    return {name: sorted(spellings[student]) for student, name in roster.names(ledger).items()}

@@ -30,7 +30,7 @@ class Filter:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A model, and its mastery for the whole class as it is now."""
+    """A model, and its mastery for the whole course as it is now."""
 
     model: Model[Any]
     mastery: pd.DataFrame
@@ -146,8 +146,8 @@ def _shown(room: Classroom, disguise: Disguise | None) -> Classroom:
 
 
 def _own_rows(view: ClassView, mastery: pd.DataFrame) -> pd.DataFrame:
-    """Only a choice of days changes the evidence. Otherwise each student keeps their rows of the whole class's."""
-    whole = view.workspace.room
+    """Only a choice of days changes the evidence. Otherwise each student keeps their rows of the whole course's."""
+    whole = view.workspace.course
     room = view.room
     if room is whole:
         return mastery

@@ -1,15 +1,17 @@
 """What every page that edits shares: making a change and offering its undo, confirming one, and picking rows."""
 
+import datetime as dt
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from kt_core.dashboard.state import session
 from kt_core.dashboard.widgets import parts
 from kt_core.errors import DataError
-from kt_core.records import undo
+from kt_core.records import consequences, undo
 from kt_core.records.ledger import Ledger
 
 _TABLE_HEIGHT = 470
@@ -75,8 +77,9 @@ def attempt(action: Callable[[], object], done: str) -> None:
 
 
 def undo_button(step: int, key: str) -> None:
+    """It first shows what undoing the step would change."""
     if st.button("Undo", key, icon=":material/undo:", type="tertiary"):
-        change("Undone.", undo.undo, step)
+        ask("Undo this?", lambda: _confirm_undo(step))
 
 
 def offer_undo(page: str) -> None:
@@ -90,8 +93,9 @@ def offer_undo(page: str) -> None:
         with st.container(key="undo-bar", horizontal=True, vertical_alignment="center", width="content", wrap=False):
             st.markdown(parts.escape(session.shown(made.words)), width="content")
             # The key holds the step, so that a late click cannot undo a later edit.
-            undo_button(made.step, f"undo-last-{made.step}")
-            st.button("Close", on_click=st.session_state.pop, args=(_LAST, None), type="tertiary")
+            if st.button("Undo", f"undo-last-{made.step}", icon=":material/undo:", type="tertiary"):
+                change("Undone.", undo.undo, made.step)
+            st.button("Close", on_click=lambda: st.session_state.pop(_LAST, None), type="tertiary")
 
 
 def fresh(key: str) -> str:
@@ -106,6 +110,28 @@ def confirmed(label: str, warning: str, yes: str, key: str, icon: str) -> bool:
         return st.button(yes, fresh(f"{key}-yes"), type="primary")
 
 
+def ask(title: str, draw: Callable[[], None], wide: bool = False) -> None:
+    """Opens a dialog, for a confirmation that takes some working out. `draw` runs again at each click inside it."""
+
+    @st.dialog(title, width="medium" if wide else "small")
+    def dialog() -> None:
+        try:
+            draw()
+        except DataError as error:
+            parts.problem(error)
+
+    dialog()
+
+
+def row() -> DeltaGenerator:
+    """For a box and the button that saves it."""
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False)
+
+
+def when(moment: dt.datetime) -> str:
+    return f"{moment.day} {moment:%b %Y, %H:%M}"
+
+
 def ticked(table: pd.DataFrame, shown: list[str], stem: str, **options: Any) -> pd.DataFrame:
     """Draws the `shown` columns, and returns the rows that are ticked. Ticks go when the rows change."""
     rows = hash(tuple(table[shown[0]].items()))
@@ -113,6 +139,17 @@ def ticked(table: pd.DataFrame, shown: list[str], stem: str, **options: Any) -> 
     options |= {"on_select": "rerun", "selection_mode": "multi-row"}
     event = parts.table(table[shown], stem, fresh(f"{stem}-{rows}"), height=height, **options)
     return table.iloc[event.selection.rows]
+
+
+def _confirm_undo(step: int) -> None:
+    before = ledger()
+    changes = consequences.between(before, undo.undo(before, step))
+    entry = before.history[step]
+    st.markdown(f"**{parts.escape(session.shown(entry.file or entry.summary))}**")
+    st.markdown("\n".join(f"- {parts.escape(session.shown(own))}" for own in changes) or "No mark changes.")
+    st.caption("Everything that you did later stays.")
+    if st.button("Undo it", type="primary"):
+        change("Undone.", undo.undo, step)
 
 
 def _start_afresh() -> None:
