@@ -9,6 +9,7 @@ from websockets.sync.client import connect
 from kt_core.dashboard.state import samples
 from kt_core.importing import Upload
 from kt_core.models import DEFAULT_MODEL
+from kt_core.records import roster
 
 
 def small_class(store, letter, model="logistic"):
@@ -94,7 +95,7 @@ def test_a_click_meant_for_an_erased_class_is_explained_and_reaches_no_other(ope
     tab.settle().visit("reports")
     server.store.erase_class(first)
     assert "Ready:" not in tab.click("Make 4 reports").text()
-    assert server.store.groups(other).empty
+    assert roster.groups(server.store.ledger(other)).empty
 
 
 def test_a_direct_address_goes_through_the_shell_straight_after_a_start_and_empty_pages_name_the_next_step(

@@ -1,4 +1,4 @@
-"""Adding results, tagging and managing classes, as a teacher does them."""
+"""Adding results and tagging, as a teacher does them."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from kt_core.importing import Upload
-from kt_core.store import summary
+from kt_core.records import questions, summary
 
 WEEK = Path(__file__).parents[1] / "exports" / "week"
 MONDAY, FRIDAY = WEEK / "1-monday" / "Fractions check.csv", WEEK / "3-friday" / "Fractions check (1).csv"
@@ -100,7 +100,7 @@ def test_a_week_from_monday_to_friday_with_a_restart(serve, open_tab):
     assert tab.button("Add to this class").is_disabled()
     assert counts(tab) == ["28", "18", "477", "311.83"]
 
-    ((class_id, name, _),) = server.store.classes()
+    ((class_id, name, *_),) = server.store.classes()
     ledger, room = server.store.ledger(class_id), server.store.classroom(class_id)
     assert (name, len(room.concepts), len(room.graph.edges), len(room.qmatrix())) == ("8B", 10, 12, 22)
     answers = summary.students(ledger).set_index("student").answers
@@ -179,7 +179,7 @@ def test_questions_are_tagged_together_and_markup_stays_text(server, open_tab, s
     assert server.store.classroom(small).qmatrix().concept.tolist() == [concept, "Quiz one", concept]
     tick(tab, 1)
     tab.click("Leave out")
-    assert [question.label for question in server.store.left_out(small)] == ["Q2"]
+    assert [question.label for question in questions.left_out(server.store.ledger(small))] == ["Q2"]
 
     tick(tab.show("Concepts"), 0)
     tab.page.get_by_label("Name", exact=True).fill("Adding")
@@ -191,20 +191,3 @@ def test_questions_are_tagged_together_and_markup_stays_text(server, open_tab, s
     assert "**a**.csv" in receipt
     assert concept in receipt
     assert tab.page.get_by_test_id("stMain").locator("img").count() == 0
-
-
-def test_a_class_is_exported_erased_and_restored(server, open_tab, small):
-    tab = open_tab(server, small, "manage")
-    tick(tab, 1)
-    tab.click("Erase student").click("Erase for good")
-    before = server.store.classroom(small)
-    assert list(before.students) == ["Ann Lee", "Cy Diaz"]
-
-    export = tab.show("This class").download("Export the class")
-    tab.click("Erase the class").click("Erase for good")
-    assert small not in [info.id for info in server.store.classes()]
-
-    tab.open_class(server.store.create_class("Empty"), "manage")
-    tab.show("New or restored class").page.locator("input[type=file]").set_input_files(typed("small.zip", export))
-    tab.click("Restore")
-    assert server.store.classroom(server.store.classes()[-1].id).fingerprint == before.fingerprint

@@ -10,6 +10,7 @@ from kt_core import MODELS, DataError
 from kt_core.dashboard.state import jobs, samples, training, workspace
 from kt_core.dashboard.state.view import Filter, class_view
 from kt_core.models import FitError
+from kt_core.records import questions
 from kt_core.store import shared_store
 from kt_core.teaching.levels import USUAL
 
@@ -52,7 +53,7 @@ def finish(store, class_id):
 
 
 def change_the_data(store, class_id):
-    store.leave_out(class_id, store.classroom(class_id).sources[0])
+    store.change(class_id, questions.leave_out, store.classroom(class_id).sources[0])
 
 
 def diverge():

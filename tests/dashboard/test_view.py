@@ -25,7 +25,7 @@ def fitted():
 
 
 def seen(fitted, projector=False, **chosen):
-    space = Workspace(None, "id", 1, SAMPLE.room, SECTIONS)
+    space = Workspace(None, "id", None, SAMPLE.room, SAMPLE.room, SECTIONS)
     return mastery_view(class_view(space, "Maths", USUAL, Filter(**chosen), DISGUISE if projector else None), fitted)
 
 
@@ -95,7 +95,7 @@ def test_projector_mode_replaces_names_in_every_title_and_changes_no_number(name
     room = named_everywhere()
     model = create_model(name, **({"epochs": 0} if name == "pdktc-plus" else {})).fit(room)
     disguise = Disguise({student: [] for student in room.students})
-    space = Workspace(None, "id", 1, room, pd.Series("Ann's table", room.students))
+    space = Workspace(None, "id", None, room, room, pd.Series("Ann's table", room.students))
     chosen = Filter(sections=("Ann's table",))
     view = mastery_view(class_view(space, "Maths", USUAL, chosen, disguise), Fitted(model, model.mastery(room)))
 

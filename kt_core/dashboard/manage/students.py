@@ -5,7 +5,7 @@ import streamlit as st
 
 from kt_core.classroom import limits
 from kt_core.dashboard.state import session
-from kt_core.dashboard.widgets import edits, parts
+from kt_core.dashboard.widgets import edits
 from kt_core.dashboard.widgets.parts import escape
 from kt_core.errors import counted, listed
 from kt_core.records import erasure, roster, summary
