@@ -17,6 +17,7 @@ from kt_core.classroom.runs import compact, repeated
 from kt_core.records import rows
 from kt_core.records.answers import NO_CHOICE, Answers
 from kt_core.records.ledger import EDIT, TABLES, Ledger
+from kt_core.records.references import followed, ids_in
 from kt_core.records.table import UNRECORDED, Version
 from kt_core.store.format_1.rows import OldClass, Tag
 
@@ -47,9 +48,10 @@ class _Conversion:
         self.concept_ids: dict[str, int] = defaultdict(self.ids.__next__)
         self.paper_ids: dict[str, int] = defaultdict(self.ids.__next__)
         self.sources = {row.id: Question(row.label, row.quiz) for row in old.questions}
-        self.heads: dict[Key, int] = {}  # the first question with each key, which the others repeat
-        for question, source in self.sources.items():
-            self.heads.setdefault(source.key, question)
+        self.heads: dict[Key, int] = {}  # the first question answered with each key, which the others repeat
+        for _, records in sorted(old.answers.items()):
+            for question in pd.unique(records["question"]).tolist():
+                self.heads.setdefault(self.sources[question].key, question)
         for tag in old.tags:
             if (source := self._source(tag)).key not in self.heads:
                 self.heads[source.key] = next(self.ids)
@@ -64,9 +66,8 @@ class _Conversion:
             by_kind[type(version.row)].append(version)
         answers = {step: self._answers(records) for step, records in self.old.answers.items()}
         ledger = Ledger(next_id=next(self.ids), answers=answers, open_class=self.class_id)
-        return ledger.with_tables(
-            {name: table.with_versions(by_kind[TABLES[name]]) for name, table in ledger.tables.items()}
-        )
+        tables = {name: table.with_versions(by_kind[TABLES[name]]) for name, table in ledger.tables.items()}
+        return _without_replaced_concepts(ledger.with_tables(tables), {row.concept for row in self.old.concepts})
 
     def _answers(self, records: np.ndarray) -> Answers:
         return Answers(
@@ -159,17 +160,18 @@ class _Conversion:
         old = self.old
         mentions = [(tag.step, tag.concept) for tag in old.tags if tag.concept]
         mentions += [(edge.step, name) for edge in old.edges for name in (edge.prerequisite, edge.concept)]
-        # What stood in for a quiz's untagged questions could be given a level without becoming a concept.
-        stand_ins = {UNTAGGED, *(row.quiz for row in old.questions)} - {name for _, name in mentions}
-        described = [row for row in old.concepts if row.description or row.concept not in stand_ins]
-        mentions += [(row.step, row.concept) for row in described]
+        mentions += [(row.step, row.concept) for row in old.concepts]
         first_steps: dict[str, int] = {}
         for step, name in mentions:
             first_steps[name] = min(step, first_steps.get(name, step))
         for name, step in first_steps.items():
             yield Version(step, rows.Concept(self.concept_ids[name], name))
-        for row in described:
+        for row in old.concepts:
             yield Version(row.step, rows.Concept(self.concept_ids[row.concept], *row[1:]))
+        # A group can work on what stands in for a quiz's untagged questions.
+        stand_ins = {UNTAGGED, *(row.quiz for row in old.questions)} - {"", *first_steps}
+        for name in sorted(stand_ins & {member.concept for member in old.members}):
+            yield Version(UNRECORDED, rows.Concept(self.concept_ids[name], name))
 
     def _taggings(self) -> Iterator[Version]:
         """The last version counts. That was the latest step's, but of the tags inside logs it was the earliest's."""
@@ -207,12 +209,37 @@ class _Conversion:
         groups = {team: next(self.ids) for team in topics}
         for team, topic in topics.items():
             yield rows.Group(groups[team], self.class_id, team, concept_ids.get(topic))
-        yield from (rows.Member(member.student, groups.get(member.team)) for member in old.members)
+        in_groups = set()
+        into = followed({student.id: student.merged_into for student in old.students})
+        for member in old.members:
+            if into[member.student] not in in_groups:  # of two who were since merged, the first counted
+                in_groups.add(into[member.student])
+                yield rows.Member(member.student, groups.get(member.team))
         yield from (rows.Setting(None, *setting) for setting in old.settings if setting.name != _CHECKED_QUESTIONS)
         yield from (rows.SheetRoles(*mapping) for mapping in old.mappings)
 
     def _source(self, tag: Tag) -> Question:
         return Question(tag.label, tag.quiz) if tag.question is None else self.sources[tag.question]
+
+
+def _without_replaced_concepts(ledger: Ledger, on_the_list: set[str]) -> Ledger:
+    """In format 1 a concept went with its last tag or edge, as when a corrected Q-matrix mended its spelling.
+
+    It is dropped in the step that replaced them. If several steps did, it stays, since undoing any must find it.
+    """
+    replaced_in = defaultdict(set)
+    for table in (ledger.taggings, ledger.edges):
+        latest: dict[Any, Version] = {}
+        for version in table.versions:
+            if (earlier := latest.get(table.key(version.row))) and not earlier.dropped:
+                for own in ids_in(earlier.row):
+                    replaced_in[own].add(version.step)
+            latest[table.key(version.row)] = version
+    users = (*ledger.taggings, *ledger.edges, *ledger.decisions, *ledger.groups)
+    in_use = {own for row in users for own in ids_in(row)}
+    unused = [row for row in ledger.concepts if row.id not in in_use and row.name not in on_the_list]
+    drops = [Version(min(steps), row, True) for row in unused if len(steps := replaced_in[row.id]) == 1]
+    return ledger.with_tables({"concepts": ledger.concepts.with_versions([*ledger.concepts.versions, *drops])})
 
 
 def _digest(question: Question) -> str:
