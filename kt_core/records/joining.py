@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 
 from kt_core.classroom import limits
 from kt_core.classroom.graph import cycle_closed_by
-from kt_core.classroom.names import fold, loosely, question_number, unaccented
+from kt_core.classroom.names import fold, loosely, unaccented
 from kt_core.classroom.runs import compact
 from kt_core.errors import excerpt
 from kt_core.records import concepts, courses, graph, history, questions, tags
@@ -20,6 +20,7 @@ from kt_core.records.naming import free_name
 from kt_core.records.references import renumbered
 from kt_core.records.rows import Asked, Paper
 from kt_core.records.table import UNRECORDED, Version
+from kt_core.records.wording import says_something
 
 _NEAR = 85  # the likeness, out of 100, from which two concepts' names are worth a question
 
@@ -33,6 +34,7 @@ class Match(NamedTuple):
     own_name: str
     other_name: str
     likely: bool  # whether it counts unless the teacher says otherwise
+    marked_differently: bool = False  # for papers: whether joining them puts the other's marks under these corrections
 
 
 class Preview(NamedTuple):
@@ -224,29 +226,47 @@ def _near_concepts(ledger: Ledger, other: Ledger) -> Iterator[Match]:
 
 def _same_papers(ledger: Ledger, other: Ledger) -> Iterator[Match]:
     """Numbers alone prove nothing, so their papers are likely the same only if the names are, and no tags differ."""
-    free: dict[frozenset[object], list[Paper]] = {}
+    free: dict[frozenset[str], list[Paper]] = {}
     for paper in ledger.papers:
-        free.setdefault(_outline(ledger, paper), []).append(paper)
+        free.setdefault(_labels(ledger, paper), []).append(paper)
     for theirs in other.papers:
         asked = questions.on_paper(other, theirs.id)
-        alike = (
-            free.get(_outline(other, theirs), []) if len({loosely(own.label) for own in asked}) == len(asked) else []
-        )
+        labels = _labels(other, theirs)
+        alike = free.get(labels, []) if 0 < len(labels) == len(asked) else []
         named = [own for own in alike if _plain_name(ledger, own) == _plain_name(other, theirs)]
-        worded = all(map(_says_something, asked))
-        if asked and (candidates := named or (alike if worded else [])):
+        worded = any(map(_says_something, asked))
+        same_words = [own for own in alike if worded and _texts(ledger, own) == _texts(other, theirs)]
+        if candidates := [own for own in named if own in same_words] or same_words or named:
             own = candidates[0]
             alike.remove(own)
-            agree = _tags_agree(_tags_on(ledger, own), _tags_on(other, theirs))
-            yield Match("paper", own.id, theirs.id, own.name, theirs.name, worded or agree)
+            differently = bool(other.classes) and _corrections(ledger, own) != _corrections(other, theirs)
+            sure = own in same_words or (not worded and _agree(ledger, own, other, theirs))
+            yield Match("paper", own.id, theirs.id, own.name, theirs.name, sure and not differently, differently)
 
 
-def _outline(ledger: Ledger, paper: Paper) -> frozenset[object]:
-    """With all that decides a mark, so that joining two papers changes none."""
-    return frozenset(
-        (loosely(asked.label), asked.maximum, asked.maximum_fixed, asked.accepted, asked.left_out)
+def _labels(ledger: Ledger, paper: Paper) -> frozenset[str]:
+    return frozenset(loosely(asked.label) for asked in questions.on_paper(ledger, paper.id))
+
+
+def _texts(ledger: Ledger, paper: Paper) -> set[tuple[str, str]]:
+    return {(loosely(asked.label), fold(asked.text)) for asked in questions.on_paper(ledger, paper.id)}
+
+
+def _corrections(ledger: Ledger, paper: Paper) -> set[tuple[object, ...]]:
+    """All that the teacher has done to the paper that decides a mark."""
+    return {
+        (loosely(asked.label), asked.maximum_fixed and asked.maximum, asked.accepted, asked.left_out)
         for asked in questions.on_paper(ledger, paper.id)
-    )
+    }
+
+
+def _agree(ledger: Ledger, own: Paper, other: Ledger, theirs: Paper) -> bool:
+    """Whether two numbered papers have the same maxima, and mostly the same tags where both have any."""
+    maxima = [
+        {loosely(asked.label): asked.maximum for asked in questions.on_paper(course, paper.id)}
+        for course, paper in ((ledger, own), (other, theirs))
+    ]
+    return maxima[0] == maxima[1] and _tags_agree(_tags_on(ledger, own), _tags_on(other, theirs))
 
 
 def _plain_name(ledger: Ledger, paper: Paper) -> list[str]:
@@ -272,4 +292,4 @@ def _wording(asked: Asked) -> tuple[object, ...]:
 
 
 def _says_something(asked: Asked) -> bool:
-    return question_number(asked.label) is None
+    return says_something(asked.text or asked.label)

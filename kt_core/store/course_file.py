@@ -167,7 +167,9 @@ class _Writer:
 
     def _papers(self) -> Iterator[Paper]:
         for paper in self.ledger.papers:
-            boundaries = {own.grade: own.points for own in self.ledger.boundaries if own.paper == paper.id}
+            boundaries = {
+                self._nameless(own.grade): own.points for own in self.ledger.boundaries if own.paper == paper.id
+            }
             yield Paper(self.paper_names[paper.name], paper.pitch, boundaries)  # type: ignore[arg-type]
 
     def _questions(self) -> Iterator[Question]:
@@ -185,7 +187,7 @@ class _Writer:
                 self._nameless(asked.label),
                 None if asked.paper is None else self.paper_names[ledger.papers[asked.paper].name],
                 self._nameless(asked.text),
-                asked.vendor_id,
+                self._nameless(asked.vendor_id),
                 asked.maximum,
                 self._nameless(asked.key),
                 tuple(map(self._nameless, asked.accepted)),

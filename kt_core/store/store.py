@@ -19,7 +19,7 @@ from kt_core.records.ledger import Ledger
 from kt_core.store import backups, difficulties, results, tables
 from kt_core.store.backups import Backup
 from kt_core.store.database import Database
-from kt_core.store.errors import StoreError, explained
+from kt_core.store.errors import DamagedStoreError, DamageError, StoreError, explained
 from kt_core.store.folder import data_folder
 from kt_core.store.results import Saved
 
@@ -223,9 +223,14 @@ class Store:
     def _erasing(self, class_id: str) -> Iterator[Connection]:
         with self._database.writing() as connection:
             course_id = _info(connection, class_id).course
-            # An erasure deletes the backups, which a damaged course still needs.
-            for other in set(tables.course_ids(connection)) - {course_id}:
-                tables.verify(connection, other)
+            try:
+                for other in set(tables.course_ids(connection)) - {course_id}:
+                    tables.verify(connection, other)
+            except DamageError:
+                raise DamagedStoreError(
+                    "Nothing was erased. An erasure deletes the backups, and another class is damaged and needs them. "
+                    "Mend that first."
+                ) from None
             yield connection
             connection.execute("INSERT INTO sweeps (course) VALUES (?)", [course_id])
         self._loaded.pop(course_id, None)

@@ -42,7 +42,8 @@ def describe(preview: Preview) -> None:
 
 def _label(match: Match) -> str:
     names = dict.fromkeys([match.own_name, match.other_name])
-    return " :gray[and] ".join(map(escape, names))
+    warning = " :gray[· marked differently; this class's corrections would apply to both]"
+    return " :gray[and] ".join(map(escape, names)) + warning * match.marked_differently
 
 
 def _line(names: Sequence[str], noun: str, fate: str) -> str:

@@ -4,7 +4,6 @@ import secrets
 import threading
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 

@@ -143,7 +143,7 @@ def sweep(store: Store, classes: list[ClassInfo]) -> None:
             _drop(course_id)
             continue
         try:
-            _course_work(store, present[course_id])
+            _refresh(store, present[course_id], {info.id for info in classes})
         except StoreError:
             _drop(course_id)  # its own pages will say why
     if _students() < before:
@@ -176,6 +176,14 @@ def _course_work(store: Store, info: ClassInfo) -> CourseWork | None:
         known.close()
         _open[info.course] = CourseWork(info.revision, room)
         return _open[info.course]
+
+
+def _refresh(store: Store, info: ClassInfo, class_ids: set[str]) -> None:
+    """A student with no marks leaves the course's work as it is, but their name is in their class's workspace."""
+    if (shared := _course_work(store, info)) is not None:
+        for class_id, (checked_at, _) in list(shared.workspaces.items()):
+            if class_id not in class_ids or (checked_at != info.revision and load(store, class_id) is None):
+                shared.workspaces.pop(class_id, None)
 
 
 def _students() -> int:
