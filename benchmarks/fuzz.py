@@ -17,8 +17,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from kt_core import DataError
-from kt_core.importing import Upload, kind_of, read_classroom, read_concepts, read_log, read_prerequisites, read_qmatrix
+from kt_core import Classroom, DataError
+from kt_core.importing import Upload, kind_of, read_concepts, read_log, read_prerequisites, read_qmatrix
 
 TESTS = Path(__file__).parents[1] / "tests"
 WORDS = (
@@ -108,7 +108,7 @@ def _read_twice(upload: Upload) -> None:
     assert receipt.describe()
     assert table.credit.between(0, 1).all()
     assert not table.isna().any(axis=None)
-    assert len(read_classroom([upload, upload]).credit) == len(read_classroom([upload]).credit) >= len(table)
+    assert len(Classroom.from_files([upload, upload]).credit) == len(Classroom.from_files([upload]).credit) >= len(table)
 
 
 def read_every_way(upload: Upload) -> list[str]:

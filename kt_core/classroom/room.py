@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
@@ -82,15 +82,17 @@ class Classroom:
         qmatrix: FilePath | None = None,
         prerequisites: FilePath | None = None,
         encoding: str | None = None,
+        replies: Mapping[Any, Any] | None = None,
     ) -> Classroom:
         """Reads one log or several, in any layout that Trellis knows. `notes` says what was assumed.
 
-        `encoding` is that of the text files that are not Unicode, for when the detected one garbles names.
+        `encoding` is that of the text files that are not Unicode, for when the detected one garbles names. Where the
+        files could mean two things, a `DataError` says what to give as `replies`.
         """
-        from kt_core.importing import read_classroom
+        from kt_core.records.files import read_classroom
 
         logs = [responses] if isinstance(responses, str | PathLike) else list(responses)
-        return read_classroom(logs, qmatrix, prerequisites, encoding)
+        return read_classroom(logs, qmatrix, prerequisites, encoding, replies)
 
     @classmethod
     def from_frames(

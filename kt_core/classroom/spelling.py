@@ -1,9 +1,18 @@
 """When two spellings name one concept, and which spelling is kept."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
-from kt_core.classroom.names import fold
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from kt_core.classroom.names import fold, unaccented
+
+_WORDS = re.compile(r"[^\W_]+")
+_DIGITS = re.compile(r"\d+")
+_LETTERS_A_SLIP = 5
+_MOST_SLIPS = 2
 
 
 def usual_spellings(names: Iterable[str], apart: Collection[str] = ()) -> dict[str, str]:
@@ -12,6 +21,26 @@ def usual_spellings(names: Iterable[str], apart: Collection[str] = ()) -> dict[s
     for name in sorted(counts, key=lambda name: (name not in apart, -counts[name])):
         usual.setdefault(fold(name), name)
     return {name: name if name in apart else usual[fold(name)] for name in counts}
+
+
+def near_spellings(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
+    """For each name that may be a known one misspelt, in the plural or with "&" for "and", that one."""
+    if not names or not known:
+        return {}
+    ours = list(map(_letters, names))
+    theirs = list(map(_letters, known))
+    found = {}
+    for name, own in zip(names, ours, strict=True):
+        slips = min(len(own) // _LETTERS_A_SLIP, _MOST_SLIPS)
+        # "Circles 1" and "Circles 2" are two concepts.
+        near = process.extract(own, theirs, scorer=OSA.distance, score_cutoff=slips)
+        if fitting := [at for other, _, at in near if _DIGITS.findall(other) == _DIGITS.findall(own)]:
+            found[name] = known[fitting[0]]
+    return found
+
+
+def _letters(name: str) -> str:
+    return " ".join(word.removesuffix("s") for word in _WORDS.findall(unaccented(name).replace("&", " and ")))
 
 
 def twins(names: Iterable[str]) -> set[str]:

@@ -1,11 +1,9 @@
 """Bytes to a table, and a table to answers with a receipt. `layouts/` has one small file for each kind of export."""
 
-from kt_core.importing.attempts import is_older, is_reexport, pair_answers, rest_of_attempts
-from kt_core.importing.classes import read_classroom
 from kt_core.importing.graphs import read_concepts, read_prerequisites
 from kt_core.importing.kinds import kind_of
 from kt_core.importing.logs import read_log, sheets_to_read
-from kt_core.importing.people import Person, display_names, match_people, name_key
+from kt_core.importing.people import Person, display_names, name_key
 from kt_core.importing.receipt import Assumption, Receipt
 from kt_core.importing.tags import read_qmatrix
 from kt_core.importing.titles import quiz_name
@@ -23,18 +21,12 @@ __all__ = [
     "UnknownLayout",
     "Upload",
     "display_names",
-    "is_older",
-    "is_reexport",
     "kind_of",
-    "match_people",
     "name_key",
-    "pair_answers",
     "quiz_name",
-    "read_classroom",
     "read_concepts",
     "read_log",
     "read_prerequisites",
     "read_qmatrix",
-    "rest_of_attempts",
     "sheets_to_read",
 ]

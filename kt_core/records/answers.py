@@ -42,6 +42,11 @@ class Answers:
     def questions(self) -> frozenset[int]:
         return frozenset(pd.unique(self.question).tolist())
 
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The first time and the last."""
+        return float(np.fmin.reduce(self.time)), float(np.fmax.reduce(self.time))
+
     def where(self, keep: np.ndarray) -> Self:
         """The answers for which `keep` is true, without the choices that only the others made."""
         rows = np.flatnonzero(keep)

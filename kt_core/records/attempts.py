@@ -42,8 +42,11 @@ def has_seconds(time: np.ndarray) -> bool:
     return bool((time % MINUTE > 0).any())
 
 
-def has_time_of_day(time: np.ndarray) -> bool:
-    return bool((time % DAY > 0).any())
+def has_own_times(time: np.ndarray, student: np.ndarray) -> bool:
+    """Whether these are times of day, and not a lesson's one time given to the whole class."""
+    if not (time % DAY > 0).any():
+        return False
+    return bool(np.nanmin(time) < np.nanmax(time)) or len(pd.unique(student)) < 3
 
 
 def rest_of_attempts(earlier: pd.DataFrame, paired: np.ndarray) -> np.ndarray:
@@ -51,7 +54,7 @@ def rest_of_attempts(earlier: pd.DataFrame, paired: np.ndarray) -> np.ndarray:
 
     They go too, or a question that was replaced between the two exports would count twice.
     """
-    attempts = earlier.assign(paired=paired).groupby(["step", "student", "time"], sort=False, dropna=False)
+    attempts = earlier.assign(paired=paired).groupby(["step", "student", "paper", "time"], sort=False, dropna=False)
     return ~paired & (attempts.paired.transform("mean").to_numpy() > 0.5)
 
 

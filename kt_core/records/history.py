@@ -8,12 +8,12 @@ To preview an edit, call it and look at the ledger that it returns.
 """
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
-from kt_core.records.ledger import EDIT, Ledger
+from kt_core.records.ledger import EDIT, TABLES, Ledger
 from kt_core.records.rows import Entry
 from kt_core.records.table import UNRECORDED
 
@@ -58,9 +58,9 @@ def end(ledger: Ledger) -> Ledger:
     return replace(ledger, open_step=UNRECORDED)
 
 
-def differs(before: Ledger, after: Ledger) -> bool:
+def differs(before: Ledger, after: Ledger, tables: Iterable[str] = TABLES) -> bool:
     """Whether any row stands differently, the history aside."""
-    pairs = [(table, getattr(after, name)) for name, table in before.tables.items() if name != "history"]
+    pairs = [(getattr(before, name), getattr(after, name)) for name in tables if name != "history"]
     return any(old is not new and list(old) != list(new) for old, new in pairs)
 
 

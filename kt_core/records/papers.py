@@ -31,11 +31,13 @@ def ever_named(ledger: Ledger, name: str) -> list[Paper]:
 
 def add(ledger: Ledger, name: str, name_in_files: str = "") -> tuple[Ledger, int]:
     """Adds a paper in the step that is open. A name that is taken gets a number."""
-    name = typed_name(name, "paper")
-    if fold(name) in _by_any_name(ledger):
-        name = free_name(name, [paper.name for paper in ledger.papers])
+    name = free(ledger, typed_name(name, "paper"))
     ledger, paper = ledger.with_ids()
     return ledger.put(Paper(paper, name, name_in_files)), paper
+
+
+def free(ledger: Ledger, name: str) -> str:
+    return free_name(name, [paper.name for paper in ledger.papers]) if fold(name) in _by_any_name(ledger) else name
 
 
 @undoable("Renamed a paper")

@@ -38,13 +38,17 @@ def on_paper(ledger: Ledger, paper: int | None) -> list[Asked]:
 def sources(ledger: Ledger) -> dict[int, Question]:
     """Each question as a Classroom knows it, by its id in `heads`."""
     quiz = papers.names(ledger)
-    firsts = [asked for asked in ledger.questions if asked.same_as is None]
-    namesakes = Counter(asked.label for asked in firsts)
+    head = heads(ledger)
+    firsts = {asked.id: asked for asked in ledger.questions if asked.same_as is None}
+    for asked in ledger.questions:  # one that was tagged ahead is known by the first paper to set it
+        if asked.paper is not None and firsts[head[asked.id]].paper is None:
+            firsts[head[asked.id]] = asked
+    namesakes = Counter(asked.label for asked in firsts.values())
     found = {}
-    for asked in firsts:
+    for own, asked in firsts.items():
         plain = Question(asked.label, quiz.get(asked.paper, ""))
         apart = namesakes[asked.label] > 1 and not plain.key[0]
-        found[asked.id] = Question(plain.label, plain.quiz, apart, asked.text, asked.key)
+        found[own] = Question(plain.label, plain.quiz, apart, asked.text, asked.key)
     return found
 
 
@@ -61,6 +65,33 @@ def answered(ledger: Ledger) -> frozenset[int]:
     """The questions that any upload or typed mark is for, even one since replaced."""
     uploaded = (answers.questions for answers in ledger.answers.values())
     return frozenset(mark.question for mark in ledger.marks).union(*uploaded)
+
+
+@derived("questions", "logs", "marks")
+def papers_answered(ledger: Ledger) -> frozenset[int | None]:
+    return frozenset(ledger.questions[own].paper for own in answered(ledger))
+
+
+@derived("questions")
+def repeated(ledger: Ledger) -> frozenset[int]:
+    """The questions that another one sets again."""
+    return frozenset(asked.same_as for asked in ledger.questions if asked.same_as is not None)
+
+
+def stands_in(ledger: Ledger, asked: Asked) -> bool:
+    """Whether it is on no paper, and only holds the tags of a question that is, or is for practice."""
+    if asked.paper is not None or asked.id in answered(ledger):
+        return False
+    return asked.practice or asked.id in repeated(ledger)
+
+
+def is_unclaimed(ledger: Ledger, asked: Asked) -> bool:
+    """Whether a Q-matrix has tagged it, and it waits for a file that has it."""
+    return asked.paper is None and asked.id not in answered(ledger) and not stands_in(ledger, asked)
+
+
+def unclaimed(ledger: Ledger) -> list[Asked]:
+    return [asked for asked in on_paper(ledger, None) if is_unclaimed(ledger, asked)]
 
 
 def left_out(ledger: Ledger) -> list[Question]:

@@ -119,10 +119,11 @@ def _settle(
     same_clock = {other.step: other.stamped and other.dated == log.dated for other in ledger.logs}
     no_clock = {other.step: not other.stamped for other in ledger.logs}
     timed = by_id(ledger, same_clock, bool)[step[rivals]] & log.stamped
-    untimed = by_id(ledger, no_clock, bool)[step[rivals]] | (not log.stamped)
+    untimed = by_id(ledger, no_clock, bool)[step[rivals]] | (not log.stamped) | log.retimed
     unpaired = own
     paired_uploads: set[int] = set()
     for stamped, earlier in ((True, rivals[timed]), (False, rivals[untimed])):
+        earlier = earlier[replaced_by[earlier] == STANDING]
         if len(earlier) and len(unpaired):
             old, new = pair_answers(answers.iloc[earlier], answers.iloc[unpaired], stamped, log.dated)
             if log.older:

@@ -47,6 +47,33 @@ def names(ledger: Ledger) -> dict[int, str]:
     return dict(zip(shown, within_limit(shown.values()), strict=True))
 
 
+@derived("students", "listings")
+def aliases(ledger: Ledger) -> dict[int, list[Person]]:
+    """For each record, merged or not, every way in which files or the teacher have given them."""
+    found: dict[int, list[Person]] = {student.id: [] for student in ledger.students}
+    for student, name, number, email, section, system in dict.fromkeys(listing[1:7] for listing in ledger.listings):
+        found[student].append(Person(name, number, email, section, system))
+    for student in ledger.students:
+        if typed := student.corrected_name or ("" if found[student.id] else student.name):
+            found[student.id].append(Person(typed))
+    return found
+
+
+@derived("students")
+def classes_ever(ledger: Ledger) -> dict[int, set[int]]:
+    """The classes that each student is or has been in."""
+    head = heads(ledger)
+    found = defaultdict(set)
+    for _, student, _ in ledger.students.versions:
+        if student.id in head:
+            found[head[student.id]].add(student.class_id)
+    return found
+
+
+def person(ledger: Ledger, student: int) -> Person:
+    return _person(ledger, student, listings(ledger)[student])
+
+
 def ids(ledger: Ledger) -> dict[str, int]:
     return {name: student for student, name in names(ledger).items()}
 
@@ -62,7 +89,7 @@ def table(ledger: Ledger) -> pd.DataFrame:
     name = names(ledger)
     listed = listings(ledger)
     people = {student: _person(ledger, student, listed[student]) for student in in_class(ledger)}
-    rows = [(name[student], person.section, person.email, person.id) for student, person in people.items()]
+    rows = [(name[student], own.section, own.email, own.id) for student, own in people.items()]
     return pd.DataFrame(rows, pd.Index(list(people), dtype=int), ["student", "section", "email", "id"], dtype="str")
 
 
@@ -203,7 +230,8 @@ def _best_name(ledger: Ledger, student: Student, own: list[Listing]) -> str:
         is_a_name = name not in (listing.number, listing.email)
         was_overruled = listing.student != student.id and not ledger.students[listing.student].presumed
         is_whole = sum(len(word.strip(".")) > 1 for word in name.split()) > 1
-        return is_a_name, not was_overruled, is_whole, not (name.islower() or name.isupper()), times[name]
+        corrected = listing.step if listing.corrects else 0
+        return is_a_name, not was_overruled, is_whole, corrected, not (name.islower() or name.isupper()), times[name]
 
     return max(own, key=merit).name
 

@@ -37,6 +37,7 @@ class Log(NamedTuple):
     replaces: bool = False  # earlier copies of its attempts
     older: bool = False  # whether it was exported before those copies, which then stay
     every_attempt: bool = False  # whether it is a later export, so that an attempt which it lacks has been deleted
+    retimed: bool = False  # whether it gives earlier attempts other times or dates, so that those tell nothing
 
 
 # The course
@@ -160,6 +161,7 @@ class Listing(NamedTuple):
     email: str = ""
     section: str = ""
     system: str = ""  # who issued the number
+    corrects: bool = False  # whether it takes the place of the name in an earlier copy of the file
 
 
 class Lookalikes(NamedTuple):

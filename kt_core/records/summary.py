@@ -54,7 +54,7 @@ def questions(ledger: Ledger) -> pd.DataFrame:
         )
         for paper in (*quiz, None)
         for asked in course_questions.on_paper(ledger, paper)
-        if not asked.practice and asked.id not in replaced
+        if not asked.practice and asked.id not in replaced and not course_questions.stands_in(ledger, asked)
     ]
     return pd.DataFrame(rows, columns=["quiz", "question", "concepts", "maximum", "answers", "left_out", "id"])
 

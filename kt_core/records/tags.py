@@ -21,6 +21,12 @@ def by_question(ledger: Ledger) -> dict[int, list[str]]:
     return {question: list(dict.fromkeys(name[own] for own in ids)) for question, ids in chosen.items() if ids}
 
 
+def carried(ledger: Ledger) -> dict[int, list[str]]:
+    """The concepts that files of marks have given each question, whether or not the teacher's override them."""
+    name = concepts.names_by_id(ledger)
+    return {row.question: [name[own] for own in row.concepts] for row in ledger.taggings if row.carried}
+
+
 @undoable("Tagged questions")
 def set_tags(ledger: Ledger, tags: Mapping[int, Sequence[str]]) -> Ledger:
     """Gives each question exactly these concepts. One that loses its last question stays on the list."""

@@ -69,9 +69,14 @@ def wording_of(question: Question) -> str:
     return "" if is_topic else label
 
 
+def identifies(label: str) -> bool:
+    """Whether it says something, or is an id such as "frac_01" or "add"."""
+    return question_number(label) is None and (" " not in label or says_something(label))
+
+
 def name_different_quizzes(first: str, second: str) -> bool:
-    """Whether each title has a word or number that the other lacks. "Test" and "Test corrected" may be one quiz."""
+    """True for "Test" and "Test resit". "Test" and "Test corrected" may be one quiz, and "marks" may be any."""
     one, other = (
         set(re.findall(r"[^\W\d_]+|\d+", _COPY_NUMBER.sub("", fold(title)))) - _COPY_WORDS for title in (first, second)
     )
-    return bool(one - other) and bool(other - one)
+    return bool(one and other) and one != other

@@ -2,8 +2,8 @@ import datetime as dt
 
 import pytest
 
-from kt_core import DataError
-from kt_core.importing import ColumnMapping, ReadOptions, Undecided, UnknownLayout, kind_of, read_classroom, read_log
+from kt_core import Classroom, DataError
+from kt_core.importing import ColumnMapping, ReadOptions, Undecided, UnknownLayout, kind_of, read_log
 
 RIGHT = {"Ann Roe": {"Q1": 0.5, "Q2": 0.75}, "Bo Ek": {"Q1": 0, "Q2": 0.25}}
 SHEETS = {
@@ -154,7 +154,7 @@ def test_a_class_has_the_marks_of_every_sheet_but_the_totals(workbook):
         return [["Name", "Q1 (2)", "Q2 (2)"], *([name, 1, 2] for name in names)]
 
     book = workbook(Totals=[["Name", "Autumn", "Spring"], ["Ann", 3, 3]], A=sheet("Ann", "Bo"), B=sheet("Cy"))
-    room = read_classroom([book])
+    room = Classroom.from_files([book])
     assert (room.students.tolist(), len(room.credit)) == (["Ann", "Bo", "Cy"], 6)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kt_core import Classroom, DataError
-from kt_core.importing import Undecided, Upload, delimited, read_classroom, read_log
+from kt_core.importing import Undecided, Upload, delimited, read_log
 from kt_core.spreadsheet import csv_bytes
 
 
@@ -158,7 +158,7 @@ def test_a_log_gives_the_same_class_as_its_frame():
     columns = {"student": 9, "question": 5, "correct": 2, "time": 50, "quiz": 3}
     text = pd.DataFrame({name: random.integers(0, most, 200) for name, most in columns.items()}).to_csv(index=False)
     from_frame = Classroom.from_frames(pd.read_csv(io.StringIO(text)))
-    assert read_classroom([Upload("log.csv", text.encode())]).fingerprint == from_frame.fingerprint
+    assert Classroom.from_files([Upload("log.csv", text.encode())]).fingerprint == from_frame.fingerprint
 
 
 @pytest.mark.parametrize("name", ["ecpe", "forget_se", "fraction_subtraction", "junyi", "statics2011_clean"])

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from kt_core.errors import counted, excerpt, listed
 from kt_core.importing import Undecided
 from kt_core.records.ledger import Ledger
 
 NEW = " "  # the reply "a new one". Names are trimmed, so nothing has this one.
+MOST_QUERIES = 200  # on one topic. Nobody would answer more, so the rest go by the likeliest reply.
 
 
 class Topic(StrEnum):
@@ -57,6 +59,7 @@ class Query(NamedTuple):
     chosen: Any  # the teacher's reply or else the likeliest, which the preview goes by
     certainty: Certainty
     replied: bool
+    near: int = 0  # how many of the options after NEW are near matches, and not merely possible
 
     @property
     def key(self) -> Key:
@@ -68,7 +71,11 @@ class Query(NamedTuple):
 
     def as_error(self, file: str) -> Undecided:
         choices = {wording: reply for reply, wording in self.options.items()}
-        remedy = f"Add it on the upload page, or give replies={{{(self.topic.value, self.about)!r}: ...}}"
+        replies = [reply.value if isinstance(reply, Marks) else reply for reply in (self.chosen, *self.options)]
+        likeliest, *others = map(repr, dict.fromkeys(replies))
+        remedy = f"Add it on the upload page, or give replies={{{(self.topic.value, self.about)!r}: {likeliest}}}"
+        if others:
+            remedy += f" (or {others[0]})"
         return Undecided(f"{file}: {self.text} {remedy}.", self.topic.value, choices)
 
 
@@ -87,13 +94,17 @@ class Interview:
         options: Mapping[Any, str],
         likeliest: Any,
         certainty: Certainty = Certainty.LIKELY,
+        near: int = 0,
     ) -> Any:
         """A reply that is no longer among the options counts as none."""
         reply = self.replies.get((topic, about))
         replied = reply is not None and (reply in options if options else bool(str(reply).strip()))
         chosen = reply if replied else likeliest
-        self.queries[topic, about] = Query(topic, about, text, options, chosen, certainty, replied)
+        self.queries[topic, about] = Query(topic, about, text, options, chosen, certainty, replied, near)
         return chosen
+
+    def has_reply(self, topic: Topic, about: str = "") -> bool:
+        return self.replies.get((topic, about)) is not None
 
 
 @dataclass(frozen=True)
@@ -121,3 +132,18 @@ class Preview:
     def query(self, topic: Topic) -> Query | None:
         """The first on this topic."""
         return next((query for query in self.queries if query.topic == topic), None)
+
+    def against_earlier_files(self) -> list[str]:
+        """For a file of results, in sentences: who is new, and what became of the answers that were there."""
+        lines = []
+        if self.new_students:
+            names = listed(map(excerpt, self.new_students[:8]), len(self.new_students))
+            lines.append(f"Counted as new students: {names}.")
+        if repeated := self.unchanged + len(self.changes):
+            older = (query := self.query(Topic.MARKS)) is not None and query.chosen == Marks.OLDER
+            whose = "the later file's marks" if older else f"this file's marks ({len(self.changes):,} differ)"
+            lines.append(f"{counted(repeated, 'answer')} also in another file counted once, with {whose}.")
+        if len(self.removed):
+            names = listed(map(excerpt, self.removed.student.unique()[:8]), self.removed.student.nunique())
+            lines.append(f"Left out {counted(len(self.removed), 'answer')} of {names} that this file no longer has.")
+        return lines

@@ -1,0 +1,106 @@
+"""A file of results, quiz by quiz, as columns of numbers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from kt_core.classroom.runs import compact, offsets
+from kt_core.importing import Receipt
+from kt_core.records.answers import as_clock
+from kt_core.records.attempts import has_own_times
+
+_ROWS_TO_TELL_A_SHEET = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One file's answers to one quiz, or to none."""
+
+    name: str  # as the file has it; "" for none
+    title: str  # what to call its paper
+    rows: np.ndarray | slice  # among the receipt's answers
+    labels: list[str]  # in the paper's order
+    vendor_ids: list[str]
+    keys: list[str]
+    column: np.ndarray  # each answer's position in `labels`
+    person: np.ndarray  # and in the receipt's people
+    points: np.ndarray
+    maximum: np.ndarray
+    time: np.ndarray
+    named_inside: bool  # whether `name` is from inside the file
+    sheet: bool  # whether the file has a row for each attempt, where a log has one for each answer
+    stamped: bool
+    dated: bool
+
+    @cached_property
+    def timed(self) -> bool:
+        """Whether its times tell one attempt from another on the same day."""
+        return self.stamped and self.dated and has_own_times(self.time, self.person)
+
+    @cached_property
+    def maxima(self) -> list[float]:
+        """Each question's last."""
+        last = np.ones(len(self.labels))
+        last[self.column] = self.maximum
+        return last.tolist()
+
+
+def is_sheet(receipt: Receipt) -> bool:
+    return receipt.whole_attempts or not receipt.answers.index[:_ROWS_TO_TELL_A_SHEET].is_unique
+
+
+def is_dated(receipt: Receipt) -> bool:
+    time = receipt.answers.time
+    return bool(time.dtype.kind == "M" and time.notna().any())
+
+
+def parts_of(receipt: Receipt) -> list[Part]:
+    answers = receipt.answers
+    sheet = is_sheet(receipt)
+    dated = is_dated(receipt)
+    time = as_clock(answers.time.to_numpy())
+    maximum = compact(answers.maximum.to_numpy(float))
+    labels = answers.question.cat.categories.tolist()
+    listed = receipt.questions[["quiz", "question", "vendor_id", "key"]].fillna("").to_numpy().tolist()
+    details = {(quiz, label): (place, *rest) for place, (quiz, label, *rest) in enumerate(listed)}
+    quizzes = _rows_by_quiz(answers.quiz)
+    parts = []
+    for name, rows in quizzes.items():
+        question = answers.question.array.codes[rows]
+        found = {code: details.get((name, labels[code]), (len(details), "", "")) for code in pd.unique(question)}
+        in_order = sorted(found, key=lambda code: found[code][0]) if sheet else list(found)
+        position = np.zeros(len(labels), np.min_scalar_type(-len(labels)))
+        position[in_order] = np.arange(len(in_order))
+        parts.append(
+            Part(
+                name=name,
+                title=receipt.title if name and sheet and len(quizzes) == 1 else name,
+                rows=rows,
+                labels=[labels[code] for code in in_order],
+                vendor_ids=[found[code][1] for code in in_order],
+                keys=[found[code][2] for code in in_order],
+                column=position[question],
+                person=answers.student.array.codes[rows],
+                points=answers.points.to_numpy(float)[rows],
+                maximum=maximum[rows],
+                time=time[rows],
+                named_inside=receipt.names_quizzes,
+                sheet=sheet,
+                stamped=receipt.stamped,
+                dated=dated,
+            )
+        )
+    return parts
+
+
+def _rows_by_quiz(quiz: pd.Series) -> dict[str, np.ndarray | slice]:
+    """In the order of first appearance. A file of one quiz is not copied."""
+    names = [*quiz.cat.categories, ""]
+    codes, distinct = pd.factorize(quiz.array.codes)
+    if len(distinct) == 1:
+        return {names[distinct[0]]: slice(None)}
+    order = np.argsort(codes.astype(np.min_scalar_type(len(distinct))), kind="stable").astype(np.int32)
+    groups = np.split(order, offsets(np.bincount(codes))[1:-1])
+    return {names[code]: rows for code, rows in zip(distinct, groups, strict=True)}

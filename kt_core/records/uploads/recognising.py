@@ -1,0 +1,236 @@
+"""Which of the course's papers a file's quiz is, if any. Marks that are only similar are no evidence."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kt_core.classroom.names import fold
+from kt_core.records import papers, questions, wording
+from kt_core.records.attempts import DAY, MINUTE, has_seconds
+from kt_core.records.rows import Paper
+from kt_core.records.uploads import labels
+from kt_core.records.uploads.earlier import Earlier, Sat, attempts_of, grid_of
+from kt_core.records.uploads.labels import Columns
+from kt_core.records.uploads.likeness import Likeness, agreeing, likeness
+from kt_core.records.uploads.parts import Part
+from kt_core.records.uploads.preview import Certainty
+
+_ENOUGH_SECONDS = 3  # attempts that share their second, where no name shows whose they are
+_STRAYS = 0.2  # of another class's students may have sat the paper already: namesakes, and those who changed class
+_TIME_ZONES = 15 * MINUTE  # are multiples of this apart
+
+
+class Placement(NamedTuple):
+    paper: int | None  # None for a new one
+    columns: Columns
+    certainty: Certainty
+    original: Sat | None = None  # the upload whose attempts it holds again
+    retimed: bool = False  # whether those attempts now have other times
+
+
+def recognise(earlier: Earlier, parts: Sequence[Part]) -> list[Placement]:
+    """No two parts get one paper."""
+    ledger = earlier.ledger
+    answered = questions.papers_answered(ledger)
+    # A running log knows its quizzes by name.
+    named = [_named_in_log(earlier, part, answered) for part in parts]
+    taken = {placement.paper for placement in named if placement}
+    placements = []
+    for part, placement in zip(parts, named, strict=True):
+        if placement is None and part.name and ledger.papers:
+            placement = _by_times(earlier, part, taken) or _by_marks(earlier, part, taken, len(parts))
+            placement = placement or _by_name_or_wording(earlier, part, taken)
+        if placement is None:
+            placement = new_paper(part, Certainty.LIKELY if part.sheet else Certainty.SURE)
+        taken.add(placement.paper)
+        placements.append(placement)
+    return placements
+
+
+def new_paper(part: Part, certainty: Certainty) -> Placement:
+    return Placement(None, [None] * len(part.labels), certainty)
+
+
+def _named_in_log(earlier: Earlier, part: Part, answered: frozenset[int | None]) -> Placement | None:
+    if part.sheet or not part.name:
+        return None
+    for paper in papers.ever_named(earlier.ledger, part.name):
+        if paper.id in answered:
+            return Placement(paper.id, labels.by_label(earlier.ledger, part, paper.id), Certainty.SURE)
+    return None
+
+
+def _by_times(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement | None:
+    """The same students at the same moments, even if names or wording were corrected."""
+    for sat in earlier.at_the_same_times(part):
+        if sat.paper in taken or not sat.timed:
+            continue
+        new, old = attempts_of(part, sat)
+        same_students = len({(int(earlier.student[person]), time) for person, time in new} & old)
+        same_moments = len({time for _, time in new} & {time for _, time in old})
+        to_the_second = has_seconds(part.time) and has_seconds(sat.time)
+        fewer = min(len(new), len(old))
+        renamed = to_the_second and same_moments >= _ENOUGH_SECONDS and 2 * same_moments > fewer
+        if not same_students and not renamed:
+            continue
+        columns = labels.by_label(earlier.ledger, part, sat.paper)
+        asked = questions.on_paper(earlier.ledger, sat.paper)
+        same_questions = 2 * labels.count(columns) > min(len(columns), len(asked))
+        # A child can hand in two short quizzes within a minute, but not within a second.
+        if to_the_second and part.sheet:
+            evidence = renamed or same_questions or 2 * same_students > fewer
+        else:
+            alike = _compared(earlier, part, sat)
+            same_marks = alike is not None and alike[1].conclusive
+            same_title = not _titles_differ(part, earlier.ledger.papers[sat.paper])
+            most = 2 * same_students > fewer and (to_the_second or (alike is not None and alike[1].close))
+            evidence = same_marks or (same_questions and (same_title or most or labels.are_worded(part, columns)))
+        if evidence:
+            alike = _compared(earlier, part, sat)
+            columns = labels.with_rest_in_order(alike[0] if alike else columns, asked)
+            return Placement(sat.paper, columns, Certainty.SURE, sat)
+    return None
+
+
+def _by_marks(earlier: Earlier, part: Part, taken: set[int | None], parts: int) -> Placement | None:
+    """The same marks, under any heading or date."""
+    if not part.sheet and parts > labels.MOST_QUIZZES_COMPARED:
+        return None
+    found = []
+    for sat in earlier.with_similar_marks(part):
+        if sat.paper in taken or (compared := _compared(earlier, part, sat)) is None:
+            continue
+        columns, alike = compared
+        paper = earlier.ledger.papers[sat.paper]
+        if part.timed and sat.timed:
+            certainty = Certainty.SURE if alike.close and _only_the_zone_differs(earlier, part, sat) else None
+        elif labels.vendors_differ(earlier.ledger, part, columns):
+            certainty = None
+        else:
+            against = _titles_differ(part, paper) + (share_a_day(part, sat) is False)
+            reused = len(papers.ever_named(earlier.ledger, paper.name_in_files or paper.name)) > 1
+            certainty = _judged(alike, against, reused)
+        if certainty is not None:
+            retimed = part.stamped and sat.log.stamped and (part.timed or sat.timed or share_a_day(part, sat) is False)
+            found.append(Placement(sat.paper, columns, certainty, sat, retimed))
+    return min(found, key=lambda placement: list(Certainty).index(placement.certainty), default=None)
+
+
+def _judged(alike: Likeness, against: int, reused_title: bool) -> Certainty | None:
+    """How sure it is that these are the same sitting, when its title, its date or both (`against`) say otherwise."""
+    if against == 0:
+        if alike.identical and (alike.suggestive or not reused_title):
+            return Certainty.SURE
+        one_slip = alike.differing == 1 and alike.suggestive and not reused_title
+        if alike.conclusive or one_slip:
+            return Certainty.LIKELY
+        return Certainty.OPEN if alike.close else None
+    if alike.identical and alike.conclusive:
+        return Certainty.LIKELY if against == 1 else Certainty.OPEN
+    corrected = alike.conclusive and (alike.few_differ or alike.one_question_remarked)
+    return Certainty.OPEN if against == 1 and (corrected or (alike.identical and alike.suggestive)) else None
+
+
+def _compared(earlier: Earlier, part: Part, sat: Sat) -> tuple[Columns, Likeness] | None:
+    """The pairing of the questions under which the marks agree best, if the two share most of the smaller's."""
+    points, maximum = grid_of(part, len(earlier.student))
+    person = {student: place for place, student in enumerate(earlier.student.tolist())}
+    row = np.array([person.get(student, -1) for student in sat.student.tolist()])
+    asked = questions.on_paper(earlier.ledger, sat.paper)
+    by_label = labels.by_label(earlier.ledger, part, sat.paper)
+    found = []
+    for columns in dict.fromkeys(map(tuple, (by_label, *labels.other_pairings(by_label, asked)))):
+        position = {question: place for place, question in enumerate(columns)}
+        column = np.array([position.get(question, -1) for question in sat.question.tolist()])
+        both = np.flatnonzero((row >= 0) & (column >= 0) & ~np.isnan(points[row, column]))
+        if 2 * len(both) >= min(len(part.points), len(sat.points)):
+            cell = row[both], column[both]
+            agree = agreeing(sat.points[both], sat.maximum[both], points[cell], maximum[cell])
+            alike = likeness(agree, points[cell], *cell)
+            # Other wording is another question, unless its marks show that it is not.
+            if list(columns) == by_label or alike.conclusive:
+                found.append((list(columns), alike))
+    return max(found, key=lambda pairing: pairing[1].surprise, default=None)
+
+
+def _only_the_zone_differs(earlier: Earlier, part: Part, sat: Sat) -> bool:
+    """Whether most attempts have moved by the same few hours, as when the clocks change between two exports."""
+    before = dict(zip(sat.student.tolist(), sat.time // MINUTE * MINUTE, strict=True))
+    now = dict(zip(earlier.student[part.person].tolist(), part.time // MINUTE * MINUTE, strict=True))
+    shifts = Counter(now[student] - before[student] for student in now.keys() & before.keys())
+    shift, count = shifts.most_common(1)[0]
+    most = count >= _ENOUGH_SECONDS and 2 * count > shifts.total()
+    return bool(most and 0 < abs(shift) < DAY and shift % _TIME_ZONES == 0)
+
+
+def _by_name_or_wording(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement | None:
+    """A paper that waits for its answers or that other students have sat, or else a sitting on the same day."""
+    ledger = earlier.ledger
+    named = {paper.id for name in (part.title, part.name) for paper in papers.ever_named(ledger, name)}
+    worded = labels.paper_worded_alike(ledger, part)
+    found = [
+        ranked
+        for paper in sorted((named | worded) - taken)
+        for ranked in _ranked(earlier, part, paper, paper in named, paper in worded)
+    ]
+    return min(found, key=lambda ranked: ranked[0])[1] if found else None
+
+
+def _ranked(
+    earlier: Earlier, part: Part, paper: int, named: bool, worded: bool
+) -> Iterator[tuple[tuple[float, ...], Placement]]:
+    """The placement on this paper, if there is a case for it. The lowest rank is the best."""
+    ledger = earlier.ledger
+    asked = questions.on_paper(ledger, paper)
+    students = earlier.student[part.person]
+    if not (sittings := earlier.sittings(paper)):
+        columns = labels.by_label_or_number(ledger, part, paper)
+        if labels.count(columns) or not asked or not part.sheet:
+            yield (0, not named), Placement(paper, columns, Certainty.SURE)
+        return
+    own = set(students.tolist())
+    sat_before = [sat for sat in sittings if not own.isdisjoint(sat.student.tolist())]
+    repeaters = len(own & {student for sat in sat_before for student in sat.student.tolist()})
+    others = repeaters <= _STRAYS * len(np.unique(part.person))
+    days = [share_a_day(part, sat) for sat in sat_before]
+    if not (others or (named and (part.named_inside or any(days)))):
+        return
+    columns = labels.by_label(ledger, part, paper)
+    if 2 * labels.count(columns) <= max(len(columns), len(asked)):
+        return
+    if others:
+        if (named or part.sheet) and (worded or labels.maxima_agree(ledger, part, columns)):
+            gap = min(_days_apart(part, sat) for sat in sittings)
+            yield (1, not named, gap), Placement(paper, columns, Certainty.SURE if worded else Certainty.LIKELY)
+    elif part.stamped and all(sat.log.stamped for sat in sat_before):
+        if part.named_inside or worded:  # further attempts
+            yield (2,), Placement(paper, columns, Certainty.LIKELY)
+    elif any(days):
+        yield (3,), Placement(paper, columns, Certainty.OPEN)
+    elif None in days:
+        yield (4,), new_paper(part, Certainty.OPEN)
+
+
+def share_a_day(part: Part, sat: Sat) -> bool | None:
+    """None if either has no date."""
+    if not (part.dated and sat.log.dated):
+        return None
+    new, old = (set(np.unique(time[~np.isnan(time)] // DAY).tolist()) for time in (part.time, sat.time))
+    return not new.isdisjoint(old) if new and old else None
+
+
+def _days_apart(part: Part, sat: Sat) -> float:
+    if share_a_day(part, sat) is None:
+        return np.inf
+    return abs(np.nanmin(part.time) - np.nanmin(sat.time)) // DAY
+
+
+def _titles_differ(part: Part, paper: Paper) -> bool:
+    """A title that is only the file's name, less its class and date, is compared with those left in."""
+    if fold(part.name) == fold(paper.name_in_files) and fold(part.title) in fold(part.name):
+        return False
+    if fold(part.title) in fold(part.name) and fold(part.title) in fold(paper.name_in_files):
+        return wording.name_different_quizzes(part.name, paper.name_in_files)
+    return wording.name_different_quizzes(part.title, paper.name)
