@@ -108,7 +108,8 @@ def _read_twice(upload: Upload) -> None:
     assert receipt.describe()
     assert table.credit.between(0, 1).all()
     assert not table.isna().any(axis=None)
-    assert len(Classroom.from_files([upload, upload]).credit) == len(Classroom.from_files([upload]).credit) >= len(table)
+    once, twice = (len(Classroom.from_files([upload] * times).credit) for times in (1, 2))
+    assert twice == once >= len(table)
 
 
 def read_every_way(upload: Upload) -> list[str]:

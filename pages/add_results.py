@@ -6,7 +6,7 @@ import streamlit as st
 from kt_core.dashboard.state import session
 from kt_core.dashboard.upload.drop_zone import upload_panel
 from kt_core.dashboard.widgets import edits, page, parts
-from kt_core.store import history, summary
+from kt_core.records import summary, undo
 
 LATEST = 10
 
@@ -25,9 +25,8 @@ with st.container(horizontal=True, key="class-counts"):
     st.metric("Total credit", f"{counts.credit:,.2f}", help="Each answer's marks over its maximum, added up.")
 
 upload_panel(class_id)
-edits.offer_near_matches(ledger)
 
-uploads = history.uploads(ledger)
+uploads = undo.steps(ledger).loc[[own.step for own in ledger.uploads[::-1] if own.class_id == ledger.class_id]]
 if len(uploads):
     st.subheader("Uploads so far", anchor=False)
     everything = len(uploads) <= LATEST or st.toggle(f"Show all {len(uploads):,}")
@@ -40,8 +39,4 @@ if len(uploads):
             with st.container(gap=None):
                 st.markdown(f"**{parts.escape(upload.file)}**")
                 st.caption(parts.escape(" · ".join(filter(None, details))))
-            warning = (
-                "All that this upload brought is taken out, and what it replaced counts again. Later uploads stay."
-            )
-            if edits.confirmed("Undo", warning, "Undo this upload", f"undo-{upload.Index}", ":material/undo:"):
-                edits.change("The upload is undone.", history.undo, upload.Index)
+            edits.undo_button(upload.Index, f"undo-{upload.Index}")

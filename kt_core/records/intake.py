@@ -103,6 +103,7 @@ def add(ledger: Ledger, reading: Reading, replies: Replies | None = None, split:
     return replace(
         preview,
         ledger=ledger if preview.ledger is begun else history.end(preview.ledger),
+        changes_anything=preview.ledger is not begun,
         queries=tuple(interview.queries.values()),
         new_concepts=tuple(name for name in concepts.by_name(preview.ledger) if name not in known),
     )

@@ -1,18 +1,16 @@
 """The files in the drop zone, with the teacher's corrections so far, and what they would make of a class."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from kt_core.errors import DataError
-from kt_core.importing import ColumnForm, ReadOptions, Receipt, Undecided, UnknownLayout, Upload, kind_of
-from kt_core.store import Store, intake, roster, settings
-from kt_core.store.intake import Reading
-from kt_core.store.ledger import Ledger
-from kt_core.store.near_matches import NearMatch, near_matches
-from kt_core.store.placing import Choices, Outcome
-
-Verdicts = Mapping[tuple[str, str], bool]  # by a near match's two names: whether they are one student
+from kt_core.importing import ColumnForm, ColumnMapping, ReadOptions, Receipt, Undecided, UnknownLayout, Upload, kind_of
+from kt_core.records import intake, settings
+from kt_core.records.intake import Reading
+from kt_core.records.ledger import Ledger
+from kt_core.records.uploads.preview import Key, Preview
+from kt_core.store import Store
 
 
 @dataclass(eq=False)
@@ -25,7 +23,7 @@ class Pending:
     doubtful: bool = False  # a sheet that is read only if the teacher picks it
     kind: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
-    choices: Choices = field(default_factory=Choices)
+    replies: dict[Key, Any] = field(default_factory=dict)
     may_remember: bool = True
     remembered: bool = False  # whether the column mapping comes from an earlier file
     offered: dict[str, Undecided] = field(default_factory=dict)  # what was asked, so that an answer can be changed
@@ -35,11 +33,8 @@ class Pending:
     def correct(self, **options: Any) -> None:
         self.options, self._read = replace(self.options, **options), None
 
-    def choose(self, **choices: Any) -> None:
-        self.choices = replace(self.choices, **choices)
-
     def read_as(self, kind: str) -> None:
-        self.kind, self._read, self.choices = kind, None, Choices()
+        self.kind, self._read, self.replies = kind, None, {}
 
     def reset(self) -> None:
         """Back to the file's own reading, without even a remembered mapping."""
@@ -50,7 +45,7 @@ class Pending:
         if self._read is None or (self.kind == "qmatrix" and known != self._known):
             self._known, self._read = known, self._attempt(known)
             form = form_of(self._read)
-            if self.may_remember and self.options.mapping is None and form and (mapping := store.mapping(form)):
+            if self.may_remember and self.options.mapping is None and form and (mapping := _mapping(store, form)):
                 self.options, self.remembered = replace(self.options, mapping=mapping), True
                 self._read = self._attempt(known)
         return self._read
@@ -73,13 +68,12 @@ Read = Sequence[tuple[Pending, Reading | DataError]]
 class Step:
     file: Pending
     reading: Reading | None
-    result: Outcome | DataError
+    result: Preview | DataError
 
 
 @dataclass(frozen=True)
 class Plan:
     steps: list[Step]  # those with a problem first
-    matches: list[NearMatch]  # the near matches that these files raise
     ledger: Ledger
 
     @property
@@ -93,26 +87,27 @@ def read_all(store: Store, ledger: Ledger, files: Sequence[Pending]) -> Read:
     return [(file, file.reading(store, known)) for file in files]
 
 
-def plan(before: Ledger, read: Read, verdicts: Verdicts) -> Plan:
+def plan(before: Ledger, read: Read) -> Plan:
     steps = [Step(file, None, error) for file, error in read if isinstance(error, DataError)]
     files, ledger = {reading: file for file, reading in read if isinstance(reading, Reading)}, before
     for reading in intake.in_order(list(files)):
         file = files[reading]
         try:
-            outcome = intake.add(ledger, reading, file.choices)
+            outcome = intake.add(ledger, reading, file.replies)
         except DataError as error:
             steps.insert(0, Step(file, reading, error))
             continue
         steps.append(Step(file, reading, outcome))
         if outcome.ledger is not ledger and file.options.mapping and (form := form_of(reading)):
-            ledger = settings.remember_mapping(outcome.ledger, form, file.options.mapping)
+            ledger = settings.remember_roles(outcome.ledger, form.signature, asdict(file.options.mapping))
         else:
             ledger = outcome.ledger
-    matches = [match for match in near_matches(ledger) if match.newer >= before.next_id]
-    for match in matches:
-        if (same := verdicts.get((match.newer_name, match.older_name))) is not None:
-            ledger = (roster.merge if same else roster.keep_apart)(ledger, match.newer, match.older)
-    return Plan(steps, matches, ledger)
+    return Plan(steps, ledger)
+
+
+def _mapping(store: Store, form: ColumnForm) -> ColumnMapping | None:
+    saved = settings.roles([store.ledger(info.id) for info in store.classes()], form.signature)
+    return saved and ColumnMapping(**{**saved, "student": tuple(saved["student"]), "marks": tuple(saved["marks"])})
 
 
 def form_of(read: Reading | DataError | None) -> ColumnForm | None:

@@ -11,7 +11,7 @@ from kt_core.dashboard.upload.batch import Pending
 from kt_core.dashboard.widgets import parts
 from kt_core.importing import ColumnForm, ColumnMapping, ReadOptions, Receipt, Undecided
 from kt_core.importing.delimited import CODE_PAGES
-from kt_core.store.intake import KINDS
+from kt_core.records.intake import KINDS
 
 _AUTOMATIC = "Worked out from the file"
 _SEPARATORS = {"": _AUTOMATIC, ",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}

@@ -1,6 +1,5 @@
 """The drop zone: several files of any kind, a receipt for each, and one button that stores them all."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -13,12 +12,9 @@ from kt_core.dashboard.upload.batch import Pending, Plan
 from kt_core.dashboard.widgets import parts
 from kt_core.errors import DataError, counted, listed
 from kt_core.importing import Receipt, Upload, sheets_to_read
-from kt_core.store import summary
-from kt_core.store.ledger import Ledger
-from kt_core.store.near_matches import NearMatch
+from kt_core.records import summary
+from kt_core.records.ledger import Ledger
 
-SAME, DIFFERENT = "Same student", "Different students"
-MATCHES_SHOWN = 12
 _DEFAULT_NAME = "My class"
 
 
@@ -28,32 +24,25 @@ def upload_panel(class_id: str | None = None) -> None:
     if not files:
         return
     store = session.store()
-    before = Ledger(_DEFAULT_NAME) if class_id is None else store.ledger(class_id)
-    verdicts = st.session_state.setdefault(f"drop-{class_id}-verdicts", {})
+    before = Ledger.for_class("") if class_id is None else store.ledger(class_id)
     with st.spinner("Reading"):
         read = batch.read_all(store, before, files)
-        plan = batch.plan(before, read, verdicts)
+        plan = batch.plan(before, read)
     name = _store_bar(plan, before, class_id)
     if name is not None:
         try:
             if class_id is None:
-                session.switch_class(store.add_class(replace(plan.ledger, name=name)))
+                session.switch_class(store.add_course(_named(plan.ledger, name)))
             else:
-                store.change(class_id, lambda now: (plan if now is before else _again(now, read, verdicts)).ledger)
+                store.change(class_id, lambda now: (plan if now is before else _again(now, read)).ledger)
         except DataError as error:
             parts.problem(error)
         else:
             del st.session_state[f"drop-{class_id}-files"]
             st.session_state["drop-round"] = st.session_state.get("drop-round", 0) + 1
             links.go("class" if plan.ledger.answers else "add_results")
-    if plan.matches:
-        _near_matches(plan.matches, verdicts)
     for step in plan.steps:
         receipt.show(step, alone=len(plan.steps) == 1)
-
-
-def question_about(match: NearMatch) -> str:
-    return f"Is **{parts.escape(match.newer_name)}** the same student as **{parts.escape(match.older_name)}**?"
 
 
 def _dropped(key: str) -> list[Pending]:
@@ -67,8 +56,6 @@ def _dropped(key: str) -> list[Pending]:
     )
     known = state.get(f"{key}-files", {})
     state[f"{key}-files"] = files = {file.file_id: known.get(file.file_id) or _sheets(file) for file in dropped}
-    if not dropped:
-        state.pop(f"{key}-verdicts", None)
     return [sheet for sheets in files.values() for sheet in _wanted(sheets)]
 
 
@@ -117,39 +104,24 @@ def _store_bar(plan: Plan, before: Ledger, class_id: str | None) -> str | None:
     return name if clicked and not (idle or plan.stuck) else None
 
 
-def _again(now: Ledger, read: batch.Read, verdicts: batch.Verdicts) -> Plan:
+def _again(now: Ledger, read: batch.Read) -> Plan:
     """The same files and choices, for a class that another tab changed a moment ago."""
-    plan = batch.plan(now, read, verdicts)
+    plan = batch.plan(now, read)
     if plan.stuck:
         raise DataError("The class has just changed in another tab. Check the receipts again.")
     return plan
 
 
+def _named(ledger: Ledger, name: str) -> Ledger:
+    """The class has had its name from the start, so undoing an upload does not take it away."""
+    own = ledger.class_id
+    versions = (v._replace(row=v.row._replace(name=name)) if v.row.id == own else v for v in ledger.classes.versions)
+    return ledger.with_tables({"classes": ledger.classes.with_versions(versions)})
+
+
 def _suggested_name(plan: Plan) -> str:
+    if name := plan.ledger.classes[plan.ledger.class_id].name:
+        return name
     receipts = [step.reading.content for step in plan.steps if step.reading]
     sections = {person.section for own in receipts if isinstance(own, Receipt) for person in own.people}
     return (sections.pop() if len(sections) == 1 else "") or _DEFAULT_NAME
-
-
-def _near_matches(matches: list[NearMatch], verdicts: dict[tuple[str, str], bool]) -> None:
-    def note(names: tuple[str, str], key: str) -> None:
-        verdicts.pop(names, None)
-        if answer := st.session_state[key]:
-            verdicts[names] = answer == SAME
-
-    with st.container(border=True, gap="xsmall"):
-        for match in matches[:MATCHES_SHOWN]:
-            names = match.newer_name, match.older_name
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f":orange[:material/person_search:] {question_about(match)}", width="stretch")
-                st.session_state[key := f"near-{names}"] = {True: SAME, False: DIFFERENT}.get(verdicts.get(names))  # type: ignore[arg-type]
-                st.segmented_control(
-                    "Near match",
-                    [SAME, DIFFERENT],
-                    key=key,
-                    on_change=note,
-                    args=(names, key),
-                    label_visibility="collapsed",
-                )
-        more = f"There are {len(matches):,} in all. " if len(matches) > MATCHES_SHOWN else ""
-        st.caption(f"{more}Names that you leave undecided stay apart, and are offered again under Add results.")

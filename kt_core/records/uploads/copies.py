@@ -99,8 +99,9 @@ def settle(comparison: Comparison, recognised: bool, interview: Interview) -> tu
         log = log._replace(replaces=False)
     elif relation == Marks.OLDER:
         log = log._replace(older=True, every_attempt=any(own.every_attempt for own in comparison.originals))
-    elif len(missing := gone if len(gone) else _whole_attempts_lacking(comparison)) and log.whole_attempts | len(gone):
-        if _removes(ledger, missing, len(gone) > 0, interview):
+    elif len(gone) or log.whole_attempts:
+        missing = gone if len(gone) else _whole_attempts_lacking(comparison)
+        if len(missing) and _removes(ledger, missing, len(gone) > 0, interview):
             ledger, log = _without(comparison, missing)
     return ledger.put(log), log
 
@@ -134,9 +135,8 @@ def _another_attempt(comparison: Comparison) -> Certainty | None:
     if _was_added_before(comparison):
         return None
     dated = comparison.log.dated and all(log.dated for log in comparison.originals)
-    if dated and not (old.time.to_numpy() // DAY == new.time.to_numpy() // DAY).any():
-        if old.time.notna().all() and new.time.notna().all():
-            return Certainty.LIKELY
+    if dated and (abs(old.time.to_numpy() // DAY - new.time.to_numpy() // DAY) > 0).all():
+        return Certainty.LIKELY
     if comparison.log.whole_attempts:
         return None
     most = 2 * len(old) >= min(len(comparison.new), len(old) + len(comparison.lacking))

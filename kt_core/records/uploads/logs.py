@@ -127,12 +127,12 @@ def _with_inherited_dates(
     """An undated copy of a quiz keeps the date that the quiz was given."""
     for part, placement in zip(parts, placements, strict=True):
         original = placement.original
-        if original and original.log.dated and not log.stamped and np.isnan(part.time).all():
-            if not np.isnan(original.time).all():
-                time = answers.time.copy()
-                time[part.rows] = np.nanmin(original.time)
-                answers = replace(answers, time=time)
-                log = log._replace(dated=True)
+        undated = not log.stamped and np.isnan(part.time).all()
+        if undated and original and original.log.dated and not np.isnan(original.time).all():
+            time = answers.time.copy()
+            time[part.rows] = np.nanmin(original.time)
+            answers = replace(answers, time=time)
+            log = log._replace(dated=True)
     return answers, log
 
 

@@ -112,6 +112,7 @@ class Preview:
     """The counts are of answers, tagged questions, edges or concepts, by the kind of file."""
 
     ledger: Ledger  # the very ledger that was given, if the file changes nothing
+    changes_anything: bool = True
     queries: tuple[Query, ...] = ()
     added: int = 0
     unchanged: int = 0
