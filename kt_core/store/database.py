@@ -54,6 +54,14 @@ class Database:
         with explained(self.path), self.locked(), self.reading() as connection:
             _take_backup(self.folder, connection, kind)
 
+    def is_damaged(self) -> bool:
+        try:
+            with self.reading() as connection:
+                _require_sound(connection)
+        except DamagedStoreError:
+            return True
+        return False
+
     def restore(self, backup: Backup) -> None:
         self.look_after()  # an erasure that was cut short takes the backups with it, and stays done
         with explained(self.path), self.locked(), connected(self.path) as present:

@@ -40,7 +40,7 @@ def _explanation(error: Exception, path: Path) -> StoreError:
     if code in _DAMAGE or not (code or isinstance(error, OSError)):
         return DamagedStoreError(
             f"{path} is damaged, or is not a Trellis database. Trellis has left it as it is. "
-            "The dashboard can mend it from a backup."
+            "Mend it from a backup, on the Manage page."
         )
     unchanged = f"so nothing was changed in {path.parent}"
     if code == sqlite3.SQLITE_FULL or getattr(error, "errno", None) == errno.ENOSPC:

@@ -186,6 +186,10 @@ class Store:
         """Takes any backup that is due. Every write does so, and a program that runs for long should do it too."""
         self._database.look_after()
 
+    def is_damaged(self) -> bool:
+        """Checks the whole file, where a read checks only the course that it loads."""
+        return self._database.is_damaged()
+
     def restore_backup(self, backup: Backup) -> None:
         """Every course goes back to how it was then. The file as it is now is backed up first."""
         self._database.restore(backup)

@@ -11,7 +11,8 @@ from contextlib import closing
 import pytest
 
 from kt_core.importing import Upload
-from kt_core.store import Store, StoreError, summary
+from kt_core.records import graph, summary
+from kt_core.store import Store, StoreError
 
 # Forks, since starting Python a hundred times would take minutes. A fresh interpreter has no threads to trip a fork.
 KILLER = """
@@ -20,8 +21,7 @@ from pathlib import Path
 from kt_core.importing import Upload
 from kt_core.store import Store
 from kt_core.store import history
-from kt_core.store import intake
-from kt_core.store import summary
+from kt_core.records import summary
 
 folder, dice, STUDENTS = Path(sys.argv[1]), random.Random(0), 40
 class_id = Store(folder).create_class("8B")
@@ -68,11 +68,12 @@ print(stored, absent, torn)
 
 WRITER = """
 import sys
+from kt_core.records import graph
 from kt_core.store import Store
 store, class_id, name = Store(sys.argv[1]), sys.argv[2], sys.argv[3]
 print(flush=True), sys.stdin.readline()
 for number in range(20):
-    store.change_edges(class_id, add=[(name, f"{name} {number}")])
+    store.change(class_id, graph.change_edges, add=[(name, f"{name} {number}")])
 """
 
 
@@ -83,7 +84,7 @@ def sheet(number):
 @pytest.fixture
 def filled(store, whole_week):
     """The database's path, and the id of the one class in it."""
-    return store.folder / "trellis.sqlite", store.add_class(whole_week)
+    return store.folder / "trellis.sqlite", store.add_course(whole_week)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -110,7 +111,7 @@ def test_two_processes_that_write_at_once_lose_nothing(store):
         writer.stdout.readline()
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda writer: writer.communicate(b"\n"), writers))
-    assert len(store.edges(class_id)) == 40
+    assert len(graph.edges(store.ledger(class_id))) == 40
 
 
 def test_tabs_that_open_a_new_folder_at_once_share_one_database(tmp_path):
@@ -145,15 +146,18 @@ def test_a_write_that_the_system_cuts_short_changes_nothing(store, filled):
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 10_000, limits[1]))
     try:
         with pytest.raises(StoreError, match="disk is not full"):
-            store.save_result(class_id, "model", "key", bytes(100_000), store.revision(class_id))
+            store.set_setting(class_id, "long", "x" * 100_000)
+        with pytest.raises(StoreError, match="disk is not full"):
+            store.save_result(class_id, "model", "key", bytes(len(before) + 100_000), store.revision(class_id))
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert store.result(class_id, "model") is None
+    assert (store.result(class_id, "model"), store.setting(class_id, "long")) == (None, None)
     assert path.read_bytes() == before
 
 
 DAMAGE = {
     "another kind of file": lambda data: b"Dear parents," * 100,
+    "no bytes": lambda data: b"",
     "one byte": lambda data: b"x",
     "cut short": lambda data: data[: len(data) // 2],
     "header overwritten": lambda data: bytes(100) + data[100:],
@@ -174,9 +178,9 @@ def test_a_damaged_database_is_named_and_never_written_to(filled, damage):
 def test_one_flipped_bit_in_the_marks_is_noticed(filled):
     path, class_id = filled
     with closing(sqlite3.connect(path)) as connection:
-        (records,) = connection.execute("SELECT records FROM answers").fetchone()
+        (records,) = connection.execute("SELECT content FROM pieces WHERE part = 'answers'").fetchone()
     data = bytearray(path.read_bytes())
-    data[data.index(records[100:130])] ^= 1
+    data[data.index(records[-30:])] ^= 1
     path.write_bytes(data)
     with pytest.raises(StoreError, match="is damaged"):
         Store(path.parent).classroom(class_id)
@@ -194,7 +198,7 @@ def test_a_changed_letter_is_noticed_even_by_a_store_that_has_the_class_in_memor
 def test_a_database_from_a_newer_trellis_is_left_alone(filled):
     path, class_id = filled
     with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version=2")
+        connection.execute("PRAGMA user_version=3")
     before = path.read_bytes()
     with pytest.raises(StoreError, match="newer Trellis"):
         Store(path.parent).erase_class(class_id)

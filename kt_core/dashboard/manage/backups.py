@@ -5,7 +5,7 @@ import streamlit as st
 from kt_core.dashboard.state import session
 from kt_core.dashboard.widgets import edits, parts
 from kt_core.dashboard.widgets.parts import escape
-from kt_core.errors import DataError, counted, listed
+from kt_core.errors import counted, listed
 from kt_core.store.backups import Backup
 
 _NAMES_SHOWN = 5
@@ -18,6 +18,9 @@ _OCCASIONS = {
 
 def tab() -> None:
     store = session.store()
+    if store.is_damaged():
+        recovery("Part of the file that holds your classes is damaged. Trellis has left it as it is.")
+        return
     found = store.backups()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
@@ -37,10 +40,10 @@ def tab() -> None:
                     edits.ask("Go back to this backup?", lambda chosen=backup: _confirm(chosen))  # type: ignore[misc]
 
 
-def recovery(error: DataError) -> None:
+def recovery(problem: object) -> None:
     """In place of a page that has met a damaged file."""
     store = session.store()
-    parts.problem(error)
+    parts.problem(problem)
     found = {backup.path.name: backup for backup in store.backups() if backup.class_names()}
     with st.card("Mend it", icon=":material/healing:", height="content"):
         if found:

@@ -1,7 +1,7 @@
 """Makes the fixtures here. It runs only on the first release, 743df97, with that checkout first on the path.
 
-    python record.py FOLDER           # exports each class in the folder's database, and notes what the release shows
-    python record.py FOLDER CLASSES   # first fills a new database with that many classes, each from random edits
+python record.py FOLDER           # exports each class in the folder's database, and notes what the release shows
+python record.py FOLDER CLASSES   # first fills a new database with that many classes, each from random edits
 """
 
 import gzip
