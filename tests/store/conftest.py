@@ -1,15 +1,19 @@
+import random
 from pathlib import Path
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
-from kt_core.importing import ReadOptions, Upload, kind_of
-from kt_core.store import Store, intake, roster
-from kt_core.store.ledger import Ledger
-from kt_core.store.near_matches import near_matches
-from kt_core.store.placing import Choices
+from kt_core.importing import Upload
+from kt_core.records import concepts, courses, graph, intake, questions, roster, rows, settings
+from kt_core.records.answers import COLUMNS
+from kt_core.records.ledger import Ledger
+from kt_core.records.near_matches import near_matches
+from kt_core.store import Store
 
 WEEK = Path(__file__).parents[1] / "exports" / "week"
+AWKWARD = ["=1+1", "'=2", "NA", "007", "-", 'a "b", c', "x'); DROP TABLE classes;--", "李明", "@home", "nan"]
 
 
 @pytest.fixture
@@ -25,32 +29,93 @@ def week():
         "friday": "3-friday/Fractions check (1).csv",
         "qmatrix": "q-matrix.csv",
         "graph": "prerequisites.csv",
-        "expected": "expected-after-friday.csv",
     }
     return SimpleNamespace(**{name: WEEK / path for name, path in files.items()})
 
 
 @pytest.fixture(scope="session")
 def add():
-    """Adds a path, or a CSV's lines, to a ledger, and returns the outcome."""
+    """Adds a path, an Upload or a CSV's lines to a ledger."""
 
-    def outcome(ledger, source, file="quiz.csv", options=None, **choices):
-        upload = Upload.of(source) if isinstance(source, Path) else Upload(file, "\n".join(source).encode())
-        return intake.add(ledger, intake.read(upload, options or ReadOptions(), kind_of(upload)), Choices(**choices))
+    def added(ledger, source, file="quiz.csv"):
+        source = Upload(file, "\n".join(source).encode()) if isinstance(source, list) else source
+        return intake.add_all(ledger, intake.read_all(ledger, [source]))
 
-    return outcome
+    return added
 
 
 @pytest.fixture(scope="session")
-def whole_week(week):
+def whole_week(week, add):
     """The ledger on Friday evening, with the misspelt name settled."""
-    ledger = Ledger("8B")
+    ledger = Ledger.for_class("8B")
     for file in (week.monday, week.qmatrix, week.graph, week.wednesday, week.friday):
-        ledger = intake.add_all(ledger, intake.read_all(ledger, [file]))
+        ledger = add(ledger, file)
     (match,) = near_matches(ledger)
     return roster.merge(ledger, match.newer, match.older)
 
 
 @pytest.fixture(scope="session")
-def id_of():
-    return lambda ledger, name: int(roster.table(ledger).query("student == @name").index[0])
+def sheet():
+    """A mark sheet for `count` students called `surname`, whose later questions are harder."""
+
+    def make(quiz, surname, count=12, topics=("Adding", "Adding", "Halving", "Halving")):
+        dice = random.Random(f"{quiz} {surname}")
+        lines = ["Name," + ",".join(f"Q{number + 1}" for number in range(len(topics))), "Topic," + ",".join(topics)]
+        for given in "Abe Bea Cal Dot Eli Fay Gus Hal Ida Jon Kit Lou Meg Ned"[: 4 * count].split():
+            marks = [int(dice.random() < (0.15 if number % 2 else 0.85)) for number in range(len(topics))]
+            lines.append(f"{given} {surname}," + ",".join(map(str, marks)))
+        return Upload(f"{quiz}.csv", "\n".join(lines).encode())
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def everything_in():
+    return lambda folder: b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file()).lower()
+
+
+@pytest.fixture(scope="session")
+def contents():
+    """All that a ledger holds but its classes' handles, which are new each time it is stored."""
+
+    def of(ledger):
+        tables = {name: table.versions for name, table in ledger.tables.items()}
+        tables["classes"] = [version._replace(row=version.row._replace(handle="")) for version in tables["classes"]]
+        answers = {
+            step: [own.choices, *(getattr(own, name).astype(kind).tobytes() for name, kind in COLUMNS.items())]
+            for step, own in ledger.answers.items()
+        }
+        return ledger.name, ledger.next_id, answers, tables
+
+    return of
+
+
+@pytest.fixture(scope="session")
+def rich(whole_week, add):
+    """A ledger with a row in every table, and names that a CSV, a spreadsheet or a query could mangle."""
+    answers = {"student": AWKWARD[:4], "question": "one third", "points": 1, "maximum": 3, "choice": AWKWARD[4:8]}
+    ledger = add(whole_week, pd.DataFrame(answers).to_csv(index=False).splitlines(), "=cmd.csv")
+    ledger = concepts.describe(ledger, pd.DataFrame({"concept": AWKWARD, "description": "one\rline", "level": 0.1}))
+    ledger = graph.decide(graph.change_edges(ledger, [("NA", "007", 1 / 3)]), "nan", "-", False)
+    question, other = list(ledger.questions)[:2]
+    ledger = questions.set_left_out(questions.set_maximum(ledger, [question.id], 3), [other.id], True)
+    first, second = roster.in_class(ledger)[:2]
+    ledger = roster.set_section(roster.keep_apart(roster.rename(ledger, first, "+Vera"), first, second), [second], "")
+    ledger = roster.save_groups(ledger, pd.DataFrame({"student": ["+Vera"], "group": [1], "concept": ["NA"]}))
+    ledger = settings.put(settings.remember_roles(ledger, "kid got", {"1": "student"}), "thresholds", {"secure": 0.9})
+    ledger, new = ledger.with_ids(2)
+    concept = next(iter(ledger.concepts)).id
+    ledger = ledger.put(
+        ledger.questions[question.id]._replace(accepted=("=1", "a, b")),
+        rows.Boundary(question.paper, "A*", 8.5),
+        rows.Picture(question.id, b"\x89PNG\r\n\0", "image/png"),
+        rows.Difficulty(question.id, -0.25, 0.5),
+        rows.Resource(new, concept, "https://school.example/?a=1"),
+        rows.Absence(min(ledger.answers), second, question.paper),
+        rows.Sitting(ledger.class_id, question.paper, "2026-10-12"),
+        rows.Mark(first, question.id, None, ledger.class_id),
+        rows.Coverage(ledger.class_id, concept, False),
+        rows.Reteach(new + 1, ledger.class_id, "2026-10-13", concept, (first, second)),
+        rows.Note(first, '@Well done,\n"really"'),
+    )
+    return courses.rename_course(courses.add_class(ledger, "=8C").opened(ledger.class_id), "+Maths")
