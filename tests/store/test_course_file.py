@@ -33,7 +33,10 @@ def test_a_colleague_gets_everything_but_the_children(rich):
 
 
 def test_no_name_mark_or_choice_is_in_it(add):
-    names = [f"{given} Quillfeather" for given in "Abe Bea Cal Dot Eli Fay Gus Hal Ida Jon Kit".split()]
+    names = [
+        f"{given} Quillfeather"
+        for given in ["Abe", "Bea", "Cal", "Dot", "Eli", "Fay", "Gus", "Hal", "Ida", "Jon", "Kit"]
+    ]
     log = pd.DataFrame(
         [
             (

@@ -14,12 +14,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
+from kt_core.questions import Question
+from kt_core.store.placing import Choices
 
 from kt_core import DataError
 from kt_core.importing import Upload
-from kt_core.questions import Question
 from kt_core.store import Store, backup, concepts, history, intake, marks, room, roster, tags
-from kt_core.store.placing import Choices
 
 NAMES = ["Ann Lee", "Anne Lee", "Bo Chan", "Zoë O'Neil", "Cy Diaz", "Di Eze", "Ed Fox", "=Flo Gray", "李明"]
 CONCEPTS = ["Adding", "Halving", "Ratio", "Angles", "Area", "Quiz 1"]
