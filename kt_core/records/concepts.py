@@ -38,12 +38,23 @@ def listed(ledger: Ledger) -> list[Concept]:
     """In the order of first naming.
 
     A paper lends its name to its untagged questions. That stand-in is not listed, even if a group works on it.
+    Nor is a concept that came only as a file's tag, once later files have given its questions others.
     """
     name = names_by_id(ledger)
-    tagged = {name[own] for tagging in ledger.taggings for own in tagging.concepts}
+    in_force = (row for row in ledger.taggings if not (row.carried and (row.question, False) in ledger.taggings))
+    tagged = {name[own] for tagging in in_force for own in tagging.concepts}
     linked = {name[own] for edge in ledger.edges for own in (edge.prerequisite, edge.concept)}
-    stand_ins = {UNTAGGED, *(paper.name for paper in ledger.papers)} - tagged - linked
-    return [row for row in by_name(ledger).values() if row.name not in stand_ins or row.description or row.unit]
+    unused = {UNTAGGED, *(paper.name for paper in ledger.papers), *_only_from_tag_files(ledger)} - tagged - linked
+    return [row for row in by_name(ledger).values() if row.name not in unused or row.description or row.unit]
+
+
+def _only_from_tag_files(ledger: Ledger) -> set[str]:
+    """The concepts that no other step has written, and whose questions the teacher has never tagged by hand."""
+    files = {entry.step for entry in ledger.history if entry.kind in ("log", "qmatrix")}
+    by_hand = {version.row.question for version in ledger.taggings.versions if version.step not in files}
+    touched = {version.row.id for version in ledger.concepts.versions if version.step not in files}
+    touched.update(own for _, row, _ in ledger.taggings.versions if row.question in by_hand for own in row.concepts)
+    return {name for name, concept in by_name(ledger).items() if concept.id not in touched}
 
 
 def names(ledger: Ledger) -> list[str]:

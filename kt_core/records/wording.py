@@ -76,7 +76,14 @@ def identifies(label: str) -> bool:
 
 def name_different_quizzes(first: str, second: str) -> bool:
     """True for "Test" and "Test resit". "Test" and "Test corrected" may be one quiz, and "marks" may be any."""
-    one, other = (
-        set(re.findall(r"[^\W\d_]+|\d+", _COPY_NUMBER.sub("", fold(title)))) - _COPY_WORDS for title in (first, second)
-    )
+    one, other = map(_title_words, (first, second))
     return bool(one and other) and one != other
+
+
+def names_a_quiz(title: str) -> bool:
+    """False for "grades" and "Quiz (2)"."""
+    return bool(_title_words(title) - {"quiz", "test"})
+
+
+def _title_words(title: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+|\d+", _COPY_NUMBER.sub("", fold(title)))) - _COPY_WORDS

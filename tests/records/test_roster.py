@@ -4,13 +4,14 @@ import pandas as pd
 import pytest
 
 from kt_core.classroom import limits
-from kt_core.store import concepts, history, roster, summary
-from kt_core.store.ledger import Ledger
-from kt_core.store.near_matches import near_matches
-from kt_core.store.placing import NEW_QUIZ
-from kt_core.store.room import classroom
+from kt_core.records import concepts, roster, summary
+from kt_core.records.ledger import Ledger
+from kt_core.records.near_matches import near_matches
+from kt_core.records.room import classroom
+from kt_core.records.undo import undo
+from kt_core.records.uploads.preview import NEW, Marks
 
-EMPTY = Ledger("8B")
+EMPTY = Ledger.for_class("8B")
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def sheets(add):
     def build(*quizzes, header="Name", ledger=EMPTY):
         for students in quizzes:
             lines = [f"{header},Q1,Q2", *(f"{student},1,0" for student in students)]
-            ledger = add(ledger, lines, quiz=NEW_QUIZ).ledger
+            ledger = add(ledger, lines, paper=NEW).ledger
         return ledger
 
     return build
@@ -101,7 +102,8 @@ def test_undoing_a_merge_gives_each_spelling_its_own_answers_even_later_ones(she
 def test_merging_a_name_that_a_reexport_corrected_does_not_double_the_marks(add):
     rest = ["Bo Chan,0,1", "Cy Diaz,1,1"]
     ledger = add(EMPTY, ["Name,Q1,Q2", "Imogen Whitaker,1,0", *rest]).ledger
-    ledger = add(ledger, ["Name,Q1,Q2", "Imogen Whitacre,1,0", *rest]).ledger
+    corrected = ["Name,Q1,Q2", "Imogen Whitacre,1,1", *rest]
+    ledger = add(ledger, corrected, paper="quiz", marks=Marks.LATER).ledger
     (match,) = near_matches(ledger)
     assert summary.counts(roster.merge(ledger, match.newer, match.older))[:3] == (3, 2, 6)
 
@@ -109,9 +111,7 @@ def test_merging_a_name_that_a_reexport_corrected_does_not_double_the_marks(add)
 def test_a_merged_student_outlasts_the_upload_that_first_named_them(sheets):
     ledger = sheets(["Imogen Whitacre"], ["Imogen Whitaker"])
     (match,) = near_matches(ledger)
-    assert names(history.undo(roster.merge(ledger, match.newer, match.older), ledger.uploads[0].step)) == [
-        "Imogen Whitaker"
-    ]
+    assert names(undo(roster.merge(ledger, match.newer, match.older), ledger.uploads[0].step)) == ["Imogen Whitaker"]
 
 
 def test_a_renamed_student_keeps_their_group_and_still_matches_the_old_name(sheets, id_of):
@@ -119,7 +119,7 @@ def test_a_renamed_student_keeps_their_group_and_still_matches_the_old_name(shee
     saved = pd.DataFrame({"student": ["Ann Lee", "Bo Chan"], "group": [1, 0], "concept": ["Adding", None]})
     ledger = roster.rename(roster.save_groups(ledger, saved), id_of(ledger, "Ann Lee"), " Anna  Lee")
     ledger = concepts.rename(sheets(["Ann Lee"], ledger=ledger), ["Adding"], "Sums")
-    assert roster.groups(ledger).fillna("").to_numpy().tolist() == [["Anna Lee", 1, "Sums"], ["Bo Chan", 0, ""]]
+    assert sorted(roster.groups(ledger).fillna("").to_numpy().tolist()) == [["Anna Lee", 1, "Sums"], ["Bo Chan", 0, ""]]
 
 
 def test_a_section_set_by_hand_overrides_the_files(sheets, id_of):
@@ -132,7 +132,7 @@ def test_the_longest_names_still_fit_once_they_are_told_apart(sheets, add):
     name = "Ann " + "e" * (limits.NAME_LENGTH - 4)
     ledger = sheets([f"{name},1001"], [f"{name},1002"], header="Name,Student ID")
     for _ in range(2):
-        ledger = add(ledger, ["Name,Q1,Q2", "Bo Chan,1,0"], quiz=NEW_QUIZ, name=name).ledger
+        ledger = add(ledger, ["Name,Q1,Q2", "Bo Chan,1,0"], paper=NEW, paper_name=name).ledger
     room = classroom(ledger)
     assert [student[-6:] for student in room.students[:2]] == ["(1001)", "(1002)"]
     assert len(room.quizzes) == 4

@@ -1,24 +1,23 @@
 """Several files at once."""
 
+import io
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from kt_core import DataError
-from kt_core import Classroom
-from kt_core.importing import Person, display_names
+from kt_core import Classroom, DataError
+from kt_core.importing import Person, Upload, display_names
+from kt_core.records.uploads.identity import match_people
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (0, 2, 1, 2, 1)])
-def test_the_week_comes_to_fridays_answers_in_any_order_and_with_repeats(exports, sample, order):
+def test_the_week_comes_to_fridays_answers_in_any_order_and_with_repeats(week, sample, order):
     days = [sample(f"week/{day}") for day in ("1-monday", "2-wednesday", "3-friday")]
-    room = Classroom.from_files(
-        [days[day] for day in order], exports / "week/q-matrix.csv", exports / "week/prerequisites.csv"
-    )
+    room = Classroom.from_files([days[day] for day in order], week.qmatrix, week.graph)
     found = room.answers().astype({"student": str, "question": str}).replace({"Imogen Whitaker": "Imogen Whitacre"})
-    wanted = pd.read_csv(exports / "week/expected-after-friday.csv")
+    wanted = pd.read_csv(week.expected)
     assert sorted(zip(found.student, found.question, found.credit.round(3), strict=True)) == sorted(
         zip(wanted.student, wanted.question, wanted.credit.round(3), strict=True)
     )
@@ -63,7 +62,9 @@ def test_a_sheet_with_its_headings_retyped_in_another_case_is_the_same_quiz(file
 
 def test_a_question_reworded_between_exports_counts_once(sample):
     monday = sample("week/1-monday")
-    room = Classroom.from_files([monday, replace(monday, content=monday.content.replace(b"Work out 2/9", b"Calculate 2/9"))])
+    room = Classroom.from_files(
+        [monday, replace(monday, content=monday.content.replace(b"Work out 2/9", b"Calculate 2/9"))]
+    )
     assert (len(room.credit), len(room.questions), room.credit.sum()) == (260, 10, 160)
     assert "Calculate 2/9 + 5/9" in room.questions
 
@@ -129,10 +130,12 @@ def test_a_bare_name_that_fits_two_students_matches_neither():
     assert display_names([*namesakes, Person("Sam Lee")]) == ["Sam Lee (1)", "Sam Lee (2)", "Sam Lee"]
 
 
-def test_a_sheet_of_marks_that_is_passed_over_is_named(workbook):
-    def sheet(*headings):
-        return [["Name", *headings], ["Ann Lee", 1, 0], ["Bo Chan", 0, 1], ["Cy Diaz", 1, 1]]
-
-    room = Classroom.from_files([workbook(Monday=sheet("Q1", "Q2"), Friday=sheet("Q3", "Q4"), Topics=sheet("Area", "Ratio"))])
+def test_a_sheet_of_marks_that_is_passed_over_is_named():
+    book = io.BytesIO()
+    with pd.ExcelWriter(book, engine="xlsxwriter") as writer:
+        for name, headings in {"Monday": ("Q1", "Q2"), "Friday": ("Q3", "Q4"), "Topics": ("Area", "Ratio")}.items():
+            rows = [["Ann Lee", 1, 0], ["Bo Chan", 0, 1], ["Cy Diaz", 1, 1]]
+            pd.DataFrame(rows, columns=["Name", *headings]).to_excel(writer, sheet_name=name, index=False)
+    room = Classroom.from_files([Upload("book.xlsx", book.getvalue())])
     assert len(room.credit) == 12
     assert any("Not read" in note and "Topics" in note for note in room.notes)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from kt_core.classroom.names import fold
 from kt_core.errors import DataError
 from kt_core.importing import ColumnForm, ColumnMapping, ReadOptions, Receipt, Undecided, UnknownLayout, Upload, kind_of
 from kt_core.records import intake, settings
@@ -107,7 +108,12 @@ def plan(before: Ledger, read: Read) -> Plan:
 
 def _mapping(store: Store, form: ColumnForm) -> ColumnMapping | None:
     saved = settings.roles([store.ledger(info.id) for info in store.classes()], form.signature)
-    return saved and ColumnMapping(**{**saved, "student": tuple(saved["student"]), "marks": tuple(saved["marks"])})
+    spelt = {fold(column): column for column in form.columns}
+
+    def respell(own: Any) -> Any:
+        return tuple(map(respell, own)) if isinstance(own, list) else spelt.get(fold(own), own)
+
+    return saved and ColumnMapping(**{role: respell(own) for role, own in saved.items()})
 
 
 def form_of(read: Reading | DataError | None) -> ColumnForm | None:

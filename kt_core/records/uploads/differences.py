@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from kt_core.records import papers, roster
+from kt_core.records import marks, papers, roster
 from kt_core.records.answers import as_dates
 from kt_core.records.attempts import DAY
 from kt_core.records.ledger import Ledger
@@ -27,7 +27,9 @@ def difference(comparison: Comparison) -> Preview:
     fate = comparison.new.replaced_by.to_numpy()
     added = int((fate == STANDING).sum()) - len(old)
     unchanged = int((~differs).sum()) + int((fate >= 0).sum())
-    return Preview(ledger, added=added, unchanged=unchanged, changes=changes, removed=removed)
+    credit = marks.credit(comparison.both)
+    outdated = int((~np.isclose(credit[comparison.new.index[fate >= 0]], credit[fate[fate >= 0]], rtol=0)).sum())
+    return Preview(ledger, added=added, unchanged=unchanged, outdated=outdated, changes=changes, removed=removed)
 
 
 def gains_choices(comparison: Comparison) -> bool:

@@ -116,6 +116,7 @@ class Preview:
     queries: tuple[Query, ...] = ()
     added: int = 0
     unchanged: int = 0
+    outdated: int = 0  # of those, the marks in which an older file differs from the later one
     changes: pd.DataFrame = field(default_factory=pd.DataFrame)  # its last two columns are `before` and `after`
     removed: pd.DataFrame = field(default_factory=pd.DataFrame)
     links: pd.DataFrame = field(default_factory=pd.DataFrame)  # a graph's: prerequisite, concept, and what happens
@@ -142,7 +143,11 @@ class Preview:
             lines.append(f"Counted as new students: {names}.")
         if repeated := self.unchanged + len(self.changes):
             older = (query := self.query(Topic.MARKS)) is not None and query.chosen == Marks.OLDER
-            whose = "the later file's marks" if older else f"this file's marks ({len(self.changes):,} differ)"
+            whose = (
+                f"the later file's marks ({self.outdated:,} differ)"
+                if older
+                else f"this file's marks ({len(self.changes):,} differ)"
+            )
             lines.append(f"{counted(repeated, 'answer')} also in another file counted once, with {whose}.")
         if len(self.removed):
             names = listed(map(excerpt, self.removed.student.unique()[:8]), self.removed.student.nunique())

@@ -201,7 +201,8 @@ def _ranked(
     if 2 * labels.count(columns) <= max(len(columns), len(asked)):
         return
     if others:
-        if (named or part.sheet) and (worded or labels.maxima_agree(ledger, part, columns)):
+        enough = wording.names_a_quiz(part.title) or labels.count(columns) == len(columns) == len(asked)
+        if (named or part.sheet) and (worded or (enough and labels.maxima_agree(ledger, part, columns))):
             gap = min(_days_apart(part, sat) for sat in sittings)
             yield (1, not named, gap), Placement(paper, columns, Certainty.SURE if worded else Certainty.LIKELY)
     elif part.stamped and all(sat.log.stamped for sat in sat_before):
