@@ -5,11 +5,11 @@ import streamlit as st
 from kt_core.dashboard.manage import backups
 from kt_core.dashboard.server import warm_up
 from kt_core.dashboard.state import links, session, workspace
-from kt_core.dashboard.widgets import edits, page, parts, scripts
+from kt_core.dashboard.widgets import edits, page, parts, scripts, sidebar
 from kt_core.errors import DataError
 from kt_core.models import FitError
 from kt_core.paths import ASSETS
-from kt_core.store import ClassInfo, DamagedStoreError
+from kt_core.store import DamagedStoreError
 
 
 def run() -> None:
@@ -32,7 +32,7 @@ def run() -> None:
         classes = session.store().classes()
         session.resume(classes)
         with st.sidebar:
-            _sidebar(session.classes(), place)
+            sidebar.draw(place)
         scripts.run("shell", "shell")
         workspace.sweep(session.store(), classes)
         if session.projector() and place.shows_real_names:
@@ -46,33 +46,3 @@ def run() -> None:
         parts.problem(error)
     finally:
         warm_up.first_screen.set()
-
-
-def _sidebar(classes: list[ClassInfo], current: links.Place) -> None:
-    if classes:
-        in_order = sorted(classes, key=lambda info: info.past)
-        names = {info.id: info.name + info.past * " · earlier year" for info in in_order}
-        st.session_state["class-box"] = session.class_id()
-        st.selectbox(
-            "Open class",
-            names,
-            format_func=names.__getitem__,
-            key="class-box",
-            on_change=lambda: session.switch_class(st.session_state["class-box"]),
-            label_visibility="collapsed",
-        )
-    with st.container(key="navigation", gap=None):
-        group = ""
-        for name, place in links.PLACES.items():
-            if place.group != group:
-                st.caption(group := place.group)
-            with st.container(key=f"{'here' if place is current else 'nav'}-{name}"):
-                links.to(name)
-    st.session_state["projector-switch"] = session.projector()
-    st.toggle(
-        "Projector mode",
-        key="projector-switch",
-        on_change=lambda: session.set_projector(st.session_state["projector-switch"]),
-        help="Hides every student's name and shuffles the rows, so that the class can look at the screen. "
-        "Every page that you load starts with it on, until you turn it off here.",
-    )

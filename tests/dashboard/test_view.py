@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -7,10 +8,14 @@ import pytest
 
 from kt_core import Classroom, DataError, create_model
 from kt_core.classroom import Background, Lesson
-from kt_core.dashboard.state.disguise import Disguise
+from kt_core.dashboard.state import workspace
+from kt_core.dashboard.state.disguise import Disguise, of_class
 from kt_core.dashboard.state.view import Filter, Fitted, class_view, mastery_view
 from kt_core.dashboard.state.workspace import Workspace
+from kt_core.importing import Upload
+from kt_core.records import roster
 from kt_core.sample import sample_class
+from kt_core.store import Store
 from kt_core.teaching.levels import USUAL
 
 SAMPLE = sample_class()
@@ -82,12 +87,13 @@ def named_everywhere():
     tags = pd.DataFrame({"question": questions[1:], "concept": ["Bob's method", "Long division"]})
     edges = pd.DataFrame({"prerequisite": ["Bob's method"], "concept": ["Long division"]})
     background = Background(
-        lessons=(Lesson(date(2026, 9, 2), "Bob's method", ("Ann Lee",)),),
+        lessons=(Lesson(date(2026, 9, 2), "Bob's method", ("Ann Lee",), ("Ann Lee retake",)),),
         pitches={"Ann Lee retake": "easier"},
         untaught=frozenset({("Grace's set", "Ann Lee retake")}),
         units={"Bob's method": "For Ann"},
     )
-    return Classroom.from_frames(pd.DataFrame(rows, columns=columns), tags, edges).with_background(background)
+    room = Classroom.from_frames(pd.DataFrame(rows, columns=columns), tags, edges).with_background(background)
+    return replace(room, sources=tuple(replace(own, text="Bob says", right_answer="Ann") for own in room.sources))
 
 
 @pytest.mark.parametrize("name", ["pdktc-plus", "logistic"])
@@ -99,8 +105,14 @@ def test_projector_mode_replaces_names_in_every_title_and_changes_no_number(name
     chosen = Filter(sections=("Ann's table",))
     view = mastery_view(class_view(space, "Maths", USUAL, chosen, disguise), Fitted(model, model.mastery(room)))
 
-    for shown in view.room, view.whole:
-        everything = [*vars(shown).values(), shown.graph.edges, view.sections, view.mastery.concept]
+    for shown in view.room, view.whole, view.course:
+        everything = [
+            *vars(shown).values(),
+            *map(vars, shown.sources),
+            shown.graph.edges,
+            view.sections,
+            view.mastery.concept,
+        ]
         assert not re.findall("Ann|Lee|Bob|Ray|Grace", str(everything))
     assert "Long division" in view.room.concepts
     assert view.room.questions.is_unique
@@ -111,3 +123,24 @@ def test_projector_mode_replaces_names_in_every_title_and_changes_no_number(name
     np.testing.assert_allclose(view.model.predict(view.room).p, model.predict(same_order).p, atol=1e-6)
     forecast = view.model.forecast(view.room, view.room.qmatrix())
     np.testing.assert_allclose(forecast.p, model.forecast(same_order, room.qmatrix()).p, atol=1e-6)
+
+
+@pytest.mark.parametrize("projector", [False, True])
+def test_a_class_gets_its_own_rows_of_the_course_and_hides_the_other_classes_names_too(projector, tmp_path):
+    store = Store(tmp_path)
+    first = store.create_class("8A", [Upload("Quiz.csv", b"Name,Q1,Q2\nAnn Lee,1,0\nBob Ray,0,0")])
+    sheet = Upload("With Bob Ray and Cy Dunn.csv", b"Name,Q1,Q2\nCy Dunn,1,1\nDi Ford,0,1")
+    second = store.create_class("8B", [sheet], beside=first)
+    store.change(second, roster.rename, roster.ids(store.ledger(second))["Cy Dunn"], "Sam Hale")
+    space = workspace.load(store, second)
+    model = create_model("logistic").fit(space.course)
+    disguise = of_class(store, second)
+    view = class_view(space, "8B", USUAL, Filter(), disguise if projector else None)
+    view = mastery_view(view, Fitted(model, model.mastery(space.course)))
+
+    expected = numbers(model.mastery(space.course)).mastery.loc[["Di Ford", "Sam Hale"]]
+    assert sorted(numbers(view.mastery, disguise.real).mastery) == sorted(expected)
+    assert len(view.course.students) == 4 and view.course.concepts.equals(view.room.concepts)
+    assert bool(re.search("Ann|Bob|Cy|Sam", str(vars(view.course)))) != projector
+    if projector:
+        assert view.room.students.tolist() == ["Student 1", "Student 2"]

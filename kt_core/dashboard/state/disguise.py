@@ -1,5 +1,6 @@
 """What projector mode shows in place of each name and title, and the way back."""
 
+import random
 import secrets
 import threading
 from collections.abc import Collection, Iterable
@@ -8,14 +9,14 @@ from dataclasses import replace
 from functools import cached_property
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
 from kt_core.classroom import Background, Classroom, Lesson
 from kt_core.classroom.mentions import Mask, NameFinder
 from kt_core.classroom.questions import Question
 from kt_core.records import roster
-from kt_core.store import DamagedStoreError, Store
+from kt_core.records.ledger import Ledger
+from kt_core.store import Store, StoreError
 
 Spellings = dict[str, list[str]]  # a student's name on the pages -> every name, email and id that they have had
 
@@ -25,8 +26,10 @@ _SHUFFLE_SEED = secrets.randbits(64)  # new at every start, so a class cannot le
 class Disguise:
     """A student becomes "Student 07", and any other text has its names replaced. No two texts become alike."""
 
-    def __init__(self, spellings: Spellings) -> None:
+    def __init__(self, spellings: Spellings, others: Collection[str] = ()) -> None:
+        """`spellings` has the whole course. The `others`, who are not in the open class, get the last numbers."""
         self.spellings = spellings
+        self.others = frozenset(others)
         self._titles: dict[str, str] = {}
         self._real_titles: dict[str, str] = {}
         self._lock = threading.Lock()
@@ -88,9 +91,13 @@ class Disguise:
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
-        numbers = np.random.default_rng(_SHUFFLE_SEED).permutation(len(self.spellings)) + 1
-        digits = len(str(len(numbers)))
-        return {name: f"Student {n:0{digits}}" for name, n in zip(sorted(self.spellings), numbers, strict=True)}
+        shuffle = random.Random(_SHUFFLE_SEED).shuffle
+        own = sorted(self.spellings.keys() - self.others)
+        others = sorted(self.others)
+        shuffle(own)
+        shuffle(others)
+        digits = len(str(len(own)))
+        return {name: f"Student {number:0{digits}}" for number, name in enumerate(own + others, 1)}
 
     @cached_property
     def _real_students(self) -> dict[str, str]:
@@ -102,8 +109,15 @@ class Disguise:
     def _each(self, texts: Iterable[str]) -> pd.Index:
         return pd.Index([self.title(text) for text in texts], dtype="str")
 
-    def _question(self, question: Question) -> Question:
-        return replace(question, label=self.title(question.label), quiz=self.title(question.quiz))
+    def _question(self, real: Question) -> Question:
+        title = self.title
+        return replace(
+            real,
+            label=title(real.label),
+            quiz=title(real.quiz),
+            text=title(real.text),
+            right_answer=title(real.right_answer),
+        )
 
     def _background(self, real: Background) -> Background:
         title = self.title
@@ -117,7 +131,8 @@ class Disguise:
 
     def _lesson(self, lesson: Lesson) -> Lesson:
         students = tuple(sorted(map(self._alias, lesson.students)))
-        return lesson._replace(concept=self.title(lesson.concept), students=students)
+        earlier = tuple(map(self.title, lesson.earlier))
+        return lesson._replace(concept=self.title(lesson.concept), students=students, earlier=earlier)
 
 
 _known: dict[str, tuple[int, Disguise]] = {}  # by class, with the revision at which it was last checked
@@ -128,9 +143,9 @@ def of_class(store: Store, class_id: str) -> Disguise:
     revision = store.revision(class_id)
     checked_at, disguise = _known.get(class_id, (None, None))
     if disguise is None or checked_at != revision:
-        spellings = _spellings(store, class_id)
-        if disguise is None or disguise.spellings != spellings:
-            disguise = Disguise(spellings)
+        fresh = _of_ledger(store.ledger(class_id))
+        if disguise is None or (disguise.spellings, disguise.others) != (fresh.spellings, fresh.others):
+            disguise = fresh
         _known[class_id] = revision, disguise
     return disguise
 
@@ -138,15 +153,15 @@ def of_class(store: Store, class_id: str) -> Disguise:
 def sweep(store: Store, present: Collection[str]) -> None:
     """Forgets the names that are no longer in the store."""
     for class_id in list(_known):
-        with suppress(DamagedStoreError):  # its own pages will say so
+        with suppress(StoreError):
             if class_id in present:
                 of_class(store, class_id)
                 continue
         _known.pop(class_id, None)
 
 
-def _spellings(store: Store, class_id: str) -> Spellings:
-    """For the whole course, since its papers' titles and its questions are shown in every class."""
-    ledger = store.ledger(class_id)
+def _of_ledger(ledger: Ledger) -> Disguise:
+    names = roster.names(ledger)
     spellings = roster.spellings(ledger)
-    return {name: sorted(spellings[student]) for student, name in roster.names(ledger).items()}
+    others = names.keys() - set(roster.in_class(ledger))
+    return Disguise({name: sorted(spellings[own]) for own, name in names.items()}, [names[own] for own in others])

@@ -6,7 +6,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from kt_core.dashboard.state import disguise
 from kt_core.dashboard.state import projector as everywhere
 from kt_core.dashboard.state.disguise import Disguise
-from kt_core.store import ClassInfo, Store, shared_store
+from kt_core.store import ClassInfo, Store, StoreError, shared_store
 
 KEPT = "kept-"  # begins the key of any state that outlasts a change of class or of projector mode; never a name
 _CLASS = f"{KEPT}class"
@@ -45,7 +45,7 @@ def classes() -> list[ClassInfo]:
     present = store().classes()
     if not projector():
         return present
-    return [info._replace(name=disguise.of_class(store(), info.id).title(info.name)) for info in present]
+    return [info._replace(name=_disguised_name(info)) for info in present]
 
 
 def tell(news: str) -> None:
@@ -99,7 +99,7 @@ def resume(present: list[ClassInfo]) -> None:
     """Runs before every page. A new tab follows its address, or else opens the newest class."""
     known = [info.id for info in present]
     _resume_projector()
-    _resume_class(known)
+    _resume_class(present)
     if news := st.session_state.pop(_NEWS, None):
         st.toast(news)
     wanted = address()
@@ -122,15 +122,23 @@ def _resume_projector() -> None:
         everywhere.note_on(folder, _tab())
 
 
-def _resume_class(known: list[str]) -> None:
+def _resume_class(present: list[ClassInfo]) -> None:
     asked = st.session_state.setdefault(_CLASS, st.query_params.get("class"))
-    if asked in known:
+    if any(info.id == asked for info in present):
         return
-    switch_class(known[-1] if known else None)
+    likeliest = [info for info in present if not info.past] or present
+    switch_class(likeliest[-1].id if likeliest else None)
     if asked is not None:
         tell("The class that was open here has been erased.")
         _forget_page_state()
         st.rerun()  # drops the click that was meant for it
+
+
+def _disguised_name(info: ClassInfo) -> str:
+    try:
+        return disguise.of_class(store(), info.id).title(info.name)
+    except StoreError:
+        return "A class that cannot be read"
 
 
 def _forget_page_state() -> None:

@@ -71,6 +71,13 @@ class ClassView:
         return None if self.filter == Filter() else _shown(self.workspace.room, self.disguise)
 
     @cached_property
+    def course(self) -> Classroom:
+        """Every class of the course, with no filter. Its question and concept codes are the room's."""
+        if self.workspace.course is self.workspace.room and self.filter == Filter():
+            return self.room
+        return _shown(self.workspace.course, self.disguise)
+
+    @cached_property
     def sections(self) -> pd.Series:
         """Each student's section, in the room's order."""
         sections = self.workspace.sections.reindex(self.real_students, fill_value="").set_axis(self.room.students)
@@ -147,12 +154,12 @@ def _shown(room: Classroom, disguise: Disguise | None) -> Classroom:
 
 def _own_rows(view: ClassView, mastery: pd.DataFrame) -> pd.DataFrame:
     """Only a choice of days changes the evidence. Otherwise each student keeps their rows of the whole course's."""
-    whole = view.workspace.course
+    course = view.workspace.course
     room = view.room
-    if room is whole:
+    if room is course:
         return mastery
     width = len(room.concepts)
-    rows = ranges(whole.students.get_indexer(view.real_students) * width, np.full(len(room.students), width))
+    rows = ranges(course.students.get_indexer(view.real_students) * width, np.full(len(room.students), width))
     own = mastery.take(rows).reset_index(drop=True)
     student = pd.Categorical.from_codes(np.repeat(np.arange(len(room.students), dtype=np.int32), width), room.students)
     return own.assign(student=student, concept=own.concept.cat.rename_categories(room.concepts))

@@ -78,7 +78,7 @@ def mastery_so_far(view: ClassView) -> MasteryView | None:
 
 def caution(view: ClassView, model: str) -> None:
     """Goes beside a model's numbers, and says so if there are too few students for that model."""
-    if words := too_few_students(model, view.workspace.room):
+    if words := too_few_students(model, view.workspace.course):
         st.warning(parts.escape(words), icon=":material/warning:")
 
 
