@@ -101,8 +101,9 @@ def _report(args: argparse.Namespace) -> None:
 
 def _download(args: argparse.Namespace) -> None:
     from kt_core.suggesting import text
+    from kt_core.suggesting.downloading import download
 
-    _tell(f"The text model is in {text.download(args.name or next(iter(text.OFFERS)))}.")
+    _tell(f"The text model is in {download(args.name or next(iter(text.OFFERS)))}.")
 
 
 def _room(args: argparse.Namespace) -> Classroom:

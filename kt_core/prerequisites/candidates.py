@@ -10,6 +10,8 @@ from scipy.special import logsumexp
 
 from kt_core.classroom import Classroom
 from kt_core.prerequisites.answers import Answers
+from kt_core.prerequisites.borrowing import Borrowed
+from kt_core.prerequisites.describing import described
 from kt_core.prerequisites.order import Order
 from kt_core.prerequisites.wording import Signals, Wording
 from kt_core.suggesting.text import Embed
@@ -24,6 +26,7 @@ WEIGHTS = {
     "plain": 0.3,  # the prerequisite's name is short, in everyday words: minus the log of its number of word pieces
     "basic": 1.1,  # the prerequisite's name has "vocabulary" (1), or a word such as "introduction" (0.5)
     "series": 2.0,  # "Fractions 1" for "Fractions 2"
+    "starter": 2.0,  # the starter course links their matches: 1 over the number of links, negative the other way round
     "later": -5.0,  # the prerequisite is taught after the concept
     "unordered": -0.5,  # at the same level, or at an unknown one
     "asked_first": 0.7,  # within one level: 1 if the prerequisite's first question comes first, -1 if not
@@ -46,7 +49,7 @@ _NEIGHBOURS = 8
 class Candidates:
     """Possible edges. They depend on no graph and no decision, so they are worth keeping between clicks."""
 
-    concepts: pd.DataFrame  # concept, description, level
+    concepts: pd.DataFrame  # from `concept_table`
     wording: Wording
     before: np.ndarray  # [pairs], rows of `concepts`
     after: np.ndarray  # [pairs]; (after, before) is sorted
@@ -91,22 +94,29 @@ def shortlist(
     `leads` is from `leads_to`: the pairs that a fixed graph has settled then take no place from open ones.
     """
     size = len(concepts)
-    wording = Wording(concepts, embed)
-    sources = [wording.signals, Order(concepts.level, room).signals, *([Answers(room, size).signals] if room else [])]
+    wording = Wording(concepts.assign(description=described(concepts, room)), embed)
+    sources = [wording, Borrowed(concepts.concept.tolist()), Order(concepts.level, room)]
+    sources += [Answers(room, size)] if room else []
+    stand_in = concepts.stand_in.to_numpy()
     kept, step, blocks = min(size - 1, max(at_least, PAIRS_KEPT // size)), max(1, _PAIRS_A_BLOCK // size), []
     for start in range(0, size, step):
         rows = slice(start, start + step)
-        signals = {name: values for source in sources for name, values in source(rows).items()}
+        signals = {name: values for source in sources for name, values in source.signals(rows).items()}
         settled = False if leads is None else leads[rows] | leads[:, rows].T
-        blocks.append(_likeliest(signals, np.arange(size)[rows], kept, settled))
+        blocks.append(_likeliest(signals, np.arange(size)[rows], kept, settled, stand_in))
     table = pd.concat(blocks, ignore_index=True)
+    table = table[~stand_in[table.before] & ~stand_in[table.after] & (table.before != table.after)]
+    table = table.reset_index(drop=True)
     before, after, odds = (table.pop(column).to_numpy() for column in ("before", "after", "odds"))
     return Candidates(concepts, wording, before, after, table, odds)
 
 
-def _likeliest(signals: Signals, after: np.ndarray, kept: int, settled: np.ndarray | bool) -> pd.DataFrame:
+def _likeliest(
+    signals: Signals, after: np.ndarray, kept: int, settled: np.ndarray | bool, stand_in: np.ndarray
+) -> pd.DataFrame:
     parts = {name: values * np.float32(WEIGHTS[name]) for name, values in signals.items()}
     total = np.asarray(sum(parts.values()))
+    total[:, stand_in] = -np.inf
     # A concept's own cell stands for "it needs none of these", which keeps the odds low when nothing fits.
     own = np.arange(len(after)), after
     total[own] = 0

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from kt_core.classroom import Classroom, limits
+from kt_core.classroom import UNTAGGED, Classroom, limits
 from kt_core.classroom.frames import Checker, twins, usual_spellings
 from kt_core.errors import DataError
 
@@ -12,9 +12,10 @@ LEAST_AGREEMENT = 2 / 3
 
 
 def concept_table(room: Classroom | None, concepts: pd.DataFrame | None) -> pd.DataFrame:
-    """concept, description, level: the room's concepts in its order and spelling, then any others of `concepts`.
+    """concept, description, level, stand_in: the room's concepts in its order and spelling, then those of `concepts`.
 
-    A level that is not given comes from when the concept was first assessed, and is NaN if that is unknown too.
+    A level that is not given comes from when the concept was first assessed, and is NaN if that is unknown too. A
+    `stand_in` is only the name of a quiz whose questions have no tags.
     """
     if room is None and concepts is None:
         raise DataError("There is nothing to suggest from. Give a class, a table of concepts, or both.")
@@ -23,13 +24,20 @@ def concept_table(room: Classroom | None, concepts: pd.DataFrame | None) -> pd.D
         raise DataError("concepts: the table names no concept. Give a row for each.")
     # Spellings that the class, or with no class the table, tells apart are different concepts.
     apart = twins(given.concept if room is None else room.concepts)
+    given = given.assign(listed=True)
     if room is not None:
         given = pd.concat([pd.DataFrame({"concept": room.concepts, "assessed": first_assessed(room)}), given])
     spelling = usual_spellings(given.concept, apart)
     table = given.groupby([spelling[name] for name in given.concept], sort=False).first().reset_index(drop=True)
     limits.require_within(len(table), limits.CONCEPTS, "concepts", "concepts", "Split them by subject")
     level = table.level if room is None else table.level.fillna(_on_given_scale(table.assessed, table.level))
-    return table[["concept"]].assign(description=table.description.fillna("").astype("str"), level=level)
+    stand_in = table.listed.isna() & table.concept.isin([] if room is None else _stand_ins(room))
+    description = table.description.fillna("").astype("str")
+    return table[["concept"]].assign(description=description, level=level, stand_in=stand_in)
+
+
+def _stand_ins(room: Classroom) -> list[str]:
+    return [name for name in (*room.quizzes, UNTAGGED) if name in room.graph and not room.graph.degree[name]]
 
 
 def first_assessed(room: Classroom) -> np.ndarray:

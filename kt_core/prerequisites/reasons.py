@@ -12,6 +12,7 @@ MOST_REASONS = 2  # besides the teaching order
 
 # signal: (the least that it must add to the log odds to be worth saying, the sentence)
 _SENTENCES = {
+    "starter": (0.9 * WEIGHTS["starter"], "The starter course links them."),
     "series": (1.0, "They are numbered one after the other."),
     "mention": (0.8 * WEIGHTS["mention"], "{after} mentions {before}."),
     "questions": (0.3, "Some questions test both."),
@@ -42,7 +43,7 @@ def reasons(found: Candidates, rows: np.ndarray, learned: np.ndarray) -> list[st
 
 def _evidence(signals: dict[str, float], shared: str) -> Iterator[str]:
     strong = [name for name, (least, _) in _SENTENCES.items() if signals.get(name, 0) >= least]
-    if shared and not {"series", "mention"} & set(strong):
+    if shared and not {"starter", "series", "mention"} & set(strong):
         yield shared
     yield from (_SENTENCES[name][1] for name in strong)
 
@@ -50,10 +51,10 @@ def _evidence(signals: dict[str, float], shared: str) -> Iterator[str]:
 def _shared_words(wording: Wording, before: int, after: int) -> str:
     """The rarest few. One that most concepts have explains nothing."""
     common = max(3, len(wording.all_words) / 2)
-    for words, subject in ((wording.name_words, "names"), (wording.all_words, "descriptions")):
+    for words, subject in ((wording.name_words, "Their names share"), (wording.all_words, "Both involve")):
         shared = sorted((wording.uses[stem], word) for stem, word in words[after].items() if stem in words[before])
         if telling := [excerpt(word) for uses, word in shared[:3] if uses <= common]:
-            return f"Their {subject} share {listed(telling)}."
+            return f"{subject} {listed(telling)}."
     return ""
 
 

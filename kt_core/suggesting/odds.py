@@ -17,23 +17,25 @@ class Weights(NamedTuple):
 # Round numbers, chosen on practice questions.
 WORDS_ALONE = Weights(
     {"words": 2.5, "covered": 0.4, "cues": 0.35, "cued": 0.4, "typical": 4.0},
-    {"letters": 0.55, "phrases": 0.15, "words": 0.1, "cues": 0.15, "length": 0.05},
+    {"letters": 0.6, "phrases": 0.15, "words": 0.05, "cues": 0.1, "ends": 0.1},
 )
 WITH_MODEL = Weights(
     {"model": 8.0, "words": 0.5, "covered": 0.15, "cues": 0.25, "typical": 4.0},
-    {"model": 0.3, "letters": 0.3, "phrases": 0.2, "words": 0.05, "cues": 0.1, "length": 0.05},
+    {"model": 0.2, "letters": 0.4, "phrases": 0.2, "cues": 0.1, "ends": 0.1},
 )
 
 _ALIKE_FROM = 0.2  # the likeness at which two questions begin to share what their words say
 _SHARPNESS = 25.0
 _BORROWED = 0.45
-_TAG_WEIGHT = 15.0
-_TAG_NOISE = 0.9
+_TAG_WEIGHT = 17.0
+_TAG_NOISE = 0.8
 _EXPECTED = 0.8  # of what a tagged question's own words foretold, the share that is no news
+_WIDE = (0.5, 0.75)  # the shares of the concepts between which a set of questions comes to count as covering them
+_CROWDING = 1.3
 
 
 def log_odds(questions: Questions, concepts: pd.DataFrame, tags: np.ndarray) -> np.ndarray:
-    """[questions, concepts]. `tags` is [the last few questions, concepts]: each tag's share of its question."""
+    """[untagged questions, concepts]. The tagged questions come last, and `tags` is [those, concepts]."""
     weights = WITH_MODEL if questions.has_model else WORDS_ALONE
     likeness = _weighed(questions.likeness(), weights.likeness)
     odds = _weighed(questions.fit(concepts), weights.fit)
@@ -44,7 +46,19 @@ def log_odds(questions: Questions, concepts: pd.DataFrame, tags: np.ndarray) -> 
         surprise = tags - _EXPECTED * softmax(odds[tagged], axis=1)
         among_tagged = likeness[tagged, tagged] + _TAG_NOISE * np.eye(len(tags))
         odds += _TAG_WEIGHT * likeness[:, tagged] @ np.linalg.solve(among_tagged, surprise)
-    return odds
+    untagged = slice(len(odds) - len(tags))
+    return _spread_out(odds[untagged], likeness[untagged, untagged])
+
+
+def _spread_out(odds: np.ndarray, likeness: np.ndarray) -> np.ndarray:
+    """A paper that reaches most of the concepts is set to cover them, so unlike questions seldom share one."""
+    reached = len(set(odds.argmax(1))) / odds.shape[1]
+    strength = np.interp(reached, _WIDE, (0, _CROWDING))
+    unlike = (1 - likeness).clip(0) ** 2
+    spread = odds
+    for _ in range(2):
+        spread = odds - strength * np.log1p(unlike @ softmax(spread, axis=1))
+    return spread
 
 
 def _weighed(signals: Signals, weights: dict[str, float]) -> np.ndarray:

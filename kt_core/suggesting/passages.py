@@ -13,30 +13,32 @@ from kt_core.suggesting.text import unit
 from kt_core.suggesting.words import keywords, stem, tfidf
 
 LONGEST = 800  # characters of a text that are read
+_HASH_BASE = np.uint64(1_114_117)  # a prime above every code point
 
 
 class Reading(NamedTuple):
-    typed: str
+    glossed: str  # as it would be typed, with the names of its notation after it
     words: list[str]  # those that carry meaning, with the names of its notation
     phrases: np.ndarray  # hashes of the runs of one to three words and signs in its shape
-    letters: np.ndarray  # hashes of the runs of two to five characters in its shape
+    letters: np.ndarray  # hashes of the runs of two to five characters, as it was written
+    ends: np.ndarray  # hashes of the ways in which its shape begins and ends, where the instruction usually is
 
 
 @lru_cache(1 << 12)
 def read(text: str) -> Reading:
     typed = notation.typed(text[:LONGEST])
     shape = notation.shape(typed)
-    line = " ".join(shape)
     phrases = [" ".join(shape[at : at + run]) for run in (1, 2, 3) for at in range(len(shape) - run + 1)]
-    letters = [line[at : at + run] for run in (2, 3, 4, 5) for at in range(len(line) - run + 1)]
-    words = keywords(" ".join([*notation.glosses(typed), typed]))
-    return Reading(typed, list(words.values()), _hashes(phrases), _hashes(letters))
+    ends = [" ".join(end) for run in range(1, 7) for end in (["^", *shape[:run]], [*shape[-run:], "$"])]
+    glosses = ", ".join(notation.glosses(typed))
+    glossed = f"{typed} ({glosses})" if glosses else typed
+    words = keywords(glossed)
+    return Reading(glossed, list(words.values()), _hashes(phrases), _letter_runs(text[:LONGEST].lower()), _hashes(ends))
 
 
 class Passages:
     def __init__(self, texts: Sequence[str]) -> None:
         self.readings = [read(text) for text in texts]
-        self.typed = [reading.typed for reading in self.readings]
         self.vocabulary = list(dict.fromkeys(word for reading in self.readings for word in reading.words))
         self.stems = np.array([stem(word) for word in self.vocabulary], object)
         vectors = word_vectors.summed(self.vocabulary)
@@ -61,6 +63,10 @@ class Passages:
     def letters(self) -> sparse.csr_array:
         return tfidf(reading.letters for reading in self.readings)
 
+    @cached_property
+    def ends(self) -> sparse.csr_array:
+        return tfidf(reading.ends for reading in self.readings)
+
     def nearest(self, other: "Passages") -> np.ndarray:
         """[passages, the other's vocabulary]: how near each passage comes to using each word, from 0 to 1."""
         alike = (self.word_vectors @ other.word_vectors.T).clip(0)
@@ -83,3 +89,11 @@ class Passages:
 
 def _hashes(terms: list[str]) -> np.ndarray:
     return pd.util.hash_array(np.array(terms, object), categorize=False)
+
+
+def _letter_runs(text: str) -> np.ndarray:
+    letters = np.fromiter(map(ord, text), np.uint64, len(text))
+    runs = [letters]
+    for length in (2, 3, 4, 5):
+        runs.append(runs[-1][:-1] * _HASH_BASE + letters[length - 1 :])
+    return np.concatenate(runs[1:])

@@ -32,14 +32,13 @@ class Questions:
     def likeness(self) -> Signals:
         """Each is [questions, questions], with 1 for the same text."""
         passages = self.passages
-        length = np.log([len(text) + 5 for text in passages.typed])
         cues = self._cues - self._usual(self._cues)
         signals = {
             "phrases": np.sqrt((passages.phrases @ passages.phrases.T).toarray()),
             "letters": self._letters,
             "words": self._meanings @ self._meanings.T,
             "cues": unit(cues) @ unit(cues).T,
-            "length": np.exp(-((length[:, None] - length) ** 2)),
+            "ends": (passages.ends @ passages.ends.T).toarray(),
         }
         if self._embed is not None:
             signals["model"] = self._sentences @ self._sentences.T
@@ -111,7 +110,7 @@ class Questions:
     @cached_property
     def _sentences(self) -> np.ndarray:
         assert self._embed is not None
-        vectors = self._embed(self.passages.typed)
+        vectors = self._embed([reading.glossed for reading in self.passages.readings])
         return unit(vectors - self._usual(vectors))
 
 

@@ -3,6 +3,7 @@
 import json
 from functools import cache
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -14,6 +15,7 @@ LEAST_MATCH = 0.7
 
 _OWN_SIDE = 0.88  # of a match: that the starter says all of the teacher's name matters more than the reverse
 _IN_DESCRIPTION = 0.92  # what a word counts for if it is only in the description
+_SAME_CURRICULUM = 2 / 3  # of the names have a match
 _PER_PLACE = 0.012  # a broad name, such as "Area", goes to the first concept that it fits
 
 
@@ -25,9 +27,10 @@ def concepts() -> pd.DataFrame:
 
 
 @cache
-def edges() -> pd.DataFrame:
-    """prerequisite, concept."""
-    return pd.DataFrame(_course()["links"])
+def graph() -> nx.DiGraph:
+    found = nx.DiGraph({name: [] for name in concepts().concept})
+    found.add_edges_from((link["prerequisite"], link["concept"]) for link in _course()["links"])
+    return nx.freeze(found)
 
 
 def matches(names: list[str]) -> np.ndarray:
@@ -36,10 +39,16 @@ def matches(names: list[str]) -> np.ndarray:
     return np.where(scores.max(1, initial=0) >= LEAST_MATCH, scores.argmax(1), -1)
 
 
+def trusted_matches(names: list[str]) -> np.ndarray:
+    """`matches`, for use with nobody to check them. In another curriculum, the few that fit do so by accident."""
+    found = matches(names)
+    return found if (found >= 0).sum() >= _SAME_CURRICULUM * len(names) else np.full(len(names), -1)
+
+
 def filled_in(table: pd.DataFrame) -> pd.DataFrame:
     """A table of concepts, with each blank description and wording taken from its match, if it has one."""
     columns = table.columns.intersection(["description", "wording"])
-    found = concepts()[columns].reindex(matches(table.concept.tolist()), fill_value="").set_axis(table.index)
+    found = concepts()[columns].reindex(trusted_matches(table.concept.tolist()), fill_value="").set_axis(table.index)
     return table.assign(**{name: table[name].where(table[name] != "", found[name]) for name in columns})
 
 

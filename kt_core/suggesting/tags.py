@@ -54,7 +54,7 @@ def chances(
         block = [items[place] for place in places]
         nearest = _nearest(known, block)
         questions = Questions([item.passage for item in (*block, *nearest)], embed)
-        odds = log_odds(questions, concepts, _shares(nearest, names))[: len(block)]
+        odds = log_odds(questions, concepts, _shares(nearest, names))
         alone[places] = softmax(odds + _from_titles(block, names) - handicap, axis=1)
     alone = alone.clip(_LEAST_CHANCE)
     return np.concatenate([in_context(alone[rows]) for rows in _papers(items)])

@@ -1,4 +1,4 @@
-"""Sentence embeddings from a model on this machine. Only `download` uses the network."""
+"""Sentence embeddings from a model on this machine."""
 
 import os
 import threading
@@ -28,7 +28,6 @@ INSTALL = "pip install sentence-transformers"  # the `text` extra
 CONCEPT_TOKENS = 64  # how much of a text is read
 QUESTION_TOKENS = 128
 _BATCH = 16
-_FILES = ["*.json", "vocab.txt", "*.model", "model.safetensors"]  # no pickles, and no copies for other runtimes
 _NEEDED = ("model.safetensors", "config.json", "modules.json", "tokenizer.json", "1_Pooling/config.json")
 _encoding = threading.Lock()  # an encoder's length limit and its tokenizer serve one thread at a time
 
@@ -71,28 +70,6 @@ def default_model() -> str | None:
 def edition(model: str, tokens: int) -> str:
     """Changes whenever the model may give other vectors."""
     return f"{model} {tokens} {(_require_folder(model) / _NEEDED[0]).stat().st_mtime_ns}"
-
-
-def download(model: str, report: Report | None = None) -> Path:
-    """Fetches the model from Hugging Face into its usual cache. `report` cancels by raising."""
-    if not extra_installed():
-        raise DataError(f"Text models need an optional part of Trellis. Install it with: {INSTALL}")
-    from huggingface_hub import snapshot_download
-    from tqdm import tqdm
-
-    class Bar(tqdm):
-        def update(self, n: float | None = 1) -> None:
-            super().update(n)
-            if report is not None and getattr(self, "unit", "") == "B":
-                report(self.n / max(self.total or 0, 1e6 * OFFERS[SMALLEST].megabytes))  # the total grows file by file
-
-    try:
-        snapshot_download(model, allow_patterns=_FILES, tqdm_class=Bar)
-    except Exception as error:  # the client's network errors share no base class
-        if report is not None:
-            report(0.0)  # raises again if it was a cancellation that stopped the download
-        raise DataError(f"{model} could not be downloaded. Check the connection to huggingface.co.") from error
-    return _require_folder(model)
 
 
 def embed(texts: Sequence[str], model: str, report: Report | None = None, tokens: int = CONCEPT_TOKENS) -> np.ndarray:

@@ -11,10 +11,11 @@ def small_model():
     pytest.importorskip("sentence_transformers", reason="needs the optional extra `text`")
     from kt_core import DataError
     from kt_core.suggesting import text
+    from kt_core.suggesting.downloading import download
 
     model = text.SMALLEST
     try:
-        text.local_folder(model) or text.download(model)
+        text.local_folder(model) or download(model)
     except DataError as error:
         pytest.skip(str(error))
     return model

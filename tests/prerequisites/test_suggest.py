@@ -184,3 +184,36 @@ def test_concepts_listed_in_two_spellings_stay_two_but_a_table_still_meets_its_c
     described = concept_table(UNLINKED, pd.DataFrame({"concept": ["TIMES TABLES"], "description": ["To twelve"]}))
     assert described.set_index("concept").description["Times tables"] == "To twelve"
     assert len(described) == len(UNLINKED.concepts)
+
+
+def test_a_quiz_is_never_offered_as_a_concept():
+    log = SAMPLE.responses
+    first_half = log.question[log.quiz.isin(log.quiz.unique()[:3])]
+    room = Classroom.from_frames(log, SAMPLE.qmatrix[SAMPLE.qmatrix.question.isin(first_half)])
+    quizzes = set(room.quizzes) & set(room.concepts)
+    found = suggest_prerequisites(room, top=20)
+    assert len(quizzes) > 1
+    assert {*found.prerequisite, *found.concept} == set(room.concepts) - quizzes
+    assert suggest_prerequisites(Classroom.from_frames(log)).empty
+
+
+def test_a_concepts_questions_stand_in_for_its_description():
+    asked = {
+        "K1": ["Name the gas that leaves take in for photosynthesis", "Where in a leaf is chlorophyll?"],
+        "K2": ["Who built the first castles in England?", "Why did a castle have a moat?"],
+        "K3": ["Why does photosynthesis slow down in dim light?", "What limits a leaf's use of chlorophyll?"],
+        "K4": ["How was a castle besieged?", "How did attackers cross a moat?"],
+    }
+    tags = pd.Series(asked).explode().rename_axis("concept").reset_index(name="question")
+    room = Classroom.from_frames(tags.assign(student="Ann", correct=1.0), tags)
+    best = suggest_prerequisites(room, top=1).set_index("concept")
+    assert best.prerequisite[["K3", "K4"]].tolist() == ["K1", "K2"]
+    assert '"moat"' in best.reason["K4"]
+
+
+def test_a_school_maths_list_is_offered_the_starters_links_and_another_subjects_is_not():
+    names = ["Standard form", "Indices", "Pythagoras", "Trigonometry", "Rounding"]
+    best = best_for("Standard form", concept=names)
+    assert best.prerequisite == "Indices" and "The starter course links them." in best.reason
+    physics = [*names[:2], "Forces", "Magnets", "Circuits", "Waves"]
+    assert "starter" not in best_for("Standard form", concept=physics).reason

@@ -8,6 +8,7 @@ from kt_core import DataError, suggest_prerequisites
 from kt_core.dashboard.widgets.suggestions import kept_vectors
 from kt_core.store import Store
 from kt_core.suggesting import text
+from kt_core.suggesting.downloading import download
 
 UNLIKE_WORDS = pd.DataFrame({"concept": ["Photosynthesis", "Castles", "Punctuation", "Plants", "Coins"]})
 
@@ -25,6 +26,7 @@ def connections(monkeypatch):
     return tried
 
 
+@pytest.mark.text_extra
 def test_a_downloaded_model_links_concepts_that_share_no_word_and_calls_nobody(small_model, connections, monkeypatch):
     monkeypatch.delenv("TRELLIS_TEXT_MODEL")
     monkeypatch.setattr(text, "OFFERS", dict.fromkeys(["absent/model", small_model]))
@@ -33,6 +35,7 @@ def test_a_downloaded_model_links_concepts_that_share_no_word_and_calls_nobody(s
     assert connections == []
 
 
+@pytest.mark.text_extra
 def test_a_class_keeps_its_vectors_so_that_only_new_texts_are_read(small_model, tmp_path, monkeypatch):
     class_id, embed, read = Store(tmp_path).create_class("Year 6"), text.embed, []
     monkeypatch.setattr(text, "embed", lambda texts, *rest: read.append(texts) or embed(texts, *rest))
@@ -57,6 +60,7 @@ def test_word_vectors_link_concepts_that_share_no_word_and_call_nobody(connectio
     assert connections == []
 
 
+@pytest.mark.text_extra
 def test_mere_labels_are_not_embedded(small_model, monkeypatch):
     monkeypatch.setenv("TRELLIS_TEXT_MODEL", small_model)
     found = suggest_prerequisites(concepts=pd.DataFrame({"concept": [f"Skill {n}" for n in range(12)]}), top=11)
@@ -68,7 +72,7 @@ def test_without_the_extra_suggestions_still_come_and_a_download_says_what_to_in
     monkeypatch.setattr(text, "extra_installed", lambda: False)
     assert len(suggest_prerequisites(concepts=UNLIKE_WORDS, top=2)) == 10
     with pytest.raises(DataError, match="pip install sentence-transformers"):
-        text.download(text.SMALLEST)
+        download(text.SMALLEST)
     assert connections == []
 
 
@@ -79,14 +83,3 @@ def test_a_named_model_that_is_absent_or_incomplete_is_an_error_not_a_download(m
         with pytest.raises(DataError, match="not on this machine"):
             suggest_prerequisites(concepts=UNLIKE_WORDS)
     assert connections == []
-
-
-def test_a_failed_download_names_the_cause(monkeypatch):
-    hub = pytest.importorskip("huggingface_hub", reason="needs the optional extra `text`")
-
-    def offline(*_, **__):
-        raise ConnectionError
-
-    monkeypatch.setattr(hub, "snapshot_download", offline)
-    with pytest.raises(DataError, match="Check the connection"):
-        text.download(text.SMALLEST)

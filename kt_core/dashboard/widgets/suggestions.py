@@ -22,6 +22,7 @@ from kt_core.records import graph
 from kt_core.records.graph import Pair
 from kt_core.store import Store, StoreError
 from kt_core.suggesting import text
+from kt_core.suggesting.downloading import download
 
 SHOWN = 3
 _BADGES = {0.3: ":green-badge[Likely]", 0.1: ":blue-badge[Possible]", 0: ":orange-badge[Long shot]"}
@@ -176,6 +177,6 @@ def _offer_download(model: str) -> None:
         st.caption(f"This needs a download of {size} from huggingface.co, once. Nothing about your class is sent.")
         if not st.button(f"Download {size}", type="primary", icon=":material/download:"):
             return
-        job = _downloads[model] = Job(lambda job: text.download(model, lambda done: job.report(done, size)))
+        job = _downloads[model] = Job(lambda job: download(model, lambda done: job.report(done, size)))
     if parts.progress(job, "Downloading", "text-model"):
         st.rerun()
