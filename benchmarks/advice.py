@@ -15,7 +15,8 @@ import pandas as pd
 from scipy.special import expit
 
 from kt_core import Classroom, create_model
-from kt_core.sample import sample_class
+from kt_core.records.courses import own_room
+from kt_core.sample.course import sample_course
 from kt_core.simulation import Course, simulate
 from kt_core.teaching import Standing, question_analysis
 from kt_core.views.report import write_reports
@@ -105,7 +106,7 @@ def flag_rates(seeds: range) -> pd.DataFrame:
 
 
 def report_time(model: str | None) -> str:
-    room = sample_class().room
+    room = own_room(sample_course())
     mastery = create_model(model).fit(room).mastery(room)
     with tempfile.TemporaryDirectory() as folder:
         wall, cpu = time.perf_counter(), time.process_time()

@@ -24,7 +24,8 @@ from benchmarks.accuracy import held_out_auc
 from benchmarks.peers import akt as peer
 from benchmarks.public_data import FIVE, load, parser, published_split, show
 from kt_core import Classroom, compare, create_model
-from kt_core.sample import sample_class
+from kt_core.records.courses import own_room
+from kt_core.sample.course import sample_course
 
 AKT_CASES = (("forget_se_clean", "default"), ("forget_se_clean", "small"), ("statics2011_clean", "small"))
 
@@ -118,7 +119,7 @@ def bkt(args: argparse.Namespace) -> None:
 
 
 def comparison(args: argparse.Namespace) -> None:
-    print(f"\nThe default comparison on the sample class: {seconds(partial(compare, sample_class().room)):.1f} s")
+    print(f"\nThe default comparison on the sample class: {seconds(partial(compare, own_room(sample_course()))):.1f} s")
 
 
 if __name__ == "__main__":

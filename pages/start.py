@@ -21,7 +21,7 @@ with words.container(key="hero"):
         if st.button("Try the sample class", type="primary", icon=":material/play_arrow:"):
             session.switch_class(samples.sample_class(session.store()))
             links.go("class")
-        st.caption("Simulated: 30 invented students and a term of fractions.")
+        st.caption("Simulated: two classes of invented students, and a term of fractions.")
 picture.image(str(ASSETS / "hero.svg"), width="stretch")
 
 if classes := session.classes():

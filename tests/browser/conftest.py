@@ -5,6 +5,7 @@ import pytest
 from kt_core import load_model
 from kt_core.dashboard.state import projector, samples
 from kt_core.models import DEFAULT_MODEL
+from tests.one_class import ONE_CLASS_FILES
 
 
 @pytest.fixture(scope="session")
@@ -76,17 +77,26 @@ def blank(open_tab, server):
 
 @pytest.fixture(scope="session")
 def sample_fit():
-    """Holds the sample class's fitted model once there is one, so that later copies need not wait for their own."""
+    """Holds the tidy class's fitted model once there is one, so that later copies need not wait for their own."""
     return []
 
 
 @pytest.fixture
 def app(open_tab, server, sample_fit):
-    """The Class page of a fresh copy of the sample class, whose id is `app.class_id`."""
+    """The Class page of a fresh copy of the tidy class, whose id is `app.class_id`."""
     store, slot = server.store, f"model:{DEFAULT_MODEL}"
-    class_id = store.create_class(f"{samples.SAMPLE_NAME} copy", samples.SAMPLE_FILES)
+    class_id = store.create_class("One class", ONE_CLASS_FILES)
     for saved in sample_fit:
         store.save_result(class_id, slot, saved.key, saved.content, store.revision(class_id))
     tab = open_tab(server, class_id)
     tab.class_id, sample_fit[:] = class_id, [store.result(class_id, slot)]
+    return tab
+
+
+@pytest.fixture
+def sample(open_tab, server):
+    """The Class page of 8A, in a fresh copy of the sample course. Its id is `sample.class_id`."""
+    class_id = samples.add_sample(server.store)
+    tab = open_tab(server, class_id)
+    tab.class_id = class_id
     return tab

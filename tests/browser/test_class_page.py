@@ -6,10 +6,11 @@ import pandas as pd
 from kt_core import Classroom, create_model
 from kt_core.dashboard.state import samples
 from kt_core.importing import Upload
-from kt_core.sample import sample_class
+from kt_core.sample.term import ROSTERS
 from kt_core.simulation import Course, simulate
+from tests.one_class import one_class
 
-SAMPLE = sample_class()
+SAMPLE = one_class()
 
 
 def whole_percentages(model, room):
@@ -54,7 +55,7 @@ def test_the_first_screen_offers_templates_and_a_sample_class_labelled_simulated
     blank.button("Try the sample class").click()
     blank.page.locator(".heatmap").wait_for()
     assert "simulated" in blank.settle().page.locator("h1").inner_text()
-    assert sorted(rows(blank)) == sorted(SAMPLE.room.students)
+    assert sorted(rows(blank)) == sorted(ROSTERS["8A"].split(", "))
     assert "By the PDKT-C+ model, trained on" in blank.text()
 
 

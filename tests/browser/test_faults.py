@@ -6,10 +6,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from kt_core.dashboard.state import samples
 from kt_core.importing import Upload
 from kt_core.models import DEFAULT_MODEL
 from kt_core.records import roster
+from tests.one_class import ONE_CLASS_FILES
 
 
 def small_class(store, letter, model="logistic"):
@@ -106,7 +106,7 @@ def test_a_direct_address_goes_through_the_shell_straight_after_a_start_and_empt
     assert "There is no class yet" in tab.text()
     assert tab.link("start").is_visible()
     assert "no results yet" in tab.open_class(server.store.create_class("Empty")).text()
-    class_id = samples.add_sample(server.store)
+    class_id = server.store.create_class("One class", ONE_CLASS_FILES)
     server.restart()
     tab.open("manage", **{"class": class_id, "projector": "on"})
     assert "closed in projector mode" in tab.text()

@@ -6,10 +6,10 @@ import pytest
 
 from kt_core.dashboard.state import graph_edits
 from kt_core.importing import Upload
-from kt_core.paths import ASSETS
 from kt_core.records import graph
+from tests.one_class import ONE_CLASS_FILES
 
-UNLINKED = [ASSETS / "sample" / f"{name}.csv" for name in ("responses", "qmatrix")]
+UNLINKED = ONE_CLASS_FILES[:2]
 
 
 @pytest.fixture(scope="module")

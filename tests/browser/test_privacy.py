@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from kt_core.importing import Upload
-from kt_core.sample import sample_class
+from tests.one_class import one_class
 
-SAMPLE = sample_class()
+SAMPLE = one_class()
 NAME_PARTS = {part for name in SAMPLE.room.students for part in name.split()}
 
 # Any address in these is on the test's own server, where a request for "probe" shows that text became markup.

@@ -147,9 +147,9 @@ def test_without_times_row_order_is_the_order_and_zones_are_honoured_with_them()
 
 
 def test_tallies_and_subsets_agree_with_pandas():
-    from kt_core.sample import sample_class
+    from tests.one_class import one_class
 
-    sample = sample_class()
+    sample = one_class()
     room = sample.room.where(sample.room.quiz != 2).of_students([7, 3])
     rows = sample.responses[sample.responses.quiz != sample.room.quizzes[2]].merge(sample.qmatrix)
     expected = rows.pivot_table("correct", "student", "concept", "sum", fill_value=0)

@@ -7,9 +7,9 @@ import pytest
 from kt_core import Classroom, DataError, compare, create_model
 from kt_core.cli import main
 from kt_core.models import MODELS, Model
-from kt_core.paths import ASSETS
+from tests.one_class import ONE_CLASS_FILES
 
-LOG, QMATRIX, GRAPH = (str(ASSETS / "sample" / f"{name}.csv") for name in ("responses", "qmatrix", "prerequisites"))
+LOG, QMATRIX, GRAPH = map(str, ONE_CLASS_FILES)
 FILES = [LOG, "--qmatrix", QMATRIX, "--prerequisites", GRAPH]
 
 

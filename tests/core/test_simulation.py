@@ -1,9 +1,8 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from kt_core.paths import ASSETS
-from kt_core.sample import sample_class
+from kt_core.sample.term import sample_files
 from kt_core.simulation import ASSIST_SHAPE, Course, simulate
 
 
@@ -22,9 +21,8 @@ def test_the_assist_shape_is_the_papers():
 
 
 def test_the_shipped_sample_is_what_the_generator_makes():
-    shipped, made = pd.read_csv(ASSETS / "sample" / "responses.csv"), sample_class().responses
-    columns = ["student", "question", "correct"]
-    assert shipped[columns].to_numpy().tolist() == made[columns].to_numpy().tolist()
+    for name, table in sample_files().items():
+        assert (ASSETS / "sample" / name).read_text("utf-8") == table.to_csv(index=False, lineterminator="\n")
 
 
 @pytest.mark.parametrize("learner", ["on-off", "curves"])

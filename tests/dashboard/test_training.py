@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from kt_core import MODELS, DataError
-from kt_core.dashboard.state import jobs, samples, training, workspace
+from kt_core.dashboard.state import jobs, training, workspace
 from kt_core.dashboard.state.view import Filter, class_view
 from kt_core.models import FitError
 from kt_core.records import questions
 from kt_core.store import shared_store
 from kt_core.teaching.levels import USUAL
+from tests.one_class import ONE_CLASS_FILES
 
 NAME = "logistic"
 
@@ -25,7 +26,7 @@ def store():
 
 @pytest.fixture
 def class_id(store):
-    return samples.add_sample(store)
+    return store.create_class("One class", ONE_CLASS_FILES)
 
 
 @pytest.fixture

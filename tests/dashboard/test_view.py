@@ -14,11 +14,11 @@ from kt_core.dashboard.state.view import Filter, Fitted, class_view, mastery_vie
 from kt_core.dashboard.state.workspace import Workspace
 from kt_core.importing import Upload
 from kt_core.records import roster
-from kt_core.sample import sample_class
 from kt_core.store import Store
 from kt_core.teaching.levels import USUAL
+from tests.one_class import one_class
 
-SAMPLE = sample_class()
+SAMPLE = one_class()
 SECTIONS = pd.Series(np.resize(["7A", "7B", ""], 30), SAMPLE.room.students)
 DISGUISE = Disguise({name: [] for name in SAMPLE.room.students})
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from kt_core import Classroom, DataError, suggest_prerequisites
 from kt_core.prerequisites import Queue, candidates, concept_table, shortlist, wording
-from kt_core.sample import sample_class
 from kt_core.simulation import Course, simulate
+from tests.one_class import one_class
 
-SAMPLE = sample_class()
+SAMPLE = one_class()
 UNLINKED = Classroom.from_frames(SAMPLE.responses, SAMPLE.qmatrix)
 
 

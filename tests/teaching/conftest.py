@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from kt_core import Classroom, create_model
-from kt_core.sample import sample_class
 from kt_core.teaching import Standing
+from tests.one_class import one_class
 
 
 def plain_mastery(room):
@@ -41,5 +41,5 @@ def given(stand):
 
 @pytest.fixture(scope="session")
 def sample():
-    room = sample_class().room
+    room = one_class().room
     return Standing(room, create_model("logistic").fit(room).mastery(room))

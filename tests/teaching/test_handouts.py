@@ -19,7 +19,7 @@ from kt_core.classroom.questions import Question
 from kt_core.importing import Upload
 from kt_core.importing.pictures import read_picture
 from kt_core.records.wording import wording_of
-from kt_core.sample_course.term import RETEACH, sample_files
+from kt_core.sample.term import RETEACH, sample_files
 from kt_core.teaching import Bank, Standing, needs_me, propose, recheck, reteach, root_gaps, sheet, starter
 from kt_core.teaching.bank import Item, Materials
 from kt_core.teaching.plan import slips
@@ -33,7 +33,7 @@ NOBODY = NameFinder.of([])
 @pytest.fixture(scope="module")
 def bank():
     """8A of the sample. One question names a child, and those on times tables have lost their wording."""
-    log, tags, edges = sample_files().values()
+    log, tags, edges, *_ = sample_files().values()
     new = {text: f"Q{number}" for number, text in enumerate(tags.question[tags.concept == "Times tables"], 1)}
     named = tags.question[tags.concept == "Dividing fractions"]
     new |= {text: f"Kofi Ansah asks: {text}" for text in named}

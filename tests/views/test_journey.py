@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kt_core import Classroom, create_model
-from kt_core.sample import sample_class
 from kt_core.teaching import Standing
 from kt_core.views.journey import REASONS, Journey, whole_parts
+from tests.one_class import one_class
 
 
 @pytest.fixture(scope="module")
 def journey():
-    room = sample_class().room
+    room = one_class().room
     model = create_model("logistic").fit(room)
     return Journey.of(model, Standing(room, model.mastery(room)), room.students[3])
 

@@ -39,14 +39,15 @@ def _rehearse() -> None:
 def _rehearsal() -> Iterator[None]:
     """A first visit to the main pages. At each yield, any real work goes first."""
     from kt_core import Classroom, create_model
-    from kt_core.dashboard.state.samples import SAMPLE_FILES
+    from kt_core.dashboard.state.samples import FILES
+    from kt_core.sample.course import FOLDER
     from kt_core.teaching.levels import with_levels
     from kt_core.teaching.standing import Standing
 
     with loading:
         model = create_model(epochs=1)
     yield
-    log, qmatrix, prerequisites = SAMPLE_FILES
+    log, qmatrix, prerequisites = (FOLDER / name for name in FILES)
     room = Classroom.from_files(log, qmatrix, prerequisites).of_students(range(8))
     mastery = with_levels(model.fit(room).mastery(room))
     yield

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.special import expit
 
 from kt_core.classroom import Lesson
-from kt_core.sample_course.concepts import CONCEPTS, Concept, Numbers, Written
+from kt_core.sample.concepts import CONCEPTS, Concept, Numbers, Written
 
 SEED = 0
 ROSTERS = {
@@ -39,6 +39,7 @@ WEAKNESSES = {
 RETEACH = Lesson(date(2026, 11, 18), "Adding unlike fractions", tuple(ROSTERS["8A"].split(", ")))
 WRONG_KEY = ("Exit ticket 6", 1)  # a paper, and a question's place in it
 ABSENCE = 0.04
+PRACTICE_A_CONCEPT = 5
 FIRST_DAY = date(2026, 9, 14)
 
 
@@ -83,10 +84,14 @@ def sample_files() -> dict[str, pd.DataFrame]:
     ]
     tags = [(question.written.text, question.concept) for question in questions]
     edges = [(needed, concept.name) for concept in CONCEPTS for needed in concept.needs]
+    units = [(concept.name, concept.unit) for concept in CONCEPTS]
+    practice = _practice({question.written.text for question in questions}, rng)
     return {
         "responses.csv": pd.DataFrame(answers).sort_values("time", kind="stable"),
         "qmatrix.csv": pd.DataFrame(tags, columns=["question", "concept"]),
         "prerequisites.csv": pd.DataFrame(edges, columns=["prerequisite", "concept"]),
+        "concepts.csv": pd.DataFrame(units, columns=["concept", "unit"]),
+        "practice.csv": pd.DataFrame(practice, columns=["concept", "question", "answer"]),
     }
 
 
@@ -95,11 +100,24 @@ def _questions(rng: np.random.Generator) -> Iterator[Question]:
     for paper in PAPERS:
         for place, position in enumerate(paper.concepts):
             concept = CONCEPTS[position]
-            written = next(written for written in _drafts(concept, rng) if written.text not in texts)
-            texts.add(written.text)
+            written = _new_question(concept, texts, rng)
             maximum = int(rng.integers(1, 5)) if paper.on_paper else 1
             key = written.slips[1] if (paper.name, place) == WRONG_KEY else written.key
             yield Question(paper, concept.name, written, maximum, rng.normal(0, 0.4), str(key))
+
+
+def _practice(texts: set[str], rng: np.random.Generator) -> Iterator[tuple[str, str, str]]:
+    for concept in CONCEPTS:
+        for _ in range(PRACTICE_A_CONCEPT):
+            written = _new_question(concept, texts, rng)
+            yield concept.name, written.text, str(written.key)
+
+
+def _new_question(concept: Concept, texts: set[str], rng: np.random.Generator) -> Written:
+    """One whose text is not among `texts`, to which it is added."""
+    written = next(written for written in _drafts(concept, rng) if written.text not in texts)
+    texts.add(written.text)
+    return written
 
 
 def _drafts(concept: Concept, rng: np.random.Generator) -> Iterator[Written]:

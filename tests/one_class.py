@@ -1,10 +1,14 @@
-"""The sample class: 30 invented students and a simulated term of fractions. `python -m kt_core.sample` saves it."""
+"""A tidy class of 30 invented students and a simulated term, with no text, choices or part marks."""
+
+from pathlib import Path
 
 import pandas as pd
 
-from kt_core.paths import ASSETS
 from kt_core.simulation import Course, Simulated, simulate
 
+ONE_CLASS_FILES = [
+    Path(__file__).parent / "one-class" / f"{name}.csv" for name in ("responses", "qmatrix", "prerequisites")
+]
 NAMES = (
     "Amara Okonjo, Ben Thistlewood, Chloé Marchand, Dev Raghunath, Elif Karaduman, Finn Galloway, Grace Oyelaran, "
     "Hugo Lindgren, Isla Penrose, Jun Takemura, Kofi Ansah, Lucía Barrantes, Mateo Quiroga, Nadia Haddou, "
@@ -28,7 +32,7 @@ CURRICULUM = {
 }
 
 
-def sample_class() -> Simulated:
+def one_class() -> Simulated:
     edges = [(prerequisite, concept) for concept, needed in CURRICULUM.items() for prerequisite in needed]
     made = simulate(
         Course(absence=0.04), seed=3, prerequisites=pd.DataFrame(edges, columns=["prerequisite", "concept"])
@@ -36,9 +40,3 @@ def sample_class() -> Simulated:
     names = dict(zip(made.truth.index, NAMES.split(", "), strict=True))
     responses = made.responses.assign(student=made.responses.student.cat.rename_categories(names))
     return Simulated(responses.astype({"correct": int}), made.qmatrix, made.prerequisites, made.truth.rename(names))
-
-
-if __name__ == "__main__":
-    sample = sample_class()
-    for name in ("responses", "qmatrix", "prerequisites"):
-        getattr(sample, name).to_csv(ASSETS / "sample" / f"{name}.csv", index=False, lineterminator="\n")
