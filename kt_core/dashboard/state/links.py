@@ -35,6 +35,7 @@ PLACES = {
     "groups": Place("groups", "Groups", ":material/groups:", "Teach"),
     "questions": Place("questions", "Questions", ":material/quiz:", "Teach"),
     "reports": Place("reports", "Reports", ":material/description:", "Teach"),
+    "compare": Place("compare", "Compare classes", ":material/compare_arrows:", "Course", fewest_classes=2),
     "add_results": Place("add_results", "Add results", ":material/upload:", "Set up", shows_real_names=True),
     "tags": Place("tags", "Concepts and tags", ":material/sell:", "Set up"),
     "prerequisites": Place("prerequisites", "Prerequisites", ":material/account_tree:", "Set up"),
