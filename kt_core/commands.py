@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -50,10 +51,30 @@ def _convert(args: argparse.Namespace) -> None:
     from kt_core.importing import ReadOptions, read_log
 
     order, versions = {"day": True, "month": False}.get(args.first), {"same": True, "different": False}.get(args.keys)
-    options = ReadOptions(sheet=args.sheet, encoding=args.encoding, day_first=order, same_questions=versions)
+    options = ReadOptions(
+        sheet=args.sheet,
+        encoding=args.encoding,
+        separator={"tab": "\t"}.get(args.separator, args.separator),
+        day_first=order,
+        same_questions=versions,
+        rows=dict(args.row),
+        columns=dict(args.column),
+        turned={"rows": False, "columns": True}.get(args.students),
+        key=args.key or {},
+        shares={"shares": True, "marks": False}.get(args.numbers),
+        namesakes={"students": True, "attempts": False}.get(args.repeats),
+        anonymous=args.anonymous,
+    )
     receipt = read_log(args.file, options)
     _tell(receipt.describe())
     _write(receipt.table(), args.out)
+
+
+def _role(text: str) -> tuple[str, str]:
+    place, equals, role = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("give the place and its role, such as E=question or 3=maximum")
+    return place, role
 
 
 def _mastery(args: argparse.Namespace) -> None:
@@ -158,6 +179,15 @@ def _parser() -> argparse.ArgumentParser:
     convert.add_argument("--sheet", help="the sheet to read, where a workbook has several")
     convert.add_argument("--first", choices=["day", "month"], help="how to read a date such as 01/02/2026")
     convert.add_argument("--keys", choices=["same", "different"], help="whether ZipGrade key versions share questions")
+    convert.add_argument("--separator", help="of a text file, such as ; or tab; default: detected")
+    roles: dict[str, Any] = {"action": "append", "default": [], "type": _role, "metavar": "PLACE=ROLE"}
+    convert.add_argument("--column", help="such as E:H=question or Effort=ignored; may be repeated", **roles)
+    convert.add_argument("--row", help="such as 3=maximum or 2=key; may be repeated", **roles)
+    convert.add_argument("--students", choices=["rows", "columns"], help="what each student has, in a plain table")
+    convert.add_argument("--key", help="the right options in order, such as CABD or C,A,12")
+    convert.add_argument("--numbers", choices=["marks", "shares"], help="what 0.75 is under a maximum of 4")
+    convert.add_argument("--repeats", choices=["students", "attempts"], help="what rows with one name are")
+    convert.add_argument("--anonymous", action="store_true", help="number students who have no name or id")
     for sub in (mastery, compare, suggest, report):
         sub.add_argument("logs", nargs="*" if sub is suggest else "+", type=Path, metavar="LOG")
         sub.add_argument("--qmatrix", type=Path, metavar="FILE", help="the concepts of each question")

@@ -15,6 +15,8 @@ from kt_core.importing.receipt import Receipt
 from kt_core.importing.table import Table
 from kt_core.importing.titles import quiz_name, title_of
 
+_ESSAY = "\0"  # stands for any text too long to keep
+
 
 def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str]) -> Receipt:
     person, people = students.identify(table, marks.who, layout.split()[0])
@@ -34,7 +36,11 @@ def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str])
     answers.insert(0, "student", present.rename_categories(display_names(sat)))
     quizzes, first = answers.quiz.cat.categories, answers.time.min()
     named = [quizzes[0]] if marks.quiz is not None and len(quizzes) == 1 else []
-    banners = [cells[0] for row in table.above if len(cells := list(filter(None, row))) == 1]
+    banners = [
+        cells[0]
+        for row in (table.above if marks.titles is None else marks.titles)
+        if len(cells := list(filter(None, row))) == 1
+    ]
     own_sheet = [table.grid.sheet] if len(sheets) > 1 else []
     title = title_of([*named, *own_sheet, *banners[:1]], table.name)
     return Receipt(
@@ -105,10 +111,28 @@ def _answers(table: Table, marks: Marks, keep: np.ndarray, name: str) -> pd.Data
         "quiz": quiz.categorical(),
         "points": pick(marks.points, keep),
         "time": pick(_times(table, marks), keep),
-        "choice": _sparse_column(marks.choice, keep, len(rows)),
+        "choice": _sparse_column(_choices(marks, keep), keep, len(rows)),
         "class": _sparse_column(None if marks.who.section is None else table.texts(marks.who.section), keep, len(rows)),
     }
     return pd.DataFrame(columns, rows, copy=False)
+
+
+def _choices(marks: Marks, keep: np.ndarray) -> Texts | None:
+    """Options and short answers. A long answer that nobody else gave is an essay, and so is its question if many are."""
+    if marks.choice is None:
+        return None
+    choice = marks.choice.renamed(lambda text: text if len(text) <= limits.NAME_LENGTH else _ESSAY * marks.essays)
+    if not marks.essays:
+        return choice
+    codes, question = spread(choice.codes, keep), spread(marks.question.codes, keep)
+    long = np.array([len(text) > 40 or len(text.split()) > 6 for text in choice.values])
+    prose = keep & (long & (np.bincount(codes[keep], minlength=len(long)) == 1))[codes]
+    prose |= keep & spread(choice.where(_ESSAY.__eq__), keep)
+    count = len(marks.question.values)
+    given, written = (
+        np.bincount(question[own], minlength=count) for own in (keep & ~spread(choice.blank, keep), prose)
+    )
+    return Texts(codes, choice.values).without(prose | (4 * written > given)[question])
 
 
 def _sparse_column(texts: Texts | None, keep: np.ndarray, count: int) -> pd.Categorical:
@@ -126,16 +150,30 @@ def _absent(people: list[Person], sat: list[Person]) -> tuple[Person, ...]:
 
 
 def _questions(marks: Marks, keep: np.ndarray, name: str, answers: pd.DataFrame) -> pd.DataFrame:
-    unknown = Texts.across([""])
-    parts = (marks.question, _quiz(marks, name), marks.key or unknown, marks.vendor_id or unknown)
-    codes, found = combinations(*(Texts(spread(part.codes, keep).T[keep.T], part.values) for part in parts))
+    parts = [marks.question, _quiz(marks, name), *(own or Texts.across([""]) for own in (marks.key, marks.vendor_id))]
+    # A part that is the same for every answer is not spread over millions of them.
+    first, *others = (
+        Texts(
+            spread(part.codes, keep).T[keep.T] if len(part.values) > 1 or part is parts[0] else part.codes, part.values
+        )
+        for part in parts
+    )
+    codes, found = combinations(first, *others)
     table = pd.DataFrame([found[code] for code in pd.unique(codes)], columns=["question", "quiz", "key", "vendor_id"])
-    table = table[table.question.isin(answers.question.cat.categories)]
-    return table.groupby(["question", "quiz"], sort=False, as_index=False).max()
+    grouped = table[table.question.isin(answers.question.cat.categories)].groupby(["question", "quiz"], sort=False)
+    # Versions of one paper may have different keys.
+    keys = table[table.key != ""].groupby(["question", "quiz"]).key.nunique()
+    table = grouped.max()
+    table.loc[table.index.isin(keys.index[keys > 1]), "key"] = ""
+    return table.reset_index()
 
 
 def _times(table: Table, marks: Marks) -> np.ndarray:
-    date = np.datetime64(table.options.date or marks.date or "NaT", "us")
+    if isinstance(marks.date, np.ndarray) and marks.time is None:
+        return np.where(np.isnat(marks.date), np.datetime64(table.options.date or "NaT", "us"), marks.date)
+    date = np.datetime64(
+        table.options.date or (None if isinstance(marks.date, np.ndarray) else marks.date) or "NaT", "us"
+    )
     if marks.time is not None:
         return (
             np.where(np.isnat(marks.time), date, marks.time)
@@ -169,7 +207,7 @@ def _skills(marks: Marks, keep: np.ndarray, name: str) -> pd.DataFrame:
 
 
 def _left_out(table: Table, person: np.ndarray, people: list[Person]) -> pd.DataFrame:
-    out = np.flatnonzero(table.reason)
+    out = np.flatnonzero(np.array(list(map(bool, table.reasons)))[table.reason])
     columns = {
         "row": out + table.rows.start,
         "student": np.array([someone.name for someone in people], object)[person[out]],

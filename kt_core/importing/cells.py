@@ -22,6 +22,8 @@ from kt_core.spreadsheet import unguard
 NUMBER = r"\d{1,9}(?:[.,]\d{1,20})?"
 MADE_A_DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")  # of "7/10"
 
+MARKED_OPTION = re.compile(r"(\w{1,3}) ?\((?:(c|correct|✓)|w|wrong|incorrect|✗)\)", re.IGNORECASE)  # "B (C)"
+
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _SIGNS_IN_NUMBERS = str.maketrans("−－．，٫", "--.,.")
@@ -81,6 +83,8 @@ def mark(text: str) -> Mark:
         return Mark()
     if word in _RIGHT or word in _WRONG:
         return Mark(float(word in _RIGHT), 1)
+    if option := MARKED_OPTION.fullmatch(text):
+        return Mark(float(bool(option[2])), 1)
     if text.endswith("%") and not math.isnan(points := number(text[:-1].strip())):
         return Mark(points, 100)
     if len(text) < 40 and (fraction := _FRACTION.fullmatch(text)) and (maximum := number(fraction[2])) >= 0:
@@ -146,6 +150,12 @@ class Texts:
         return cls(codes, [value for part in parts for value in part.values]).renamed(str)
 
     @classmethod
+    def beside(cls, columns: Sequence[Texts]) -> Texts:
+        """[rows, columns]."""
+        texts = cls.end_to_end(columns)
+        return cls(texts.codes.reshape(len(columns), -1).T, texts.values)
+
+    @classmethod
     def across(cls, labels: Sequence[str]) -> Texts:
         """One row, with a label for each column of marks."""
         return cls(np.arange(len(labels), dtype=np.int32)[None], list(labels)).renamed(str)
@@ -174,6 +184,17 @@ class Texts:
         codes, pairs = combinations(self, other)
         values = [join(*pair) for pair in pairs]
         return Texts(codes, values).renamed(str)
+
+    def counted_within(self, groups: np.ndarray) -> Texts:
+        """With " (2)", " (3)"... after each text that comes again in its group."""
+        items = pd.DataFrame({"group": np.broadcast_to(groups, self.codes.shape).ravel(), "code": self.codes.ravel()})
+        repeat = items.groupby(["group", "code"]).cumcount().to_numpy().reshape(self.codes.shape) * ~self.blank
+        suffixes = ["", *(f" ({count + 2})" for count in range(repeat.max(initial=0)))]
+        return self.joined(Texts(repeat, suffixes), str.__add__)
+
+    def without(self, where: np.ndarray) -> Texts:
+        """Blank in these places."""
+        return Texts(np.where(where, len(self.values), self.codes), [*self.values, ""])
 
     def at(self, where: object) -> Texts:
         return Texts(self.codes[where], self.values)  # type: ignore[call-overload]

@@ -32,10 +32,10 @@ def concept_splitter(
             count = sum(fold(part) in alone for part in parts)
             # "Mean, median and mode" and "Ratio, rates, and scale" read as one phrase.
             phrase = re.search(r"(^|\s)(and|or|&)\s", parts[-1]) and fold(parts[-1]) not in alone
-            a_comma_list = count == len(parts) or (not phrase and (count or only_commas or cell.startswith("[")))
+            a_comma_list = count == len(parts) or (not phrase and (count or only_commas or cell != _unbracketed(cell)))
             names += (
                 parts
-                if (len(parts) > 1 or cell.startswith("['")) and a_comma_list and fold(piece) not in whole
+                if (len(parts) > 1 or cell.startswith(("['", '["'))) and a_comma_list and fold(piece) not in whole
                 else [piece]
             )
         return [name.strip() for name in names if name.strip().lower() not in _NOTHING]
@@ -44,5 +44,5 @@ def concept_splitter(
 
 
 def _unbracketed(cell: str) -> str:
-    """A list as a program prints it: "[3, 7]" or "['Ratio', 'Scale']"."""
-    return cell[1:-1] if re.fullmatch(r"\[(['\"].*['\"]|[\d, ]*)\]", cell) else cell
+    """A list as a program prints it: "[3, 7]", "{3,7}" or "['Ratio', 'Scale']"."""
+    return cell[1:-1] if re.fullmatch(r"\[[^\[\]]*\]|\{[^{}]*\}|\((\d+, ?)+\d*\)", cell) else cell

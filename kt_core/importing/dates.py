@@ -3,76 +3,78 @@
 import datetime as dt
 import re
 from contextlib import suppress
+from functools import cache, lru_cache
+from itertools import product
+from zoneinfo import ZoneInfo
 
-from kt_core.importing.people import unaccented
+from kt_core.classroom.names import unaccented
 
-_MONTH_NAMES = """
-january januar janner janvier enero janeiro gennaio januari gener ianuarie tammikuuta stycznia styczen ledna leden
-  ocak января январь січня;
-february februar fevrier febrero fevereiro febbraio februari febrer februarie helmikuuta lutego luty unora unor subat
-  февраля февраль лютого;
-march marz maerz mrz mars marzo marco maart mrt marts maret martie marcius maaliskuuta marca marzec brezna brezen mart
-  марта березня;
-april avril abril aprile aprilie aprilis huhtikuuta kwietnia kwiecien dubna duben nisan апреля апрель квітня;
-may mai mayo maio maggio mei maj maig majus toukokuuta maja kvetna kveten mayis мая маи травня;
-june juni juin junio junho giugno juny iunie junius kesakuuta czerwca czerwiec cervna cerven haziran июня июнь червня;
-july juli juillet julio julho luglio juliol iulie julius heinakuuta lipca lipiec cervence cervenec temmuz июля июль
-  липня;
-august aout agosto augustus augusti agustus elokuuta sierpnia sierpien srpna srpen agustos августа серпня;
-september septembre septiembre setiembre setembro settembre setembre septembrie szeptember syyskuuta wrzesnia wrzesien
-  zari eylul сентября сентябрь вересня;
-october oktober octobre octubre outubro ottobre octombrie lokakuuta pazdziernika rijna rijen ekim октября октябрь
-  жовтня;
-november novembre noviembre novembro noiembrie marraskuuta listopada listopadu kasim ноября ноябрь листопада;
-december dezember decembre diciembre dezembro dicembre desember desembre decembrie joulukuuta grudnia grudzien
-  prosince prosinec aralik декабря декабрь грудня;
-"""
-_ZONES = {
-    -10: "hst", -9: "akst", -8: "pst akdt", -7: "mst pdt", -6: "cst mdt", -5: "est cdt", -4: "edt", 1: "bst cet mez",
-    2: "cest mesz eet", 3: "eest oesz", 9: "jst", 10: "aest", 11: "aedt", 12: "nzst", 13: "nzdt",
-}  # fmt: skip
+# Where two languages spell different months alike, the earlier wins.
+_LANGUAGES = "en de de_AT fr es pt it nl ca ro fi sv da nb pl cs hu tr id ru uk el".split()  # noqa: SIM905
+# Places whose clocks' letters are known.
+_ZONES = (
+    "America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "America/Anchorage",
+    "Pacific/Honolulu", "Europe/London", "Europe/Berlin", "Europe/Athens", "Asia/Tokyo", "Australia/Sydney",
+    "Australia/Adelaide", "Australia/Perth", "Pacific/Auckland", "Africa/Johannesburg",
+)  # fmt: skip
 _AFTERNOON = re.compile(r"(?<![a-z])p\.? ?m\b|nachm|午後|下午|오후")
 _MORNING = re.compile(r"(?<![a-z])a\. ?m\b|(?<![a-z])am\b(?!\W*\d)|vorm|午前|上午|오전")
 
-_Y, _D, _M = r"(?P<year>(?:19|2[01])\d\d)", r"(?P<day>\d\d?)", r"<(?P<month>\d\d?)>"
+_YEAR = r"(?P<year>(?:19|2[01])\d\d)"
 _ANY_YEAR = r"(?P<year>(?:19|2[01])?\d\d)"
+_DAY = r"(?P<day>\d\d?)"
+_MONTH = r"(?<![^\W\d_])(?P<month>[^\W\d_]{3,})"
+_OF = r"(?:(?:of|del?) |d')?"
 _SPELLINGS = [
     re.compile(rf"(?<!\d){pattern}(?!\d)")
     for pattern in (
-        rf"{_Y} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?{_D}",
-        rf"{_M}\W{{0,2}}{_D}[a-z]{{0,2}}\W{{1,3}}{_Y}",
-        rf"{_D}[^\d<]{{0,8}}{_M}[^\d<]{{0,6}}{_ANY_YEAR}",
-        rf"{_Y}\W{{0,2}}{_M}\W{{0,2}}{_D}",
-        rf"{_D}(?P<either>[-/.]) ?(?P<month>\d\d?)(?P=either) ?{_ANY_YEAR}",
+        rf"{_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?{_DAY}",
+        rf"{_DAY}(?P<either>[-/.]) ?(?P<month>\d\d?)(?P=either) ?{_ANY_YEAR}",
+        rf"{_DAY}(?:st|nd|rd|th|er)?[-./ ]{{0,2}}{_OF}{_MONTH}[-.,/ ]{{0,3}}{_OF}{_ANY_YEAR}",
+        rf"{_MONTH}\W{{0,2}}{_DAY}[a-z]{{0,2}}\W{{1,3}}{_YEAR}",
+        rf"{_YEAR}\W{{0,2}}{_MONTH}\W{{0,2}}{_DAY}",
     )
 ]
 
 
-def _month_words() -> dict[str, int]:
-    """Every name, and every abbreviation that fits one month only."""
-    months: dict[str, set[int]] = {}
-    for month, names in enumerate(_MONTH_NAMES.split(";"), 1):
-        for name in names.split():
-            for length in range(3, len(name) + 1):
-                months.setdefault(name[:length], set()).add(month)
-    return {word: found.pop() for word, found in months.items() if len(found) == 1} | {"mar": 3, "cerven": 6}
-
-
-_MONTHS = _month_words()
+def find_day(text: str) -> re.Match[str] | None:
+    # In "Test 1 Number, 25 May 2026", the date begins inside something that only looks like one.
+    starts = [word.start() for word in re.finditer(r"\d+|[^\W\d_]+", text[:300])]
+    found = (match for spelling in _SPELLINGS for start in starts if (match := spelling.match(text, start)))
+    return next((match for match in found if _month(match["month"])), None)
 
 
 def day_readings(text: str) -> tuple[dt.date | None, dt.date | None]:
     """The day that the text names if days come first, and if months do. They differ only for the likes of 03/04/26."""
-    text = unaccented(text[:300]).replace("ı", "i")
-    text = re.sub(r"[^\W\d_]{3,}", lambda word: f"<{_MONTHS[word[0]]}>" if word[0] in _MONTHS else word[0], text)
-    for spelling in _SPELLINGS:
-        if match := spelling.search(text):
-            year, month, day = (int(match[part]) for part in ("year", "month", "day"))
-            year += 0 if year > 99 else 2000 if year < 70 else 1900
-            as_written = _date(year, month, day)
-            either = match.groupdict().get("either", ".") != "."  # nobody puts the month first between dots
-            return as_written, _date(year, day, month) if either else as_written
-    return None, None
+    if (match := find_day(text)) is None:
+        return None, None
+    year, month, day = int(match["year"]), _month(match["month"]), int(match["day"])
+    year += 0 if year > 99 else 2000 if year < 70 else 1900
+    as_written = _date(year, month, day)
+    either = match.groupdict().get("either", ".") != "."  # nobody puts the month first between dots
+    return as_written, _date(year, day, month) if either else as_written
+
+
+@lru_cache(1024)
+def _month(word: str) -> int:
+    """0 for a word that is no month."""
+    if word.isdecimal():
+        return int(word)
+    word = unaccented(word)
+    for language in _LANGUAGES:
+        months = {month for name, month in _month_names(language) if name.startswith(word)}
+        if len(months) == 1:
+            return months.pop()
+    return 0
+
+
+@cache
+def _month_names(language: str) -> list[tuple[str, int]]:
+    from babel.dates import get_month_names
+
+    forms = product(("wide", "abbreviated"), ("format", "stand-alone"))
+    names = (get_month_names(width, context, language) for width, context in forms)  # type: ignore[arg-type]
+    return [(unaccented(name).split()[-1], month) for own in names for month, name in own.items()]
 
 
 def is_day(text: str) -> bool:
@@ -93,10 +95,15 @@ def half_of_day(text: str) -> float:
 
 def zone_seconds(text: str) -> float:
     """How far ahead of UTC the zone after a time is. 0 where there is none, or its letters are not known."""
-    if offset := re.search(r"([+\-−])(\d\d?):?(\d\d)?\)?$", text):
-        return (1 if offset[1] == "+" else -1) * (int(offset[2]) * 3600 + int(offset[3] or 0) * 60)
-    letters = set(text.lower().split())
-    return next((hours * 3600 for hours, names in _ZONES.items() if letters & set(names.split())), 0)
+    if offset := re.search(r"([+−-])(\d\d?):?(\d\d)?(?!\d)", text):
+        return (int(offset[2]) * 3600 + int(offset[3] or 0) * 60) * (1 if offset[1] == "+" else -1)
+    return next((_zone_letters()[word] for word in text.upper().split() if word in _zone_letters()), 0)
+
+
+@cache
+def _zone_letters() -> dict[str | None, float]:
+    moments = (dt.datetime(2026, month, 15, tzinfo=ZoneInfo(zone)) for zone in _ZONES for month in (1, 7))
+    return {moment.tzname(): (moment.utcoffset() or dt.timedelta()).total_seconds() for moment in moments}
 
 
 def _date(year: int, month: int, day: int) -> dt.date | None:

@@ -1,5 +1,7 @@
 """Prerequisite graphs, as an edge list or a matrix, and lists of concepts."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -7,20 +9,22 @@ from kt_core.classroom import frames, limits
 from kt_core.classroom.names import fold
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, matrices
-from kt_core.importing.cells import number, says_nothing
+from kt_core.importing.cells import combinations, number, says_nothing
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.table import Table, open_table
 from kt_core.importing.upload import ReadOptions, Source
 
 _BEFORE = headings.keys(
     "prerequisite, prerequisites, prerequisite concept, prerequisite skill, prerequisite id, prereq, prereqs, pre,"
-    "requires, needs, depends on, builds on, source, from, before, parent, voraussetzung, prérequis, prerrequisito,"
+    "prerequisite ids, dependencies, dependency, depends, requires, needs, depends on, builds on, source, from, before, parent, voraussetzung, prérequis, prerrequisito,"
     "prerequisito"
 )
 _AFTER = (
     *headings.CONCEPT,
     *headings.keys("dependent, dependent concept, target, to, after, child, post, needed for, leads to, unlocks, name"),
 )
+_ID = headings.keys("concept id, skill id, topic id, kc id, node id, id, code, concept code, ref, no, number")
+_LABEL = headings.keys("concept label, concept name, skill name, topic name, kc name, label, name, title")
 _WEIGHT = headings.keys("weight, lambda, λ, gewicht, poids, peso")
 _NAME = (*headings.CONCEPT, *headings.keys("name, title"))
 _DESCRIPTION = headings.keys("description, definition, summary, details, text, beschreibung, descripción, descrizione")
@@ -76,7 +80,7 @@ def read_concepts(source: Source, options: ReadOptions | None = None) -> pd.Data
 
 
 def is_edge_list(table: Table) -> bool:
-    return table.find(*_BEFORE) is not None and table.find(*_AFTER) is not None
+    return table.find(*_BEFORE) is not None and table.find(*_AFTER, *_LABEL) is not None
 
 
 def is_matrix(table: Table) -> bool:
@@ -89,7 +93,9 @@ def is_concept_list(table: Table) -> bool:
 
 
 def _from_list(table: Table) -> pd.DataFrame:
-    before, after, weight = (table.find(*names) for names in (_BEFORE, _AFTER, _WEIGHT))
+    before, weight, own_id = (table.find(*names) for names in (_BEFORE, _WEIGHT, _ID))
+    after = table.find(*(name for name in (*_AFTER, *_LABEL) if name not in _ID))
+    after, own_id = (own_id, None) if after is None else (after, own_id)
     assert before is not None and after is not None
     for label, other in ((before, after), (after, before)):
         table.leave_out_extras(label, other)
@@ -104,12 +110,31 @@ def _from_list(table: Table) -> pd.DataFrame:
         )
     # Only a heading such as "Prerequisites" or "Requires" promises a list.
     a_list = table.keys[before].endswith(("s", "on"))
-    split = concept_splitter(needed.values, a_list, known=concepts.values)
-    lists = [(split(text) if a_list or ";" in text else [text]) or [""] for text in needed.values]
+    names = {own: name for own, name in combinations(table.texts(own_id), concepts)[1] if own and name}
+    split = concept_splitter(needed.values, a_list, known=[*concepts.values, *names])
+    lists = [(split(text) if a_list or names or re.search("[;|]", text) else [text]) or [""] for text in needed.values]
+    if names:
+        lists = _by_ids(table, before, lists, names)
     rows = np.flatnonzero(table.kept & ~(needed.blank & concepts.blank))
     edges = [(row, name) for row in rows for name in lists[needed.codes[row]]]
     rows = np.array([row for row, _ in edges], int)
     return _frame(table, rows, [name for _, name in edges], concepts.at(rows).tolist(), numbers[rows])
+
+
+def _by_ids(table: Table, column: int, lists: list[list[str]], names: dict[str, str]) -> list[list[str]]:
+    """Each cell's prerequisites by name, where the file gives them by the ids in another column."""
+    lists = [[part for own in cell for part in _ids_in(own, names)] for cell in lists]
+    given, known = {own for cell in lists for own in cell if own}, set(names.values())
+    if not (given - known) & names.keys():
+        return lists
+    unknown = [any(own not in (*names, *known, "", "0") for own in cell) for cell in lists]
+    table.reject(np.array(unknown)[table.texts(column).codes], column, "has an id that no row has", "Correct it")
+    return [[own if own in known and own not in names else names.get(own, "") for own in cell] for cell in lists]
+
+
+def _ids_in(text: str, names: dict[str, str]) -> list[str]:
+    parts = [part.removesuffix(".0") for part in re.split(r"[\s,]+", text)]
+    return parts if text not in names and all(part in names for part in parts) else [text]
 
 
 def _matrix_label(table: Table) -> int | None:

@@ -48,11 +48,16 @@ STUDENT_ID = keys(
     "student id, pupil id, learner id, user id, anon student id, anon id, student number, student no, id number, sid,"
     "uid, sis id, sis user id, upn, candidate number, candidate no, admission number, matrikelnummer, id-nummer,"
     "número de id, numéro d'identification, matricola, username, login, anmeldename, nom d'utilisateur,"
-    "okul no, 学号, 學號, 학번"
+    "org defined id, stu id, okul no, 学号, 學號, 학번"
+)
+# These are the student's only in a class list.
+PLAIN_ID = keys(
+    "id, roll, roll no, roll number, reg no, registration, registration no, registration number, index number, adm no,"
+    "admission no, exam number, seat no, id no, student code, idstud, person, person id, case, a:id"
 )
 EMAIL = keys("email, email address, student email, mail, e-mail-adresse, adresse de courriel, courriel, correo")
 SECTION = keys(
-    "section, sections, section name, section names, class, class name, group, period, form, set, klasse,"
+    "section, sections, section name, section names, class, class name, teaching group, group, period, form, set, klasse,"
     "classe, clase, grupo, turma, klas"
 )
 
@@ -70,6 +75,11 @@ POINTS = keys(
     "success, punkte, ergebnis, note, puntos, puntuación, nota, pontos, punti, punteggio, punten, poäng, балл,"
     "punkty, puan, 得分"
 )
+CHOICE = keys(
+    "choice, chosen, chosen option, option, selected, selected option, selected answer, user answer, student answer,"
+    "answer value, given answer, answer given, answer, student response, response"
+)
+KEY = keys("key, answer key, correct answer, correct option, right answer")
 PERCENT = keys("%, score %, % score, percent, percentage, percent correct, % correct, correct %, credit %, mark %")
 MAXIMUM = keys(
     "maximum, max, max points, max score, max mark, max marks, maximum points, maximum score, maximum mark,"
@@ -92,5 +102,5 @@ SUMMARY = keys(
 CONCEPT = keys(
     "concept, concepts, concept name, skill name, skill, skills, kc, kcs, kc name, knowledge component,"
     "knowledge components, topic, topics, tag, tags, standard, standards, objective, objectives, learning objective,"
-    "attribute, concept id, skill id, kc id, thema, konzept, kompetenz, compétence, notion, concepto, tema, concetto"
+    "subject id, subject ids, attribute, concept id, skill id, kc id, thema, konzept, kompetenz, compétence, notion, concepto, tema, concetto"
 )

@@ -1,32 +1,85 @@
 """Which of the four kinds of file an upload is."""
 
-from typing import Literal
+import re
+from typing import Literal, cast
 
-from kt_core.importing import graphs, headings, tags
-from kt_core.importing.layouts import GENERAL, PRODUCTS, long_log
-from kt_core.importing.logs import recognise
-from kt_core.importing.table import candidate_tables
-from kt_core.importing.upload import ReadOptions, Source
+import numpy as np
+
+from kt_core.errors import DataError
+from kt_core.importing import graphs, headings, logs, matrices, tags
+from kt_core.importing.roles import Role
+from kt_core.importing.sheets import log
+from kt_core.importing.table import Table, candidate_tables
+from kt_core.importing.upload import ReadOptions, Source, Undecided
 
 Kind = Literal["log", "qmatrix", "prerequisites", "concepts"]
+
+_WHO = {*headings.NAMES, *headings.STUDENT_ID, *headings.EMAIL} - {"name"}
+_A_PERSON = re.compile(r"[^\W\d_a-z][^\W\d_]+(?:,? [^\W\d_a-z][\w'’.-]*){1,2}")
 
 
 def kind_of(source: Source, options: ReadOptions | None = None) -> Kind:
     """By its content. Whatever is nothing else is a log, for `read_log` to read, refuse or ask about."""
+    if options is not None and (options.kind or options.rows or options.columns or options.turned is not None):
+        return cast(Kind, options.kind or "log")
     tables = candidate_tables(source, options)
-    if recognise(tables, (*PRODUCTS, long_log)):
+    if logs.find_download(tables) or any(map(log.fits, tables)):
         return "log"
     if any(map(graphs.is_edge_list, tables)):
         return "prerequisites"
-    about_students = any(
-        table.find(*headings.STUDENT, *headings.STUDENT_ID, *headings.FULL_NAME) is not None for table in tables
-    )
-    if not about_students and any(tags.is_list(table) or tags.is_grid(table) for table in tables):
-        return "qmatrix"
-    if not about_students and any(map(graphs.is_matrix, tables)):
-        return "prerequisites"
-    if not about_students and any(map(tags.is_unlabelled_grid, tables)):
-        return "qmatrix"
-    if recognise(tables, GENERAL):
+    if any(_WHO.intersection(table.keys) for table in tables):
         return "log"
-    return "concepts" if not about_students and any(map(graphs.is_concept_list, tables)) else "log"
+    try:
+        found = logs.find_sheets(tables)[0]
+    except DataError:
+        return "log"
+    grid = next((table for table in tables if tags.is_grid(table) or tags.is_unlabelled_grid(table)), None)
+    named, turned = found.table.column_roles.having(Role.STUDENT), found.table.row_roles.word == "column"
+    if found.rank > 1 and (found.table.has("name") or (named and not turned and grid is None)):
+        return "log"
+    if any(map(tags.is_list, tables)):
+        return "log" if found.rank > 1 and turned and len(found.table.row_roles.having(Role.STUDENT)) > 3 else "qmatrix"
+    if any(map(graphs.is_matrix, tables)):
+        return "prerequisites"
+    if grid is not None:
+        return (
+            _tags_or_marks(grid) if found.rank > 1 and turned else "log" if _has_numbered_students(found) else "qmatrix"
+        )
+    if tags.is_bare_grid(tables[0]):
+        return "qmatrix"
+    return "concepts" if found.rank < 2 and any(map(graphs.is_concept_list, tables)) else "log"
+
+
+def _has_numbered_students(found: logs.Found) -> bool:
+    """An item matrix: its rows are numbered, with no "question" over them, and its columns are coded or numbered."""
+    roles = found.table.column_roles
+    return (
+        bool(logs.sure_questions(found.table))
+        and not roles.having(Role.STUDENT)
+        and not (
+            found.table.find(*headings.QUESTION, *headings.CONCEPT) is not None
+            or found.table.mostly(roles.first(Role.ID) or 0, lambda text: text[0] in "QqIi")
+        )
+    )
+
+
+def _tags_or_marks(table: Table) -> Kind:
+    """Questions down the side. Along the top are a few concepts for each, or students who get many right."""
+    label = matrices.corner(table) or table.find(*headings.QUESTION) or 0
+    columns = tags.grid_columns(table, label)
+    ticks = np.nan_to_num(table.block(columns).numbers(matrices.tick))[~table.texts(label).blank]
+    ticks = ticks[table.texts(label).at(~table.texts(label).blank).where(lambda text: text.lower() != "total")]
+    if (ticks > 1).any():
+        return "log"
+    people = 2 * sum(bool(_A_PERSON.fullmatch(table.header[column])) for column in columns) > len(columns)
+    dense = ticks.mean() >= 0.45 and len(columns) > 3
+    if not dense and (not people or (ticks.mean() <= 1 / 3 and ticks.any(axis=1).all())):
+        return "qmatrix"
+    if dense and people:
+        return "log"
+    raise Undecided(
+        f"{table.problems.source}: the columns could be students with their marks, or the concepts that each question "
+        "tests. Say which.",
+        "kind",
+        {"Students' marks": "log", "Concept tags": "qmatrix"},
+    )

@@ -1,14 +1,17 @@
 """What a layout finds in a table, before the rules that all layouts share are applied to it."""
 
+from __future__ import annotations
+
 import datetime as dt
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kt_core.importing import students
 from kt_core.importing.cells import Texts, number
+from kt_core.importing.roles import Role
 from kt_core.importing.table import Table
 from kt_core.importing.titles import quiz_name as quiz_name
 
@@ -25,7 +28,9 @@ class Marks:
     points: np.ndarray
     maximum: np.ndarray | float = math.nan
     time: np.ndarray | None = None
-    date: dt.date | None = None  # of the whole quiz, where the students have no times of their own
+    date: dt.date | np.ndarray | None = (
+        None  # of the quiz or of each column, where the students have no times of their own
+    )
     quiz: Texts | None = None
     one_quiz: bool = True  # without `quiz`: whether the file is a quiz, as opposed to a log of practice
     choice: Texts | None = None  # blank where the answer was not marked automatically
@@ -35,6 +40,16 @@ class Marks:
     split_skills: Callable[[str], Sequence[str]] = lambda text: [text]
     total: float = math.nan  # of the maxima, where the file gives only that
     typed_in: Sequence[int] = ()  # the columns of points, if typed by hand: there a mark out of range is a slip
+    titles: Sequence[list[str]] | None = None  # the lines that may name the paper, if not all those above the header
+    essays: bool = False  # whether `choice` may hold essays, because the file does not say which questions are
+
+    def corrected(self, table: Table) -> Marks:
+        """A download's marks, with the teacher's word on who the students are and which questions to leave out."""
+        roles = table.column_roles
+        if not roles.chosen:
+            return self
+        ignored = [roles.chosen.get(column) == Role.IGNORED for column in table.scored[: self.points.shape[1]]]
+        return replace(self, who=students.by_roles(table), points=np.where(ignored, np.nan, self.points))
 
 
 def spread(values: np.ndarray | float, keep: np.ndarray) -> np.ndarray:

@@ -13,9 +13,11 @@ from kt_core.errors import excerpt, listed
 from kt_core.importing import headings
 from kt_core.importing.cells import Texts, combinations
 from kt_core.importing.people import Person, name_key
+from kt_core.importing.roles import Role
 from kt_core.importing.table import Table
 
 _NAME = r"[^\W\d_](?:[^\d,=+@<>()\[\]*/\\&;:!?\"]*)"
+NAME = re.compile(_NAME)
 _LAST_FIRST = re.compile(rf"({_NAME}),\s*(?!(?:jr|sr|ii|iii|iv)\.?$)({_NAME})", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"^\d{1,3}[.)] (?=\D+ \D+$)")  # "12. Ann Roe" is 13 once somebody joins
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
@@ -34,6 +36,7 @@ class Who:
     email: int | None = None
     section: int | None = None
     one_row_each: bool = False  # as in a class list
+    namesakes: bool = False  # whether rows with one name are different students
 
     @property
     def columns(self) -> list[int]:
@@ -60,6 +63,30 @@ def by_headings(table: Table, among: Iterable[int] | None = None, ids: tuple[str
     return Who(name, own_id, email, table.find(*headings.SECTION, among=among))
 
 
+def give_roles(table: Table, who: Who) -> None:
+    """To these columns, unless the teacher has given the same role to others."""
+    roles = table.column_roles
+    for role, columns in ((Role.STUDENT, who.name), (Role.ID, (who.id, who.email)), (Role.CLASS, (who.section,))):
+        for column in () if role in roles.chosen.values() and role != Role.STUDENT else columns:
+            # A chosen column of surnames goes with the first names that were found.
+            if role != Role.STUDENT or all(roles.chosen[c] != role or c in who.name for c in roles.chosen):
+                roles.set(column, role)
+
+
+def by_roles(table: Table) -> Who:
+    roles, mapping = table.column_roles, table.options.mapping
+    name, ids = roles.having(Role.STUDENT), roles.having(Role.ID)
+    order = [column for column, role in roles.found.items() if role == Role.STUDENT]
+    if mapping:
+        order = [list(map(fold, table.form().columns)).index(fold(own)) for own in mapping.student]
+    elif len(order) < len(name):
+        order = list(by_headings(table, name).name)
+    emails = [c for c in ids if table.keys[c] in headings.EMAIL or (len(ids) > 1 and table.mostly(c, _EMAIL.fullmatch))]
+    own_id = next((column for column in ids if column not in emails[:1]), None)
+    name = order if sorted(order) == name else name
+    return Who(tuple(name), own_id, next(iter(emails), None), roles.first(Role.CLASS))
+
+
 def with_email(table: Table, who: Who, among: Iterable[int]) -> Who:
     """Adds the column of emails whatever its heading."""
     email = next((column for column in among if table.mostly(column, _EMAIL.fullmatch)), who.email)
@@ -75,7 +102,7 @@ def by_form_questions(table: Table, asked: Mapping[int, bool]) -> Who:
     unscored = [column for column, scored in asked.items() if not scored]
     if not name and (likely := [column for column in unscored if _holds_names(table, column)]):
         name = {likely[0]: None}
-        table.assume(f"The students' names were taken from {excerpt(table.header[likely[0]])}.", "mapping")
+        table.assume(f"The students' names were taken from {excerpt(table.header[likely[0]])}.", "columns")
     return replace(with_email(table, by_headings(table, unscored), unscored), name=tuple(name))
 
 
@@ -98,7 +125,7 @@ def _part_of_name(question: str, scored: bool) -> str:
 def _holds_names(table: Table, column: int) -> bool:
     sample = table.sample(column)
     return len(set(sample)) > 0.7 * len(sample) and table.mostly(
-        column, lambda text: re.fullmatch(_NAME, text) and 1 < len(text.split()) < 5 and text.split()[-1][0].isupper()
+        column, lambda text: NAME.fullmatch(text) and 1 < len(text.split()) < 5 and text.split()[-1][0].isupper()
     )
 
 
@@ -120,6 +147,12 @@ def _first_last(name: str, turn: bool) -> str:
 def told_apart(table: Table, who: Who) -> Texts:
     """The names. In a class list with no ids, namesakes in different sections become "Name (section)"."""
     name = names(table, who)
+    if not who.columns and table.options.anonymous:
+        filled = np.cumsum(table.kept & ~table.block(table.columns).blank.all(axis=1))
+        return Texts(filled, [str(place) for place in range(filled.max(initial=0) + 1)])
+    if who.namesakes:
+        apart = told_apart(table, replace(who, namesakes=False))
+        return apart.counted_within(np.where(table.kept, 0, table.rows))
     if not who.one_row_each or who.section is None or len(who.columns) > len(who.name):
         return name
     section = table.texts(who.section)

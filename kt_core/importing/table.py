@@ -1,23 +1,23 @@
 """A grid under its header: the one reader that every layout uses, and the notes that it takes on the way."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
-from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kt_core.classroom.names import question_number
 from kt_core.errors import DataError, Problems, excerpt, listed
 from kt_core.importing import headings
-from kt_core.importing.cells import MADE_A_DATE, Mark, Texts, mark, plain_numbers
+from kt_core.importing.cells import MADE_A_DATE, Mark, Texts, mark, plain_numbers, without_html
 from kt_core.importing.files import read_grids
-from kt_core.importing.grid import Grid
+from kt_core.importing.files.grid import Grid
 from kt_core.importing.people import distinguished
 from kt_core.importing.receipt import Assumption
+from kt_core.importing.roles import Axis, Role, chosen_roles
 from kt_core.importing.upload import ColumnForm, ReadOptions, Source
 
 _SAMPLE_ROWS = 200
@@ -27,15 +27,41 @@ _PREVIEW_ROWS = 8
 class Table:
     """Columns are known by position, since exports repeat their headings. `None` is a column that the file lacks."""
 
-    def __init__(self, name: str, grid: Grid, header_row: int, options: ReadOptions, book: Sequence[Grid]) -> None:
+    def __init__(
+        self,
+        name: str,
+        grid: Grid,
+        header_row: int,
+        options: ReadOptions,
+        book: Sequence[Grid],
+        upright: Grid | None = None,
+    ) -> None:
+        """`upright` is the file's own grid, where `grid` is that one turned on its side."""
         self.name, self.grid, self.options, self.book = name, grid, options, book
+        self.upright = upright or grid
         self.above = grid.head[:header_row]
-        self.header = _with_headings_above(grid.head[header_row], self.above)
-        self.keys = [headings.key(heading) for heading in self.header]
+        self.header = grid.head[header_row]
         self.rows = pd.RangeIndex(header_row + 2, grid.height + 1)  # as a spreadsheet numbers them
         self.problems = Problems(f"{name}, sheet {excerpt(grid.sheet)}" if len(book) > 1 else name)
         self.assumptions: list[Assumption] = []
         self.reasons = [""]
+        self.scored: list[int] = []  # the columns whose marks were read
+        rows = Axis(chosen_roles(options.rows, "row", self.upright, name), "row")
+        columns = Axis(chosen_roles(options.columns, "column", self.upright, name), "column")
+        self.row_roles, self.column_roles = (columns, rows) if upright else (rows, columns)
+
+    def under(self, rows: Sequence[int], header: list[str]) -> Table:
+        """The same grid, under a header that was made of these rows."""
+        upright = None if self.upright is self.grid else self.upright
+        table = Table(self.name, self.grid, rows[-1], self.options, self.book, upright)
+        table.header = header + [""] * (max(table.column_roles.chosen, default=0) + 1 - len(header))
+        for row in rows:
+            table.row_roles.set(row, Role.HEADING)
+        return table
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [headings.key(heading) for heading in self.header]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -62,7 +88,10 @@ class Table:
     def response_to(self, wording: str, column: int) -> int | None:
         """The column beside this one that is headed by a form's question alone."""
         near = (other for other in (column - 1, column + 1, column - 2, column + 2) if other in self.columns)
-        return next((other for other in near if self.keys[other] == headings.key(wording)), None)
+        # A form numbers a question whose wording is taken, such as "Name2", but not always the columns beside it.
+        same = re.compile(re.escape(headings.key(wording)) + r"\d?")
+        fitting = [other for other in near if same.fullmatch(self.keys[other])]
+        return min(fitting, key=lambda other: len(self.keys[other]), default=None)
 
     @property
     def columns(self) -> range:
@@ -101,6 +130,10 @@ class Table:
         With `remarks`, a cell of words alone ("Requires grading", "off ill") is no answer. Any other is a problem.
         `also` gives the credit of words that have one in this layout alone.
         """
+        for column in columns:
+            if not self.column_roles[column]:
+                self.column_roles.set(column, Role.QUESTION)
+        self.scored += columns
         if (numbers := plain_numbers(self.cells(*columns))) is not None:
             return numbers.reshape(len(columns), len(self)).T, np.full((1, 1), np.nan)
         texts = self.block(columns)
@@ -119,6 +152,17 @@ class Table:
                 self.assume(f"Cells that say {listed(map(excerpt, found[:5]), len(found))} count as no answer.")
         return points[texts.codes], maximum[texts.codes] if (maximum >= 0).any() else np.full((1, 1), np.nan)
 
+    def maxima(self, columns: Sequence[int]) -> np.ndarray:
+        for column in columns:
+            self.column_roles.set(column, Role.MAXIMUM)
+        return self.marks(columns)[0]
+
+    def choices(self, columns: Sequence[int | None]) -> Texts:
+        """[rows, columns] of what the students answered."""
+        for column in columns:
+            self.column_roles.set(column, Role.CHOICE)
+        return Texts.beside([self.texts(column) for column in columns]).renamed(without_html)
+
     @cached_property
     def reason(self) -> np.ndarray:
         """For each row, its place in `reasons`: 0 while it is kept."""
@@ -129,6 +173,7 @@ class Table:
         return self.reason == 0
 
     def leave_out(self, rows: np.ndarray, reason: str) -> None:
+        """With a `reason` of "", the receipt does not list them."""
         self.reason[rows & self.kept] = len(self.reasons)
         self.reasons.append(reason)
 
@@ -150,16 +195,22 @@ class Table:
         """Records a problem with this column's cells in the rows that are kept, quoting the first."""
         if (rows := rows & self.kept).any():
             cell = self.cells(column)[int(rows.argmax())].as_py().strip()
-            heading = self.header[column] or str(column + 1)
-            self.problems.add(f"{excerpt(cell) if cell else 'the cell'} {fault}", remedy, self.rows[rows], heading)
+            self.problem(f"{excerpt(cell) if cell else 'the cell'} {fault}", remedy, self.rows[rows], column)
+
+    def problem(self, fault: str, remedy: str, rows: Sequence[int], column: int) -> None:
+        """`rows` are numbered from 1. The message has the file's own rows and columns, whichever way it lies."""
+        if self.upright is self.grid:
+            self.problems.add(fault, remedy, rows, self.header[column] or str(column + 1))
+        else:
+            self.problems.add(fault, remedy, [column + 1], self.row_roles.name(rows[0] - 1))
 
     def refusal(self, fault: str, remedy: str) -> DataError:
         return DataError(f"{self.problems.source}: {fault}. {remedy}.")
 
     def open(self) -> None:
         """The checks that hold whatever the layout."""
-        if self.grid.encoding:
-            self.assume(f"The text was read as {self.grid.encoding}. If names look wrong, choose another.", "encoding")
+        for text, option in self.grid.notes.items():
+            self.assume(text, option)
         if extra := range(len(self.header), len(self.grid.columns)):
             long = ~self.block(extra).blank.all(axis=1)
             if long.any():
@@ -182,36 +233,6 @@ class Table:
 
 
 _ASCII_BRACKETS = str.maketrans("（）［］：／–", "()[]:/-")
-
-
-def _with_headings_above(header: list[str], above: list[list[str]]) -> list[str]:
-    """A sheet may have "Name" and its question numbers in different rows, with blank or merged cells beside them."""
-    if any(map(question_number, header)):
-        for row in above[-2:]:
-            if not any(headings.key(cell) in headings.NAMES for cell in header):
-                known = [cell if headings.key(cell) in (*headings.NAMES, *headings.STUDENT_ID) else "" for cell in row]
-                header = [own or other for own, other in zip(header, known + [""] * len(header), strict=False)]
-        return header
-    for row in above[-3:]:
-        pairs = list(zip_longest(header, row, fillvalue=""))
-        labelled = headings.key(next(filter(None, row), "")) in headings.MAXIMUM
-        if not labelled and sum(not own and question_number(other) is not None for own, other in pairs) > 1:
-            return [own or other for own, other in pairs]
-    return header
-
-
-def on_its_side(table: Table) -> Table | None:
-    """A small table whose first column numbers the questions, turned so that they run along the top."""
-    if len(table) > _SAMPLE_ROWS or len(table.sample(0)) < 2 or not table.mostly(0, question_number):
-        return None
-    if any(heading[:1].isdigit() or question_number(heading) for heading in table.header[1:]):
-        return None
-    rows = [[heading, *table.texts(column).tolist()] for column, heading in enumerate(table.header)]
-    grid = Grid.of_rows([["Name", *rows[0][1:]], *rows[1:]], table.name, table.grid.sheet)
-    turned = Table(table.name, replace(grid, encoding=table.grid.encoding), 0, table.options, table.book)
-    turned.problems.source += " (turned to a row for each student)"
-    turned.assume("Each column was read as a student. A row's number here is that column's place.")
-    return turned
 
 
 def candidate_tables(source: Source, options: ReadOptions | None) -> list[Table]:

@@ -9,6 +9,7 @@ from kt_core.classroom import frames
 from kt_core.classroom.names import question_number
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, matrices
+from kt_core.importing.cells import number
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.table import Table, open_table
 from kt_core.importing.upload import ReadOptions, Source
@@ -26,7 +27,14 @@ def read_qmatrix(source: Source, options: ReadOptions | None = None, known: Coll
     """question, concept and quiz, a row a tag. A `known` concept is never split at a comma in its name."""
     forms = is_list, is_grid, lambda table: matrices.corner(table) is not None
     remedy = 'Name two columns "question" and "concept", or give a grid of x or 1 with a row for each question'
-    table = open_table(source, options, forms, "this is not a table of questions and their concepts", remedy)
+    table = open_table(
+        source, options, (is_bare_grid, *forms), "this is not a table of questions and their concepts", remedy
+    )
+    if is_bare_grid(table):
+        fault = (
+            "this grid of 0 and 1 has no names, so nothing says which question a row is or which concept a column is"
+        )
+        raise table.refusal(fault, "Add a first row of concepts and a first column of questions")
     frame = _from_list(table, known) if is_list(table) else _from_grid(table)
     frames.clean_qmatrix(table.finished(frame, "no question has a concept"))
     return frame
@@ -38,7 +46,7 @@ def is_list(table: Table) -> bool:
 
 def is_grid(table: Table) -> bool:
     label = table.find(*headings.QUESTION)
-    return label is not None and matrices.holds_ticks(table, _grid_columns(table, label))
+    return label is not None and matrices.holds_ticks(table, grid_columns(table, label))
 
 
 def is_unlabelled_grid(table: Table) -> bool:
@@ -47,6 +55,11 @@ def is_unlabelled_grid(table: Table) -> bool:
         return False
     numbered = table.mostly(label, question_number) and not any(map(question_number, table.header))
     return numbered or (table.keys[label] in headings.CONCEPT and any(map(question_number, table.header)))
+
+
+def is_bare_grid(table: Table) -> bool:
+    cells = [cell for row in table.grid.head for cell in row if cell]
+    return len(table.header) > 1 and all(number(cell) in (0, 1) for cell in cells)
 
 
 def _concept_columns(table: Table) -> list[int]:
@@ -91,7 +104,7 @@ def _from_list(table: Table, known: Collection[str]) -> pd.DataFrame:
     return _frame(table, question, [row for row, _ in tags], [name for _, name in tags])
 
 
-def _grid_columns(table: Table, label: int) -> list[int]:
+def grid_columns(table: Table, label: int) -> list[int]:
     return [c for c in table.columns if c != label and table.header[c] and table.keys[c] not in _NOT_A_CONCEPT]
 
 
@@ -99,7 +112,7 @@ def _from_grid(table: Table) -> pd.DataFrame:
     label = table.find(*headings.QUESTION)
     label = matrices.corner(table) if label is None else label
     assert label is not None
-    columns = _grid_columns(table, label)
+    columns = grid_columns(table, label)
     rows, places, _ = matrices.ticks(table, label, columns)
     if table.keys[label] in headings.CONCEPT:  # the grid lies on its side, with a row for each concept
         concepts = table.texts(label).at(rows).tolist()

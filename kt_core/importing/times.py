@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from kt_core.errors import excerpt
 from kt_core.importing import dates
 from kt_core.importing.cells import Texts, cast, number, plain_numbers, says_nothing
+from kt_core.importing.roles import Role
 from kt_core.importing.table import Table
 from kt_core.importing.upload import Undecided
 
@@ -31,6 +32,7 @@ def read_times(table: Table, column: int | None, clock: int | None = None, stric
     """
     if column is None or not len(table):
         return None
+    table.column_roles.set(column, Role.DATE)
     cells = table.cells(column)
     if clock is not None:
         cells = pc.binary_join_element_wise(cells, table.cells(clock), " ")
@@ -133,7 +135,7 @@ def _days(table: Table, day: Texts, twelve_hour: bool) -> np.ndarray:
     if table.options.day_first is None and (orders[0] != orders[1]).any():
         raise Undecided(
             f"{table.problems.source}: {excerpt(example)} could have the day or the month first, and the order of the "
-            "answers depends on which. Say which it is, or write the dates as 2026-10-12.",
+            "answers depends on which. Say which it is (--first), or write the dates as 2026-10-12.",
             "day_first",
             {"Day first": True, "Month first": False},
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from kt_core.classroom import limits
+from kt_core.importing.dates import find_day
 
 # What browsers and quiz tools add to a quiz's name when they make a file name of it.
 _FILE_NAME_EXTRAS = re.compile(
@@ -17,9 +18,6 @@ _CLASS = (
     r"(?:(?i:class|klasse|form) )?(?:[5-9]|1[0-3])[A-Za-z]{1,2}\d?(?:/\w{1,4})?|(?i:(?:year \d\d? )?(?:set|period) \d)"
 )
 _CLASS_PLACES = (re.compile(rf"^({_CLASS})(?![^\W_])"), re.compile(rf"(?:[,(_]|\s[-–])\s*({_CLASS})\)?$"))
-_DAY = re.compile(
-    r"(?<![^\W_])(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d?\w{0,2}\.? \w{3,10},? 20\d\d|\w{3,9} \d\d?, 20\d\d)(?!\d)"
-)
 _SAYS_NOTHING = re.compile(
     r"(sheet|tabelle|feuil|hoja|foglio|blad|table|book|page|data|marks?|markbook|gradebook|grades|scores|results|qla)?"
     r" ?\d*|.*:.*",
@@ -47,8 +45,17 @@ def title_of(inside: Iterable[str], file_name: str) -> Title:
     return Title(next(papers, quiz_name(file_name)), next(classes, ""))
 
 
+def is_class_name(text: str) -> bool:
+    return bool(re.fullmatch(_CLASS, text))
+
+
+def without_date(text: str) -> str:
+    day = find_day(text)
+    return _trimmed(text.replace(day[0], "") if day else text)
+
+
 def _split(text: str) -> Title:
-    text = _trimmed(_DAY.sub("", text))
+    text = without_date(text)
     for place in _CLASS_PLACES:
         if (match := place.search(text)) and not re.fullmatch(r"\d+th", match[1]):
             return Title(_trimmed(place.sub("", text)), match[1])

@@ -70,6 +70,14 @@ class ReadOptions:
     mapping: ColumnMapping | None = None
     same_questions: bool | None = None  # whether a number is the same question in all of ZipGrade's key versions
     student_rows: tuple[int, ...] | None = None  # of the rows such as "Max" that could be a student, those that are
+    rows: Mapping[int | str, str] = field(default_factory=dict)  # a `Role` by number, run ("3:5") or label
+    columns: Mapping[int | str, str] = field(default_factory=dict)  # a `Role` by number, letters ("E:H") or heading
+    turned: bool | None = None  # whether each student has a column. Either way, the file is read as a plain table
+    key: Mapping[str, str] | str = field(default_factory=dict)  # the right option by question, or all in order: "CABD"
+    shares: bool | None = None  # whether numbers from 0 to 1 under a larger maximum are shares of it
+    namesakes: bool | None = None  # whether rows with one name are different students
+    anonymous: bool | None = None  # whether students with no name or id are numbered by their rows
+    kind: str | None = None  # what `kind_of` should say
 
 
 @dataclass(frozen=True)
@@ -86,7 +94,7 @@ class ColumnForm:
 
 
 class UnknownLayout(DataError):
-    """No layout fits. Read the file again with `ReadOptions.mapping`."""
+    """Some roles are not sure. Read the file again with `ReadOptions.rows` and `columns`, or with `mapping`."""
 
     def __init__(self, message: str, form: ColumnForm) -> None:
         super().__init__(message)
@@ -100,3 +108,11 @@ class Undecided(DataError):
         super().__init__(message)
         self.option = option
         self.choices = choices  # wording for the teacher -> value
+
+
+class KeyNeeded(Undecided):
+    """The file has chosen options and no key. Read it again with `ReadOptions.key`."""
+
+    def __init__(self, message: str, options: Mapping[str, list[str]]) -> None:
+        super().__init__(message, "key", {})
+        self.options = options  # by question, the commonest first

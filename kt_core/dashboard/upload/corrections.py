@@ -10,7 +10,7 @@ import streamlit as st
 from kt_core.dashboard.upload.batch import Pending
 from kt_core.dashboard.widgets import parts
 from kt_core.importing import ColumnForm, ColumnMapping, ReadOptions, Receipt, Undecided
-from kt_core.importing.delimited import CODE_PAGES
+from kt_core.importing.files.encodings import CODE_PAGES
 from kt_core.records.intake import KINDS
 
 _AUTOMATIC = "Worked out from the file"

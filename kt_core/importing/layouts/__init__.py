@@ -8,17 +8,17 @@ from typing import Protocol
 from kt_core.importing.layouts import (
     assistments,
     blackboard,
+    brightspace,
     canvas_classic,
     canvas_new_quizzes,
     datashop,
     google_forms,
-    gradebook,
     gradescope,
     kahoot,
-    long_log,
     microsoft_forms,
     moodle,
     prairielearn,
+    webwork,
     zipgrade,
 )
 from kt_core.importing.marks import Marks
@@ -42,10 +42,10 @@ PRODUCTS: tuple[Layout, ...] = (
     zipgrade,
     kahoot,
     blackboard,
+    brightspace,
+    webwork,
     prairielearn,
     assistments,
     datashop,
     moodle,
 )
-# These fit many tables, so they are tried only after the products' downloads, the useless ones included.
-GENERAL: tuple[Layout, ...] = (long_log, gradebook)

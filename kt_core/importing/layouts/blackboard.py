@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from kt_core.importing import headings, students
 from kt_core.importing.cells import Texts, without_html
@@ -28,13 +27,21 @@ def read(table: Table) -> Marks:
     who = students.by_headings(table, [column for column in table.columns if table.keys[column] not in _PARTS])
     if len(who.name) < 2 and min(wording) == 4:
         who = replace(who, name=(2, 1), id=0)
-    by_hand = table.marks(manual)[0]
-    points = np.where(np.isnan(by_hand), table.marks(auto)[0], by_hand)
+    automatic, by_hand = table.marks(auto)[0], table.marks(manual)[0]
+    points = np.where(np.isnan(by_hand), automatic, by_hand)
     # An attempt with no score anywhere is still open, so its unanswered questions are not skips.
     attempt = np.arange(len(table)) if len(wording) > 1 else table.texts(next(iter(who.columns[::-1]), None)).codes
     submitted = np.isin(attempt, attempt[(~np.isnan(points)).any(axis=1)])
     skipped = table.block(answer).where(_UNANSWERED.fullmatch) & np.isnan(points) & submitted[:, None]
-    return Marks(who, _questions(table, table.block(wording)), np.where(skipped, 0, points), table.marks(possible)[0])
+    choice = table.choices(answer)
+    return Marks(
+        who=who,
+        question=_questions(table, table.block(wording)),
+        points=np.where(skipped, 0, points),
+        maximum=table.maxima(possible),
+        choice=choice.without(np.isnan(automatic) | choice.where(_UNANSWERED.fullmatch)),
+        essays=True,
+    )
 
 
 def _slots(table: Table) -> list[list[int]]:
@@ -53,9 +60,7 @@ def _slots(table: Table) -> list[list[int]]:
 def _questions(table: Table, wording: Texts) -> Texts:
     """A shuffled test puts different questions in one column, so a question is known by its wording."""
     labels = distinguished(without_html(text) or ("Question without words" if text else "") for text in wording.values)
-    cells = pd.DataFrame({"row": np.indices(wording.codes.shape)[0].ravel(), "code": wording.codes.ravel()})
-    repeat = cells.groupby(["row", "code"]).cumcount().to_numpy().reshape(wording.codes.shape) * ~wording.blank
-    if repeat.any():
+    questions = Texts(wording.codes, labels).counted_within(np.arange(len(table))[:, None])
+    if not set(questions.used()) <= set(labels):
         table.assume("Some questions have the same wording, and were told apart by their order.")
-    suffixes = Texts(repeat, ["", *(f" ({count + 2})" for count in range(repeat.max(initial=0)))])
-    return Texts(wording.codes, labels).joined(suffixes, str.__add__)
+    return questions

@@ -11,6 +11,7 @@ from kt_core.importing.times import finish_column, read_times
 
 TITLE = "Canvas New Quizzes student analysis"
 
+_BY_HAND = headings.keys("essay, file upload")
 _UNMARKED = headings.keys("not graded, ungraded, needs grading, needs review, pending, pending review, waiting")
 
 
@@ -19,17 +20,21 @@ def fits(table: Table) -> bool:
 
 
 def read(table: Table) -> Marks:
-    earned = [column for column in table.columns if table.keys[column] == "earnedpoints"]
-    if any(column < 3 or table.keys[column - 3 : column - 1] != ["itemid", "itemtype"] for column in earned):
+    keys = [key.rstrip("0123456789") for key in table.keys]  # a data frame numbers repeated headings when it saves
+    earned = [column for column in table.columns if keys[column] == "earnedpoints"]
+    if any(column < 3 or keys[column - 3 : column - 1] != ["itemid", "itemtype"] for column in earned):
         fault = "each question needs its ItemID, ItemType, wording and EarnedPoints in that order"
         raise table.refusal(fault, "Give the file with its columns as Canvas wrote them")
     details = range(earned[0] - 3)
     students = who(table, details)
-    status = table.block([column + (table.keys[column + 1 : column + 2] == ["status"]) for column in earned])
+    status = table.block([column + (keys[column + 1 : column + 2] == ["status"]) for column in earned])
+    by_hand = table.block([column - 2 for column in earned]).where(lambda text: headings.key(text) in _BY_HAND)
     return Marks(
         who=students,
         question=Texts.questions([without_html(table.header[column - 1]) for column in earned]),
         points=np.where(status.where(lambda text: headings.key(text) in _UNMARKED), np.nan, table.marks(earned)[0]),
         time=read_times(table, finish_column(table, ["submitted"], details)),
+        choice=table.choices([column - 1 for column in earned]).without(by_hand),
+        vendor_id=Texts.across([next(iter(table.sample(column - 3)), "") for column in earned]),
         total=only_value(table, table.find("pointspossible")),
     )

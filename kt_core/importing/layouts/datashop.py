@@ -1,7 +1,12 @@
 """DataShop's student-step export. A question is a step of a problem, and its mark is the first attempt."""
 
+from collections import Counter
+
+import pandas as pd
+
 from kt_core.errors import excerpt
 from kt_core.importing import headings
+from kt_core.importing.cells import combinations
 from kt_core.importing.marks import Marks
 from kt_core.importing.students import Who
 from kt_core.importing.table import Table
@@ -22,12 +27,21 @@ def read(table: Table) -> Marks:
     column = table.need("Correct First Attempt" if table.has(_MARK[0]) else "First Attempt")
     table.leave_out_extras(0, table.need("Step Name"))
     points = table.marks([column], also={"hint": 0})[0]
+    unit = table.texts(table.find("problemhierarchy"))
+    units = Counter(name for name, _ in combinations(problem, unit)[1])
+    problem = problem.joined(unit, lambda name, own: f"{own} / {name}" if units[name] > 1 and own else name)
+    question = problem.joined(step, lambda *parts: " / ".join(filter(None, parts)))
+    who, time = table.need("Anon Student Id"), table.find("firsttransactiontime", "stepstarttime", "stependtime")
+    if len((sample := table.texts(table.find("sample", "samplename"))).values) > 1:
+        steps = [question, *(table.texts(own) for own in (who, time, table.find("problemview")))]
+        first = pd.Series(sample.codes).groupby([own.codes for own in steps], sort=False).transform("first")
+        table.leave_out(first.to_numpy() != sample.codes, "the same step again, in another sample")
     return Marks(
-        who=Who(id=table.need("Anon Student Id")),
-        question=problem.joined(step, lambda *parts: " / ".join(filter(None, parts))),
+        who=Who(id=who),
+        question=question,
         points=points,
         maximum=1,
-        time=read_times(table, table.find("firsttransactiontime", "stepstarttime", "stependtime")),
+        time=read_times(table, time),
         one_quiz=False,
         skills=table.texts(_skill_model(table)),
         split_skills=lambda text: [skill.strip() for skill in text.split("~~")],

@@ -39,6 +39,8 @@ def read(table: Table) -> Marks:
         points=points,
         maximum=maximum,
         time=read_times(table, finish_column(table, headings.TIME, details)),
+        choice=table.choices([response[column] for column in asked]) if asked else None,
+        essays=True,
     )
 
 

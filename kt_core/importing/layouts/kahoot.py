@@ -30,5 +30,7 @@ def read(table: Table) -> Marks:
         question=Texts(codes, labels),
         points=table.marks([table.need("Correct / Incorrect")])[0],
         maximum=1,
+        choice=table.choices([table.find("answer")]),
+        key=table.texts(table.find("correctanswers", "correctanswer")).renamed(without_html),
         date=date_in(table, overview),
     )

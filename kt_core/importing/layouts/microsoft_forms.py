@@ -12,6 +12,7 @@ from kt_core.importing.times import finish_column, read_times
 TITLE = "Microsoft Forms quiz"
 
 _DONE = "completiontime"
+_DETAILS = {*headings.NAMES, *headings.STUDENT_ID, *headings.PLAIN_ID, *headings.EMAIL, *headings.SECTION, "date"}
 
 
 def fits(table: Table) -> bool:
@@ -30,6 +31,7 @@ def read(table: Table) -> Marks:
             scored[own] = any(number(text) > 0 for text in table.sample(column))
     typed, account = students.by_form_questions(table, scored), _account(table, details)
     about_them = {*typed.columns, typed.section} - {None}
+    about_them |= {own for own in scored if not scored[own] and table.keys[own].rstrip("0123456789") in _DETAILS}
     asked = [column for column in points if response[column] not in about_them]
     return Marks(
         who=replace(
@@ -38,6 +40,8 @@ def read(table: Table) -> Marks:
         question=Texts.questions([points[column] for column in asked]),
         points=table.marks(asked)[0],
         time=read_times(table, finish_column(table, [_DONE], details if table.has(_DONE) else details[:3])),
+        choice=table.choices([response[column] for column in asked]) if asked else None,
+        essays=True,
     )
 
 

@@ -1,28 +1,40 @@
 """Downloads that have no mark for each question, and the download to fetch instead."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from kt_core.classroom.names import question_number
-from kt_core.importing import dates
+from kt_core.importing import dates, headings
+from kt_core.importing.cells import number
 from kt_core.importing.layouts import google_forms, moodle
 from kt_core.importing.table import Table
 
 
 def _is_linked_sheet(table: Table) -> bool:
-    """In any language: a time, then a total such as "4 / 5" in one of the next two columns, then bare responses."""
-    if table.has("timestamp", "score") and table.find("question", "questionid", "item", "itemid") is None:
-        totals, stamps = [table.need("score")], [table.need("timestamp")]
-    else:
-        totals, stamps = list(table.columns[1:3]), [0]
-    return (
-        len(table.header) > 3
-        and not dates.is_day(table.header[0])
-        and any(table.mostly(column, google_forms.SCORE.fullmatch) for column in totals)
-        and not any(question_number(table.header[column]) for column in totals)
-        and table.mostly(stamps[0], lambda text: ":" in text and dates.is_day(text))
-    )
+    """In any language: a time, a total in one of the next columns, then bare responses.
+
+    The total is "4 / 5" in a CSV. In a workbook it is a plain number, which a format dresses up.
+    """
+    if len(table.header) < 3 or dates.is_day(table.header[0]) or table.find(*headings.QUESTION) is not None:
+        return False
+    stamp = table.find("timestamp") or 0
+    totals = [column for column in table.columns if table.keys[column] == "score"] or table.columns[1:3]
+    totals = [column for column in totals if not question_number(table.header[column])]
+    named = table.keys[stamp] in _STAMPS and any(table.keys[column] in _SCORES for column in totals)
+    if named and (table.find(*headings.CONCEPT) is not None or min(totals) > stamp + 2 > 1):
+        named = False  # a log, or a sheet of marks with its total at the end
+    shaped = named or any(table.mostly(column, google_forms.SCORE.fullmatch) for column in totals)
+    stamped = (shaped or _FORM_SHEET.match(table.grid.sheet)) and table.mostly(stamp, _is_a_moment)
+    return bool(stamped)
 
 
+def _is_a_moment(text: str) -> bool:
+    return (":" in text and dates.is_day(text)) or 36526 < number(text) < 54789
+
+
+_STAMPS = headings.keys("timestamp, zeitstempel, horodateur, marca temporal, carimbo de data/hora, tijdstempel")
+_SCORES = headings.keys("score, total score, punktzahl, puntuación, pontuação, punteggio")
+_FORM_SHEET = re.compile("form responses|formularantworten|réponses au formulaire|respuestas de formulario", re.I)
 _GOOGLE = "In the form itself, choose Responses > Download responses (.csv)"
 _MOODLE = "Download the Grades report (the quiz > Results > Grades), with marks for each question shown"
 _GRADESCOPE = "Open one assignment and choose Review Grades > Download Grades"
@@ -67,7 +79,7 @@ _WRONG_DOWNLOADS: tuple[tuple[Callable[[Table], object], str, str], ...] = (
         "DataShop's export by transaction, which repeats each step",
         "Export by student-step",
     ),
-    (_is_linked_sheet, "the Sheet linked to a Google form, with each student's total", _GOOGLE),
+    (_is_linked_sheet, "the Sheet linked to a Google form, with each student's answers and total", _GOOGLE),
 )
 
 

@@ -33,9 +33,11 @@ def read(table: Table) -> Marks:
         who=replace(who, section=table.find("quizclass")),
         question=Texts.questions([f"Q{match[1]}" for match in asked.values()]),
         points=table.marks(list(asked))[0],
-        maximum=table.marks(possible)[0] if possible else math.nan,
+        maximum=table.maxima(possible) if possible else math.nan,
         date=date_in(table, table.texts(table.find("quizcreated")).values, day_first=False),
         quiz=quiz,
+        choice=table.choices([table.find(f"stu{match[1]}") for match in asked.values()]),
+        key=Texts.beside([table.texts(table.find(f"prikey{match[1]}", f"key{match[1]}")) for match in asked.values()]),
         total=only_value(table, table.find("possiblepoints")) if len(set(quiz.values) - {""}) < 2 else math.nan,
     )
 

@@ -4,13 +4,17 @@ import datetime as dt
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from kt_core.errors import DataError
-from kt_core.importing.grid import Grid, require_area
+from kt_core.importing.files.grid import Grid, column_number, require_area
 from kt_core.importing.upload import Upload
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
+_STRAY_ROWS = 1_000  # a lone cell this far under the rest is no part of the table
+_EMPTY_NUMBER = b' office:value=""'
 _ODS_PART = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^<>]*)?>")
 _ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,18})""")
 
@@ -28,8 +32,7 @@ def read_workbook(upload: Upload) -> list[Grid]:
                 last_row, last_column = sheet.end or (0, 0)
                 cells += (last_row + 1) * (last_column + 1)
                 require_area(cells, 1, upload.name)
-                rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                grids.append(Grid.of_rows([_texts(row) for row in rows], upload.name, about.name))
+                grids.append(_grid(sheet, upload.name))
     except (DataError, KeyboardInterrupt):
         raise
     except PasswordError:
@@ -37,6 +40,30 @@ def read_workbook(upload: Upload) -> list[Grid]:
     except BaseException:  # a damaged file can make the Rust reader panic, and a panic is not an Exception
         raise DataError(f"{upload.name}: this is not a workbook, or it is damaged. Save it as xlsx or CSV.") from None
     return grids
+
+
+def _grid(sheet: Any, source: str) -> Grid:
+    first_column = sheet.start[1] if sheet.start else 0
+    cells = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
+    filled = {number: row for number, row in enumerate(cells) if row.count("") < len(row)}
+    numbers, notes = list(filled), {}
+    while len(numbers) > 1 and numbers[-1] - numbers[-2] > _STRAY_ROWS and len(set(filled[numbers[-1]]) - {""}) < 2:
+        notes[f"Left out a stray cell in row {numbers.pop() + 1:,}."] = ""
+    margin = [""] * first_column
+    height = numbers[-1] + 1 if numbers else 0
+    rows = [[*margin, *map(_text, filled[number])] if number in filled else [] for number in range(height)]
+    return replace(Grid.of_rows(rows, source, sheet.name), notes=notes)
+
+
+def without_empty_numbers(upload: Upload, archive: zipfile.ZipFile) -> Upload:
+    """Auto Multiple Choice writes ods cells whose number is "", and the reader would refuse the whole file."""
+    if "content.xml" not in archive.namelist() or _EMPTY_NUMBER not in archive.read("content.xml"):
+        return upload
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as mended:
+        for name in dict.fromkeys(archive.namelist()):
+            mended.writestr(name, archive.read(name).replace(_EMPTY_NUMBER, b""))
+    return Upload(upload.name, buffer.getvalue())
 
 
 def require_small_sheets(archive: zipfile.ZipFile, source: str) -> None:
@@ -64,11 +91,7 @@ def _xlsx_extents(blocks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
     for block in blocks:
         if cells := _FILLED_CELL.findall(block):
             letters, rows = (set(part) for part in zip(*cells, strict=True))
-            yield max(int(row[:18]) for row in rows), max(map(_column_number, letters))
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[:9].upper())))
+            yield max(int(row[:18]) for row in rows), max(column_number(own[:9].decode().upper()) for own in letters)
 
 
 def _ods_extents(blocks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
@@ -84,10 +107,6 @@ def _ods_extents(blocks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
                 column += repeat
                 if b"value" in attributes or b"formula" in attributes:
                     yield row, column
-
-
-def _texts(row: Sequence[object]) -> list[str]:
-    return [] if row.count("") == len(row) else [_text(cell) for cell in row]
 
 
 def _text(cell: object) -> str:

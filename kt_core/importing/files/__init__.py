@@ -7,10 +7,11 @@ import zlib
 
 from kt_core.classroom import limits
 from kt_core.errors import DataError
-from kt_core.importing.delimited import read_delimited
-from kt_core.importing.grid import Grid
+from kt_core.importing.files.delimited import read_delimited
+from kt_core.importing.files.grid import Grid
+from kt_core.importing.files.sequences import from_cells
+from kt_core.importing.files.workbooks import read_workbook, require_small_sheets, without_empty_numbers
 from kt_core.importing.upload import ReadOptions, Source, Upload
-from kt_core.importing.workbooks import read_workbook, require_small_sheets
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
@@ -29,7 +30,7 @@ def read_grids(source: Source, options: ReadOptions) -> tuple[str, list[Grid]]:
     grids = read_workbook(upload) if is_workbook(upload) else [read_delimited(upload, options)]
     if not (grids := [grid for grid in grids if any(map(any, grid.head))]):
         raise DataError(f"{upload.name}: the file is empty. Download or save it again.")
-    return upload.name, grids
+    return upload.name, [from_cells(grid, upload.name) for grid in grids]
 
 
 def is_workbook(upload: Upload) -> bool:
@@ -50,7 +51,7 @@ def _unpacked(upload: Upload) -> Upload:
             raise zipfile.BadZipFile
         if _WORKBOOK_PARTS & set(archive.namelist()):
             require_small_sheets(archive, upload.name)
-            return upload
+            return without_empty_numbers(upload, archive)
         # Google Forms hands out its CSV in a zip.
         parts = [part for part in archive.infolist() if not part.is_dir() and "__MACOSX" not in part.filename]
         if len(parts) != 1:

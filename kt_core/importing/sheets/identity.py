@@ -1,0 +1,76 @@
+"""Which of a sheet's columns say who a row is, and when and what they sat."""
+
+import re
+
+from kt_core.importing import dates, headings, students
+from kt_core.importing.cells import mark, number
+from kt_core.importing.roles import Role
+from kt_core.importing.sheets import labels
+from kt_core.importing.table import Table
+
+_LEADING_COLUMNS = 4  # where names with no usual heading may be
+
+
+def find_identity(table: Table) -> None:
+    roles = table.column_roles
+    free = [column for column in table.columns if column not in roles.chosen]
+    who = students.by_headings(table, free, (*headings.STUDENT_ID, *headings.PLAIN_ID))
+    if who.section is not None and labels.heading(table.header[who.section]).maximum > 0:
+        free.remove(who.section)
+        who = students.by_headings(table, free, (*headings.STUDENT_ID, *headings.PLAIN_ID))
+    students.give_roles(table, who)
+    for column in free:
+        if table.keys[column] in headings.TIME and table.mostly(column, _is_date) and not roles.having(Role.DATE):
+            roles.set(column, Role.DATE)
+        elif table.keys[column] in headings.QUIZ and not table.mostly(column, lambda text: mark(text).points >= 0):
+            roles.set(column, Role.IGNORED if roles.having(Role.QUIZ) else Role.QUIZ)
+    if Role.STUDENT not in roles.chosen.values():
+        _find_unheaded_names(table)
+    if roles.having(Role.STUDENT) and who.id is not None and _numbers_the_rows(table, who.id):
+        roles.set(who.id, Role.IGNORED)
+    if not roles.having(Role.STUDENT, Role.ID):
+        _find_unheaded_ids(table)
+
+
+def _find_unheaded_names(table: Table) -> None:
+    """The first column of different words holds the names, unless something else may."""
+    roles = table.column_roles
+    for column in [column for column in table.columns if table.sample(column)][:_LEADING_COLUMNS]:
+        heading, sample, names = labels.heading(table.header[column]), table.sample(column), roles.having(Role.STUDENT)
+        other = labels.is_trait(heading.label) or (heading.numbered and heading.label[0] in "Qq1")
+        wordy = table.mostly(column, lambda text: students.NAME.fullmatch(text.replace(",", "")) and len(text) > 1)
+        if roles[column] or other or not wordy or table.mostly(column, lambda text: mark(text).understood):
+            continue
+        if 2 * len(set(sample)) <= len(sample):
+            continue
+        if not names:
+            sure = not roles.having(Role.ID) or table.keys[column] in ("", "username", "login")
+            roles.set(column, Role.STUDENT, "" if sure else "may or may not hold the names")
+        elif names == [column - 1] and table.keys[names[0]] not in headings.NAMES or not table.header[column]:
+            if not table.mostly(names[0], lambda text: " " in text) and len(names) == 1:
+                roles.set(column, Role.STUDENT, "may hold the rest of each name")
+
+
+def _find_unheaded_ids(table: Table) -> None:
+    """R writes no heading over its row names."""
+    column = next((column for column in table.columns if table.sample(column)), None)
+    if column is None or table.column_roles[column] or labels.heading(table.header[column]).numbered:
+        return
+    sample = table.sample(column)
+    if len(set(sample)) == len(sample) > 1:
+        sure = not table.header[column] or all(re.fullmatch(r"[^\W\d]+\W?\d+|\d{4,}", text) for text in sample[2:-2])
+        table.column_roles.set(column, Role.ID, "" if sure and len(sample) > 4 * bool(table.header[column]) else _AN_ID)
+
+
+_AN_ID = "may or may not say which student a row is"
+
+
+def _numbers_the_rows(table: Table, column: int) -> bool:
+    """1, 2, 3... beside different names is no id: it changes as soon as a pupil joins."""
+    ids = [text for text in table.sample(column) if labels.row_role(text) == Role.STUDENT]
+    named = list(filter(None, students.names(table, students.by_roles(table)).tolist()))
+    return ids == [str(place + 1) for place in range(len(ids))] and len(set(named)) == len(named)
+
+
+def _is_date(text: str) -> bool:
+    return dates.is_day(text) or 36526 <= number(text) < 54789
