@@ -118,7 +118,7 @@ def _answers(table: Table, marks: Marks, keep: np.ndarray, name: str) -> pd.Data
 
 
 def _choices(marks: Marks, keep: np.ndarray) -> Texts | None:
-    """Options and short answers. A long answer that nobody else gave is an essay, and so is its question if many are."""
+    """Options and short answers. A long answer that nobody else gave is an essay. Many make their question one."""
     if marks.choice is None:
         return None
     choice = marks.choice.renamed(lambda text: text if len(text) <= limits.NAME_LENGTH else _ESSAY * marks.essays)

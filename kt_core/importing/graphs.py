@@ -16,8 +16,8 @@ from kt_core.importing.upload import ReadOptions, Source
 
 _BEFORE = headings.keys(
     "prerequisite, prerequisites, prerequisite concept, prerequisite skill, prerequisite id, prereq, prereqs, pre,"
-    "prerequisite ids, dependencies, dependency, depends, requires, needs, depends on, builds on, source, from, before, parent, voraussetzung, prérequis, prerrequisito,"
-    "prerequisito"
+    "prerequisite ids, dependencies, dependency, depends, requires, needs, depends on, builds on, source, from,"
+    "before, parent, voraussetzung, prérequis, prerrequisito, prerequisito"
 )
 _AFTER = (
     *headings.CONCEPT,

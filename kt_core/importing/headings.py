@@ -57,8 +57,8 @@ PLAIN_ID = keys(
 )
 EMAIL = keys("email, email address, student email, mail, e-mail-adresse, adresse de courriel, courriel, correo")
 SECTION = keys(
-    "section, sections, section name, section names, class, class name, teaching group, group, period, form, set, klasse,"
-    "classe, clase, grupo, turma, klas"
+    "section, sections, section name, section names, class, class name, teaching group, group, period, form, set,"
+    "klasse, classe, clase, grupo, turma, klas"
 )
 
 QUESTION = keys(
@@ -102,5 +102,6 @@ SUMMARY = keys(
 CONCEPT = keys(
     "concept, concepts, concept name, skill name, skill, skills, kc, kcs, kc name, knowledge component,"
     "knowledge components, topic, topics, tag, tags, standard, standards, objective, objectives, learning objective,"
-    "subject id, subject ids, attribute, concept id, skill id, kc id, thema, konzept, kompetenz, compétence, notion, concepto, tema, concetto"
+    "subject id, subject ids, attribute, concept id, skill id, kc id, thema, konzept, kompetenz, compétence, notion,"
+    "concepto, tema, concetto"
 )

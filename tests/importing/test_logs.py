@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kt_core import Classroom, DataError
-from kt_core.importing import Undecided, Upload, delimited, read_log
+from kt_core.importing import Undecided, Upload, read_log
 from kt_core.spreadsheet import csv_bytes
 
 
@@ -128,29 +128,21 @@ def test_guarded_text_reads_back_as_it_was(labels):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
-def test_the_reader_of_large_files_agrees_with_the_reader_of_small_ones(file, monkeypatch, encoding):
-    rows = [f'Zoë {n % 7},"q,\n{n % 5}",{n % 2},13/10/2026 9:{n % 60:02}' for n in range(400)]
-    upload = file(
-        "A title", "", "student,question,correct,time", *rows, "", "Bo,q,1", *rows, "Cy,q,0,,", encoding=encoding
+def test_rows_of_other_lengths_keep_their_places_in_a_long_file(file, encoding):
+    rows = [f'Zoë {n % 7},"q,\n{n % 5}",{n % 2},13/10/2026 9:{n % 60:02}' for n in range(2000)]
+    lines = "A title", "", "student,question,correct,time", *rows, "", "Bo,q,1", *rows, "Cy,q,0,,"
+    answers = read_log(file(*lines, encoding=encoding)).answers
+    assert (len(answers), answers.points.sum(), answers.student[2005], answers.student[4006]) == (
+        4002,
+        2001,
+        "Bo",
+        "Cy",
     )
-    small = read_log(upload)
-    monkeypatch.setattr(delimited, "LARGE_BYTES", 12_000)
-    monkeypatch.setattr(delimited.Grid, "of_rows", only_few_rows(delimited.Grid.of_rows))
-    pd.testing.assert_frame_equal(read_log(upload).answers, small.answers)
 
 
-def only_few_rows(of_rows):
-    def checked(rows, source):
-        assert len(rows) < 100, "the large file went to the slow reader"
-        return of_rows(rows, source)
-
-    return checked
-
-
-def test_an_unclosed_quote_in_a_large_file_loses_no_rows(file, monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE_BYTES", 2_000)
-    with pytest.raises(DataError, match="row 402: a quote mark"):
-        read_log(file("student,correct,question", *["a,1,q"] * 400, 'a,1,"q', *["b,1,q"] * 9))
+def test_an_unclosed_quote_in_a_long_file_loses_no_rows(file):
+    with pytest.raises(DataError, match="row 9002: a quote mark"):
+        read_log(file("student,correct,question", *["a,1,q"] * 9000, 'a,1,"q', *["b,1,q"] * 9))
 
 
 def test_a_log_gives_the_same_class_as_its_frame():

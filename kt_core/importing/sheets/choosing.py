@@ -42,7 +42,7 @@ def sure_questions(table: Table) -> list[int]:
 def _is_headed(table: Table) -> bool:
     """Whether its questions are more than bare numbers, or its students' column says that it is that."""
     lettered = any(not labels.heading(table.header[column]).bare for column in sure_questions(table))
-    return lettered or not any(key in headings.QUESTION for key in table.keys[:3]) and not _numbered_down(table)
+    return lettered or (not any(key in headings.QUESTION for key in table.keys[:3]) and not _numbered_down(table))
 
 
 def _numbered_down(table: Table) -> bool:

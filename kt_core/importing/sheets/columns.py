@@ -12,6 +12,7 @@ from kt_core.importing.sheets.keys import Stated
 from kt_core.importing.sheets.sample import Sample
 
 UNEXPLAINED = "holds numbers, but has no question number and no maximum"
+ODD_HEADING = "has a maximum, but is not headed like a question"
 
 _CODE = re.compile(r"[^\W\d_]{1,12}[._ ]?\d[\w.]{0,12}")  # an item in a research data set: "FRA01", "M032166"
 _MOST_POINTS = 100
@@ -22,8 +23,10 @@ def find_columns(sample: Sample, stated: Stated) -> None:
     pupils = sample.having(Role.STUDENT)
     cells = sample.cells.at(pupils)
     points = sample.points[pupils]
-    marked = (~np.isnan(points) | cells.where(lambda text: text in "xX" and text or MADE_A_DATE.fullmatch(text))).sum(0)
-    worded = (np.isnan(points) & cells.where(lambda text: text in "aA" and text or not says_nothing(text))).sum(0)
+    marked = (~np.isnan(points) | cells.where(lambda text: (text in "xX" and text) or MADE_A_DATE.fullmatch(text))).sum(
+        0
+    )
+    worded = (np.isnan(points) & cells.where(lambda text: (text in "aA" and text) or not says_nothing(text))).sum(0)
     lettered = (worded > marked) & (3 * worded > sample.filled[pupils].sum(axis=0).max(initial=0))
     numeric = cells.where(lambda text: re.search(r"\d", text) and mark(text).understood).any(axis=0) & ~lettered
     in_cells = 2 * cells.where(lambda text: "/" in text and mark(text).maximum > 0).sum(axis=0) > np.maximum(marked, 1)
@@ -112,7 +115,7 @@ def _with_maximum(own: labels.Heading, maximum: float) -> tuple[Role, str]:
     if not topic and (labels.is_sum(own.label) or labels.is_subtotal(own.label)):
         return Role.TOTAL, ""
     if not topic and (labels.is_trait(own.label) or not own.label):
-        return Role.IGNORED, "has a maximum, but is not headed like a question"
+        return Role.IGNORED, ODD_HEADING
     return Role.QUESTION, ""
 
 
@@ -123,9 +126,10 @@ def _without_maximum(own: labels.Heading, points: np.ndarray) -> tuple[Role, str
     counts_rows = len(given) > 3 and bool((np.diff(given) == 1).all())
     if counts_rows or (labels.is_trait(own.label) and not labels.could_be_a_topic(own.label)):
         return Role.IGNORED, ""
-    if len(given) and given.min() > _MOST_POINTS:  # an id, a year or a date
+    if not len(given) or given.min() > _MOST_POINTS:  # an id, a year or a date
         return Role.IGNORED, ""
-    likely = own.label and len(set(given)) > 1 and given.max() <= 20 and not labels.is_trait(own.label)
+    constant = len(given) > 3 and len(set(given)) == 1
+    likely = own.label and not constant and np.median(given) <= 20 and not labels.is_trait(own.label)
     return Role.QUESTION if likely else Role.IGNORED, UNEXPLAINED
 
 

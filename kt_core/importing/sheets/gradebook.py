@@ -54,6 +54,9 @@ class Gradebook:
         points, maxima = self._sampled_marks()
         if not Totals(sample, points, maxima).check():
             self._doubt_options(points, maxima)
+        self.breaks = [row + 1 for row, doubt in table.row_roles.doubts.items() if doubt == rows.ANOTHER_TABLE]
+        for row in self.breaks:
+            table.row_roles.set(row - 1, Role.IGNORED)
 
     @property
     def numbered(self) -> bool:
@@ -91,6 +94,11 @@ class Gradebook:
 
     def read(self, table: Table) -> Marks:
         asked, roles = questions_of(self.sample, self.stated), table.column_roles
+        if self.breaks:
+            table.problems.add(
+                "another table starts here, with other questions", "Give each its own sheet", self.breaks
+            )
+            table.problems.raise_if_any()
         for role, reason in _REASONS.items():
             own = [row for row in table.row_roles.having(role) if row not in self.sample.place or self._filled(row)]
             table.leave_out(np.isin(table.rows, np.array(own, int) + 1), reason)
@@ -147,6 +155,8 @@ def _texts(table: Table, column: int | None) -> Texts | None:
 
 def _who(table: Table) -> students.Who:
     who = replace(students.by_roles(table), one_row_each=True)
+    if who.name and not any(map(table.sample, who.columns)):
+        raise table.refusal(f"there are no names under {excerpt(table.header[who.name[0]])}", "Fill in the rows")
     if who.columns or table.options.anonymous:
         return who
     raise Undecided(
@@ -272,8 +282,8 @@ def _with_namesakes(table: Table, who: students.Who, points: np.ndarray) -> stud
     twice = [excerpt(own[0].title()) for own, count in zip(found, counts, strict=True) if own[0] and count > 1]
     if twice and table.options.namesakes is None:
         raise Undecided(
-            f"{table.problems.source}: there are several rows for {listed(twice[:5], len(twice))}. Say whether they are "
-            "different students or one student's attempts, on the upload page or with --repeats, or add an ID column.",
+            f"{table.problems.source}: there are several rows for {listed(twice[:5], len(twice))}. Say whether they "
+            "are different students or one student's attempts, on the upload page or with --repeats, or add an ID column.",
             "namesakes",
             {"Different students with one name": True, "One student's attempts": False},
         )

@@ -22,17 +22,19 @@ def heading_rows(grid: Grid) -> list[int]:
     head = grid.head
     named = next((row for row in range(len(head)) if _names_students(head, row)), None)
     if named is None:
-        numbered = next((row for row in range(len(head)) if numbering(head[row]) > 1), None)
-        rows = {fullest_row(grid) if numbered is None else numbered}
-    elif _lettered(head[named]) > 1:
+        # Below the first full row, bare numbers that count up are some student's marks.
+        full = fullest_row(grid)
+        numbered = (row for row, cells in enumerate(head) if numbering(cells) > 1)
+        rows = {next((row for row in numbered if lettered(head[row]) > 1 or _is_under_labels(head, row, full)), full)}
+    elif lettered(head[named]) > 1:
         rows = {named}
     else:
         identity = [column for column, cell in enumerate(head[named]) if headings.key(cell) in _IDENTITY]
         above = range(named - 1, max(named - _APART, -1), -1)
         below = [row for row in range(named + 1, min(named + 3, len(head))) if _is_nobodys(head[row], identity)]
         near = [row for row in (*below, *above) if numbering(head[row]) > 1 or _parts(head[row], head[named])]
-        best = max(near, key=lambda row: _lettered(head[row]), default=named)
-        rows = {named, best} if numbering(head[named]) < 2 or _lettered(head[best]) else {named}
+        best = max(near, key=lambda row: lettered(head[row]), default=named)
+        rows = {named, best} if numbering(head[named]) < 2 or lettered(head[best]) else {named}
     first, last = min(rows), max(rows)
     if last + 1 < len(head) and _parts(head[last + 1], head[last]):
         rows.add(last + 1)
@@ -48,13 +50,17 @@ def fullest_row(grid: Grid) -> int:
     return next(row for row, count in enumerate(filled) if count >= most - (most > 2) * max(1, most // 5))
 
 
+def _is_under_labels(head: list[list[str]], row: int, full: int) -> bool:
+    return all(not any(cells[:1]) or labels.row_role(cells[0]) != Role.STUDENT for cells in head[full:row])
+
+
 def numbering(cells: Sequence[str]) -> int:
     """How many of the cells number a question. Bare numbers do so only if they count up."""
     if labels.row_role(next(filter(None, cells), "")) not in (Role.STUDENT, Role.DATE):
         return 0
     bare = [own for own in map(labels.heading, cells) if own.bare]
-    lettered = _lettered(cells)
-    return lettered + (len(bare) if counts_up(bare, bool(lettered)) and len(bare) + lettered > 2 else 0)
+    sure = lettered(cells)
+    return sure + (len(bare) if counts_up(bare, bool(sure)) and len(bare) + sure > 2 else 0)
 
 
 def counts_up(bare: Sequence[labels.Heading], with_gaps: bool) -> bool:
@@ -68,14 +74,14 @@ def counts_up(bare: Sequence[labels.Heading], with_gaps: bool) -> bool:
     return starts and rising + again + gaps == len(steps) and again + 2 * gaps <= rising
 
 
-def _lettered(cells: Sequence[str]) -> int:
+def lettered(cells: Sequence[str]) -> int:
     return sum(bool(own.numbered) and not own.bare for own in map(labels.heading, cells))
 
 
 def _names_students(head: list[list[str]], row: int) -> bool:
     """ "Name: | Ms Reed" is a title, if a much fuller row of headings follows it."""
     found = [cell for cell in head[row] if headings.key(cell) in _IDENTITY]
-    if not found or _lettered(head[row]) > 1:
+    if not found or lettered(head[row]) > 1:
         return bool(found)
     later = (cells for cells in head[row + 1 : row + _APART] if any(headings.key(cell) in _IDENTITY for cell in cells))
     return not any(sum(map(bool, cells)) > sum(map(bool, head[row])) for cells in later) and not (

@@ -5,8 +5,9 @@ import re
 from kt_core.importing import dates, headings, students
 from kt_core.importing.cells import mark, number
 from kt_core.importing.roles import Role
-from kt_core.importing.sheets import labels
+from kt_core.importing.sheets import header, labels
 from kt_core.importing.table import Table
+from kt_core.importing.titles import is_class_name
 
 _LEADING_COLUMNS = 4  # where names with no usual heading may be
 
@@ -35,7 +36,8 @@ def find_identity(table: Table) -> None:
 def _find_unheaded_names(table: Table) -> None:
     """The first column of different words holds the names, unless something else may."""
     roles = table.column_roles
-    for column in [column for column in table.columns if table.sample(column)][:_LEADING_COLUMNS]:
+    filled = [column for column in table.columns if table.sample(column)]
+    for column in dict.fromkeys([*filled[:_LEADING_COLUMNS], *(c for c in filled if table.keys[c] == "username")]):
         heading, sample, names = labels.heading(table.header[column]), table.sample(column), roles.having(Role.STUDENT)
         other = labels.is_trait(heading.label) or (heading.numbered and heading.label[0] in "Qq1")
         wordy = table.mostly(column, lambda text: students.NAME.fullmatch(text.replace(",", "")) and len(text) > 1)
@@ -44,10 +46,17 @@ def _find_unheaded_names(table: Table) -> None:
         if 2 * len(set(sample)) <= len(sample):
             continue
         if not names:
-            sure = not roles.having(Role.ID) or table.keys[column] in ("", "username", "login")
+            # Over bare numbers, a heading that is not known may be the first student's name.
+            headed = (
+                header.lettered(table.header)
+                or table.keys[column] in headings.QUESTION
+                or not any(own.bare for own in map(labels.heading, table.header))
+                or is_class_name(heading.label)
+            )
+            sure = table.keys[column] in ("", "username", "login") or (headed and not roles.having(Role.ID))
             roles.set(column, Role.STUDENT, "" if sure else "may or may not hold the names")
-        elif names == [column - 1] and table.keys[names[0]] not in headings.NAMES or not table.header[column]:
-            if not table.mostly(names[0], lambda text: " " in text) and len(names) == 1:
+        elif names == [column - 1] and not table.mostly(names[0], lambda text: " " in text):
+            if table.keys[names[0]] not in headings.NAMES or not heading.label:
                 roles.set(column, Role.STUDENT, "may hold the rest of each name")
 
 

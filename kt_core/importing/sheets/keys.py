@@ -119,8 +119,8 @@ def key_needed(table: Table, names: Sequence[str], choices: Sequence[Texts]) -> 
     }
     example = excerpt(next(iter(options.values()))[0], 30)
     return KeyNeeded(
-        f"{table.problems.source}: there are letters or words such as {example}, not marks, under "
-        f"{listed((excerpt(name, 30) for name in names[:5]), len(names))}. If they are chosen options, give the key: on "
-        'the upload page, in a row called "Key", or with --key. If they are grades, replace each with its points.',
+        f"{table.problems.source}: there are words or letters such as {example}, not marks, under "
+        f"{listed((excerpt(name, 30) for name in names[:5]), len(names))}. If they are chosen options, give the key: "
+        'on the upload page, in a row called "Key", or with --key. If they are grades, replace each with its points.',
         options,
     )

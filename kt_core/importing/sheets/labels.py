@@ -102,9 +102,9 @@ def heading(text: str) -> Heading:
 
 
 def _without_maximum(text: str) -> tuple[str, float]:
-    if (match := _BRACKETED.fullmatch(text)) and number(match[2]) <= 1000:
-        if not match[3] or (question_number(match[1]) and re.fullmatch(r"\W* \D+", match[3])):
-            return match[1] + match[3], number(match[2])
+    match = _BRACKETED.fullmatch(text)
+    if match and number(match[2]) <= 1000 and (not match[3] or _is_number_and_topic(match[1], match[3])):
+        return match[1] + match[3], number(match[2])
     if match := _SPELT_OUT.fullmatch(text):
         return match[1], number(match[2])
     if match := _WITH_UNIT.fullmatch(text):
@@ -116,6 +116,11 @@ def _without_maximum(text: str) -> tuple[str, float]:
         if question_number(match[1]) or match[1][-3:].isalpha() or spaced:
             return match[1], number(match[3])
     return text, math.nan
+
+
+def _is_number_and_topic(before: str, after: str) -> bool:
+    """Either side of the maximum in "Q1 (4) Ratio"."""
+    return bool(question_number(before) and re.fullmatch(r"\W* \D+", after))
 
 
 def _number_and_words(label: str) -> tuple[str, str]:
@@ -196,7 +201,7 @@ def row_role(label: str) -> Role:
     key, words = headings.key(label), {word for word in headings.words(label) if not word[0].isdigit()}
     if key in _MAXIMA:
         return Role.MAXIMUM
-    if key in _KEYS or words == {"key"} or re.fullmatch(r"(answer)?key[a-d]|keykey", key) and label[-2] in " -_Ee":
+    if key in _KEYS or re.fullmatch(r"(answer )?key( key|[ _-]*\d+|[ _-]+\(?(version )?[a-d]\)?)", label.lower()):
         return Role.KEY
     if key in headings.CONCEPT:
         return Role.CONCEPT
@@ -208,9 +213,6 @@ def row_role(label: str) -> Role:
 
 
 def could_be_a_name(label: str) -> bool:
-    """ "Max", "Min", "Mark Worth"."""
-    return (
-        _ALSO_NAMES.issuperset(headings.words(label) or [""])
-        and label.replace(" ", "").isalpha()
-        and (headings.key(label) != "maxmarks")
-    )
+    """ "Max", "Min", "Max Worth"."""
+    words = headings.words(label)
+    return label.replace(" ", "").isalpha() and _ALSO_NAMES.issuperset(words) and words[1:] not in (["mark"], ["marks"])

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 
 from kt_core.importing import dates, headings, students
-from kt_core.importing.cells import mark, number, says_nothing
+from kt_core.importing.cells import number, says_nothing
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import labels
 from kt_core.importing.sheets.sample import Sample
@@ -14,6 +14,7 @@ from kt_core.importing.table import Table
 from kt_core.importing.titles import is_class_name
 
 MAY_BE_A_NAME = "could be a student, or the maxima or a summary"
+ANOTHER_TABLE = "starts another table"
 
 _GRADE = re.compile(r"(?:grade |level )?[A-U1-9][*+-]?", re.IGNORECASE)
 _EDGE_ROWS = 8  # how many of the last rows may be statistics under a label that says nothing
@@ -35,8 +36,8 @@ def find_rows(sample: Sample) -> None:
         if not roles[row]:
             roles.set(row, *_by_label(sample, row, identity))
     for row in [row for row in sample.rows if row >= table.rows.start - 1 and roles[row] != Role.STUDENT]:
-        if labels.could_be_a_name(name_of(sample, row)):
-            _settle_name(sample, row)
+        if row not in roles.chosen and labels.could_be_a_name(name_of(sample, row)):
+            roles.set(row, *_settle_name(sample, row))
     _find_unlabelled_maxima(sample)
     # "Max" among the statistics at the foot is only the highest mark.
     stating = [row for row in roles.having(Role.MAXIMUM) if (_stated(sample, row) >= 0).any()]
@@ -60,11 +61,16 @@ def _by_label(sample: Sample, row: int, identity: list[int]) -> tuple[Role, str]
             line == sample.line(other) for other in table.row_roles.having(Role.HEADING)
         )
         if again or any(line[column] for column in identity):
-            return Role.IGNORED, "" if again else "starts another table, which needs a sheet of its own"
+            return Role.IGNORED, "" if again else ANOTHER_TABLE
     if below and cells and (name_of(sample, row) or not identity):
         a_divider = len(cells) == 1 and is_class_name(cells[0])
-        first = labels.row_role(cells[0]) if not identity or line.index(cells[0]) < identity[0] else Role.STUDENT
-        return Role.IGNORED if a_divider else Role.STUDENT if labels.could_be_a_name(cells[0]) else first, ""
+        ids = (line[column] for column in table.column_roles.having(Role.ID))
+        said = (
+            labels.row_role(cell) for cell in (cells[0], *ids) if not labels.could_be_a_name(cell) or cell.isupper()
+        )
+        in_names = line.index(cells[0]) in table.column_roles.having(Role.STUDENT) and name_of(sample, row) != cells[0]
+        role = Role.STUDENT if in_names else next((own for own in said if own != Role.STUDENT), Role.STUDENT)
+        return Role.IGNORED if a_divider else role, ""
     label = next((cell for cell in cells[:3] if len(cell) > 1 and not number(cell) >= 0), "")
     role = labels.row_role(label)
     # With one value, a row above the header is about the whole paper: "Total marks | 40".
@@ -102,33 +108,34 @@ def _like_marks(marks: np.ndarray) -> np.ndarray:
     return (ends <= 3 * np.median(np.nansum(marks, axis=1))) | (len(marks) < 5) if len(marks) else ends > 0
 
 
-def _settle_name(sample: Sample, row: int) -> None:
-    """ "Max" is a student if the row has an id or cannot be what the word says, and is the word among full names."""
-    table, roles, line = sample.table, sample.table.row_roles, sample.line(row)
-    role, others = roles[row] or Role.TOTAL, roles.having(Role.STUDENT)
-    named = table.column_roles.having(Role.STUDENT)
-    cells = [line[column] for column in _open_columns(sample)]
-    has_id = bool(named) and any(line[column] for column in table.column_roles.having(Role.ID))
-    if role == Role.KEY or not named:
-        return roles.set(row, role, MAY_BE_A_NAME if named and _among(row, others) else "")
+def _settle_name(sample: Sample, row: int) -> tuple[Role, str]:
+    """ "Max" is a student if the row has an id, or cannot be what the word says. Else it may be either."""
+    table, line = sample.table, sample.line(row)
+    role, others = table.row_roles[row] or Role.TOTAL, table.row_roles.having(Role.STUDENT)
+    cells, stated = [line[column] for column in _open_columns(sample)], _stated(sample, row)
+    in_brackets = any(labels.maximum_in(cell) >= 0 and not number(cell) >= 0 for cell in cells)
+    if in_brackets or not others or not table.column_roles.having(Role.STUDENT):
+        return role, ""
+    if role == Role.KEY:
+        return role, MAY_BE_A_NAME if _among(row, others) else ""
     if role == Role.CONCEPT:
-        return roles.set(row, Role.STUDENT if has_id or any(number(cell) >= 0 for cell in cells) else role)
-    if any(re.search(r"\d", cell) and not mark(cell).understood for cell in cells) or not others:
-        return None  # "/4" is nobody's mark
-    stated = _stated(sample, row)
-    belied = role == Role.MAXIMUM and (_slips(sample, row) > 1 or not (stated > 0).all())
+        return Role.STUDENT if (stated >= 0).any() else role, ""
+    if any(line[column] for column in table.column_roles.having(Role.ID)):
+        return Role.STUDENT, ""
+    beside = {table.row_roles[row - 1], table.row_roles[row + 1]}
+    if Role.STUDENT not in beside or (Role.TOTAL in beside and not _among(row, others)) or (stated % 0.5 > 0).any():
+        return role, ""
+    if all(map(says_nothing, cells)):
+        return Role.STUDENT, ""
+    slips = _slips(sample, row) if role == Role.MAXIMUM else 0
+    if slips > len(others) or (slips > 1 and (stated == 0).any()):
+        return Role.STUDENT, ""
     full_names = 2 * sum(" " in name_of(sample, other) for other in others[:50]) > len(others[:50])
-    beside = {roles[row - 1], roles[row + 1]}
-    if has_id or (_among(row, others) and not full_names):
-        roles.set(row, Role.STUDENT)
-    elif full_names and " " not in name_of(sample, row):
-        sure = not _among(row, others) and not (belied and _slips(sample, row) > len(others) / 2)
-        roles.set(row, role if sure or not belied else Role.STUDENT, "" if sure else MAY_BE_A_NAME)
-    elif belied and Role.STUDENT in beside:
-        roles.set(row, Role.STUDENT)
-    elif Role.STUDENT in beside and not (stated % 0.5 > 0).any():
-        roles.set(row, role, MAY_BE_A_NAME)
-    return None
+    if full_names and " " not in name_of(sample, row) and not _among(row, others) and slips < 3:
+        return role, ""
+    if _among(row, others):
+        return Role.STUDENT, MAY_BE_A_NAME if full_names and not slips else ""
+    return Role.STUDENT if slips else role, "" if slips > 1 and not full_names else MAY_BE_A_NAME
 
 
 def _among(row: int, others: list[int]) -> bool:
@@ -136,7 +143,7 @@ def _among(row: int, others: list[int]) -> bool:
 
 
 def _find_unlabelled_maxima(sample: Sample) -> None:
-    """A row of numbers over the students holds the maxima, if it is nobody's or is called "Total" and none is passed."""
+    """A row above the students holds the maxima if it is nobody's or is called "Total", and no mark is higher."""
     roles = sample.table.row_roles
     first, top = roles.first(Role.STUDENT) or 0, roles.first(Role.HEADING) or 0
     if roles.having(Role.MAXIMUM):
@@ -147,11 +154,12 @@ def _find_unlabelled_maxima(sample: Sample) -> None:
         total = roles[row] == Role.TOTAL and labels.is_sum(cells[0])
         if not (total or roles[row] == Role.IGNORED) or 2 * (stated > 0).sum() <= max(len(stated), 2 * (row < top)):
             continue
-        if total and np.allclose(stated, np.nansum(marks, axis=0)) or (stated % 0.25 > 0).any():
+        if (total and np.allclose(stated, np.nansum(marks, axis=0))) or (stated % 0.25 > 0).any():
             continue
         unlabelled = total or all(labels.maximum_in(cell) >= 0 for cell in cells)
         if _slips(sample, row) <= len(marks) / 10:
-            return roles.set(row, Role.MAXIMUM, "" if unlabelled else "has numbers that may be the maxima")
+            roles.set(row, Role.MAXIMUM, "" if unlabelled else "has numbers that may be the maxima")
+            return
         roles.set(row, Role.IGNORED, "has numbers under no name, which may be the key or the maxima")
 
 
@@ -215,7 +223,7 @@ def _unlike_marks(sample: Sample, place: int, asked: list[int], others: np.ndarr
     finer = (own % step > 0) & ~np.isin(own, marks) & (not np.nansum(marks % 0.25))
     larger = own > 2 * np.nan_to_num(marks).max(axis=0) + 1
     odd = finer.sum() + larger.sum()
-    return bool((own % 0.25 > 0).any() and finer.any() or 2 * odd > (~np.isnan(own)).sum() > 1)
+    return bool(((own % 0.25 > 0).any() and finer.any()) or 2 * odd > (~np.isnan(own)).sum() > 1)
 
 
 def _sums_up(own: np.ndarray, marks: np.ndarray) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import labels
-from kt_core.importing.sheets.columns import UNEXPLAINED
+from kt_core.importing.sheets.columns import ODD_HEADING, UNEXPLAINED
 from kt_core.importing.sheets.sample import Sample
 
 _LONGEST_SEARCH = 300  # columns on either side of a total that it may add up
@@ -21,25 +21,25 @@ class Totals:
         self.maxima = maxima
 
     def check(self) -> bool:
-        """Whether a total agrees with the questions."""
+        """Whether the totals agree with the questions, and leave none of them out."""
         self._find_subtotals()
-        asked = self._asked()
-        doubted = [column for column, doubt in self.roles.doubts.items() if column not in asked]
-        totals = [c for c in self.roles.having(Role.TOTAL) if not np.isnan(self.points[:, c]).all()]
+        asked, heads = self._asked(), self.sample.headings
+        totals = [column for column in self.roles.having(Role.TOTAL) if not np.isnan(self.points[:, column]).all()]
         runs = {column: self._run(column, asked) or self._share(column, asked) for column in totals}
-        for column in doubted:
-            if run := self._run(column, asked) or self._share(column, asked):
-                if len(run) > 1 and self._varied(column, 3) and not self.sample.headings[column].numbered:
-                    self.roles.set(column, Role.TOTAL)
-                    runs[column] = run
+        unexplained = [column for column in self.roles.doubts if not heads[column].numbered and column not in runs]
+        for column in unexplained:
+            run = self._run(column, asked) or self._share(column, asked)
+            if len(run) > 1 and self._varied(column, 2 if run == asked else 3):
+                self.roles.set(column, Role.TOTAL)
+                runs[column] = run
         covered = {column for run in runs.values() for column in run}
         for column in [column for column, run in runs.items() if not run]:
             self._differs(column, asked, agreed=bool(covered))
-        complete = bool(asked) and covered == set(asked) and not self.roles.doubts.keys() & set(totals)
-        for column in doubted:
-            if complete and self.roles[column] != Role.TOTAL and not self.sample.headings[column].numbered:
-                if self.roles.doubts.get(column) == UNEXPLAINED or self.roles[column] == Role.IGNORED:
-                    self.roles.set(column, Role.IGNORED)
+        complete = bool(asked) and covered == set(asked) and self.roles.doubts.keys().isdisjoint(totals)
+        for column in unexplained if complete else ():
+            # It is no part of a paper whose total is accounted for.
+            if self.roles.doubts.get(column) in (UNEXPLAINED, ODD_HEADING):
+                self.roles.set(column, Role.IGNORED)
         self._doubt_uncovered([column for column in asked if covered and column not in covered], runs)
         return complete
 
@@ -67,7 +67,7 @@ class Totals:
             run = self._run(column, parts or others, whole=not parts and not self._varied(column, 3))
             stated = self.maxima[column], self.maxima[run].sum()
             if len(run) > 1 - bool(parts) and not abs(stated[0] - stated[1]) > 0.01:
-                sure = parts or stated[0] == stated[1] and self._varied(column, 2) or self._varied(column, 8)
+                sure = parts or (stated[0] == stated[1] and self._varied(column, 2)) or self._varied(column, 8)
                 self.roles.set(column, Role.TOTAL, "" if sure else "may be a question, or the sum of those beside it")
             elif parts:
                 self.roles.set(
@@ -79,7 +79,7 @@ class Totals:
                 asked.remove(column)
 
     def _run(self, column: int, asked: list[int], whole: bool = False) -> list[int]:
-        """All of `asked`, or else the longest run of neighbours among them, that adds up to this column in every row."""
+        """All of `asked`, or else the longest run of them, that adds up to this column in every row."""
         given = ~np.isnan(self.points[:, column])
         own, points = self.points[given, column], np.nan_to_num(self.points[given][:, asked])
         if not asked or not given.any():
