@@ -55,9 +55,13 @@ def _find_unheaded_names(table: Table) -> None:
             )
             sure = table.keys[column] in ("", "username", "login") or (headed and not roles.having(Role.ID))
             roles.set(column, Role.STUDENT, "" if sure else "may or may not hold the names")
-        elif names == [column - 1] and not table.mostly(names[0], lambda text: " " in text):
-            if table.keys[names[0]] not in headings.NAMES or not heading.label:
-                roles.set(column, Role.STUDENT, "may hold the rest of each name")
+        elif names == [column - 1] and _is_half_a_name(table, names[0], column):
+            roles.set(column, Role.STUDENT, "may hold the rest of each name")
+
+
+def _is_half_a_name(table: Table, names: int, beside: int) -> bool:
+    unknown = table.keys[names] not in headings.NAMES or not table.header[beside]
+    return unknown and not table.mostly(names, lambda text: " " in text)
 
 
 def _find_unheaded_ids(table: Table) -> None:

@@ -194,7 +194,9 @@ _FILLERS = _words(
     "klasse, q, each, pts, punkte, punktzahl, punteggio, punti, puntos, pont, bodů, body, pkt, liczba, punktów, puan,"
     "балл"
 )
-_ALSO_NAMES = _words("max, mark, marks, maximo, massimo, maks, worth, be, min, ave, sum, suma, medel, tema, sur, key")
+_ALSO_NAMES = _words(
+    "max, mark, marks, maximo, massimo, maks, worth, be, min, ave, sum, suma, medel, tema, sur, key, mean"
+)
 
 
 def row_role(label: str) -> Role:

@@ -125,6 +125,9 @@ def _settle_name(sample: Sample, row: int) -> tuple[Role, str]:
     beside = {table.row_roles[row - 1], table.row_roles[row + 1]}
     if Role.STUDENT not in beside or (Role.TOTAL in beside and not _among(row, others)) or (stated % 0.5 > 0).any():
         return role, ""
+    marks = sample.numbers[sample.having(Role.STUDENT)][:, _open_columns(sample)]
+    if role == Role.TOTAL and (stated > np.nan_to_num(marks).max(axis=0)).sum() > len(stated) / 2:
+        return role, ""
     if all(map(says_nothing, cells)):
         return Role.STUDENT, ""
     slips = _slips(sample, row) if role == Role.MAXIMUM else 0
