@@ -300,8 +300,7 @@ class Model(ABC, Generic[S]):
 
     def known_questions(self, room: Classroom) -> np.ndarray:
         """For each of the room's questions, its code in the fitted class, or -1."""
-        codes = self.outline.question_codes
-        return np.array([codes.get(question.key, -1) for question in room.sources])
+        return self.outline.question_codes_of(room)
 
     def known_concepts(self, room: Classroom) -> np.ndarray:
         """For each of the room's concepts, its code in the fitted class, or -1."""

@@ -57,9 +57,14 @@ class Outline:
         return pd.Index(unique_names(list(self.sources)), dtype="str")
 
     @cached_property
-    def question_codes(self) -> dict[tuple[str, str], int]:
-        """By `Question.key`."""
+    def _question_codes(self) -> dict[tuple[str, str], int]:
         return {source.key: code for code, source in enumerate(self.sources)}
+
+    def question_codes_of(self, room: Classroom) -> np.ndarray:
+        """For each of the room's questions, its code here, or -1."""
+        if room.sources is self.sources:
+            return np.arange(len(self.sources))
+        return np.array([self._question_codes.get(question.key, -1) for question in room.sources])
 
     @cached_property
     def room(self) -> Classroom:

@@ -1,153 +1,145 @@
-"""Fits the filter, by turns: the questions' difficulty given the beliefs, then the learner's numbers given that.
+"""Fits PDKT-C+ but for its network, by turns: the course given the dynamics, then the dynamics given the course.
 
-Each training answer meets a difficulty that was estimated without its own student. Otherwise the learner's numbers,
-and the network on top, would be fitted to forecasts that had seen their answers.
+Each training answer meets a difficulty that was estimated without it. Otherwise the dynamics, and the network on top,
+would be fitted to forecasts that had seen their answers.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from numpy import ndarray
 
 from kt_core.classroom import Classroom
-from kt_core.models.plus.belief import Difficulty, Filter, Forecast, bounds, chance, softness
-from kt_core.models.plus.items import Items, find_items
-from kt_core.models.plus.kernel import SOFTEN, Learner
-from kt_core.models.plus.learner_search import LearnerSearch
-from kt_core.models.plus.levels import Evidence, Levels, Spreads
+from kt_core.models.base import State
+from kt_core.models.plus import weights
+from kt_core.models.plus.belief import Difficulty
+from kt_core.models.plus.changes import change_state
+from kt_core.models.plus.kernel import Dynamics
+from kt_core.models.plus.layout import Layout, means, numbered
+from kt_core.models.plus.regression import Regression
+from kt_core.models.plus.search import Search
+from kt_core.models.plus.sittings import tries
+from kt_core.models.plus.standings import Spreads, Standings
 
-FOLDS = 8
-ROUNDS = 5
-SLOPE_VARIANCE = 0.2
-LEAST_LUCK = 0.15  # so no mark weighs more than about seven answers
-GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly between whole numbers
+ROUNDS = 8
+SEARCH_AFTER = (1, 3, 5)  # the rounds after which the dynamics take a step
+TYPICAL_QUESTIONS = 4.0
+TYPICAL_SHARE = 0.0
 
 
 class Fit(NamedTuple):
-    learner: Learner
-    spreads: Spreads
-    items: Items
-    levels: Levels
-    unknowns: np.ndarray  # of `levels`
-    evidence: Evidence
-    slope: np.ndarray  # [questions]
-    luck: np.ndarray  # [questions]
+    state: State
     held_out: Difficulty  # for the training answers
 
 
-def fit_filter(room: Classroom, walk: bool, on_round: Callable[[float], object]) -> Fit:
-    order = _usual_order(room)
-    room = replace(room, question=room.question[order], credit=room.credit[order])
-    items = find_items(room)
-    levels, everyone, search = Levels(room, items, walk), Filter(room), LearnerSearch(room)
-    fold = (room.student % FOLDS).astype(np.int8)
-    learner, spreads = Learner(), Spreads()
-    luck = _luck(room)
-    difficulty = _first_guess(room, items, luck)
-    for turn in range(ROUNDS + 1):
-        on_round(turn / (ROUNDS + 1))
-        if turn:
-            learner, difficulty = search.step(learner, difficulty)
-        forecast = everyone.forecast(learner, difficulty)
-        of_ease = _ease_evidence(room.credit, forecast, difficulty, learner)
-        forecast = everyone.hindsight(forecast, learner, difficulty)
-        of_slope = _slope_evidence(room.credit, forecast, difficulty, learner)
-        by_item = _by_fold(of_ease, fold, items.of_answer, len(items.key))
-        by_question = _by_fold(of_slope, fold, room.question, len(room.questions))
-        evidence = Evidence(*by_item.sum(0))
-        if turn in (1, ROUNDS - 1):
-            spreads = levels.likeliest_spreads(evidence, spreads)
-        levels.allow_jumps(evidence, spreads)
-        others = [Evidence(*part) for part in by_item.sum(0) - by_item]
-        ease = np.array([levels.to_ease @ unknowns for unknowns in levels.solve(others, spreads)], np.float32)
-        doubt = np.array([levels.doubts(part, spreads)[0] for part in others], np.float32)
-        slope = np.array([_slopes(Evidence(*part)) for part in by_question.sum(0) - by_question], np.float32)
-        difficulty = difficulty._replace(
-            ease=ease[fold, items.of_answer], doubt=doubt[fold, items.of_answer], slope=slope[fold, room.question]
-        )
-    slope = _slopes(Evidence(*by_question.sum(0)))
-    for values in difficulty:
-        values[order] = values.copy()
-    return Fit(learner, spreads, items, levels, levels.solve([evidence], spreads)[0], evidence, slope, luck, difficulty)
+def fit_course(room: Classroom, moving: bool, on_round: Callable[[float], object]) -> Fit:
+    fineness = weights.fineness(room)
+    one_mark = weights.one_mark(room)
+    weight = weights.weight(fineness[room.question], room.maximum / one_mark, tries(room))
+    regression = Regression(Standings(Layout(room, moving)), weight)
+    search = Search(room)
+    dynamics = Dynamics()
+    for turn in range(ROUNDS):
+        on_round(turn / ROUNDS)
+        regression.step(dynamics)
+        if turn < ROUNDS - 1:
+            regression.reweigh(dynamics)
+        if turn in SEARCH_AFTER:
+            dynamics = search.step(dynamics, regression.difficulty)
+    state = {"dynamics": np.array(dynamics), "question_fineness": fineness, "one_mark": np.array(one_mark)}
+    return Fit(state | _state(regression, dynamics), regression.difficulty)
 
 
-def _usual_order(room: Classroom) -> np.ndarray:
-    """The answers with each sitting's hard and easy questions well mixed, whatever their order in the file.
-
-    Eases are drawn towards the middle, so along a run from hard to easy every student would seem to improve.
-    """
-
-    def means(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
-        return (np.bincount(codes, values) / np.bincount(codes).clip(1)).round(9)
-
-    # Equal marks are told apart by who earned them, and then by the concepts' marks: never by a name or a row.
-    answer, concept = room.tagged
-    by_whom = room.credit * means(room.student, room.credit)[room.student]
-    on_what = means(answer, means(concept, room.credit[answer])[concept])
-    rank = np.lexsort([means(room.question, values) for values in (on_what, by_whom, room.credit)]).argsort()
-    place = (rank * GOLDEN % 1).argsort().argsort()
-    return np.argsort(room.opens_sitting.cumsum() * len(place) + place[room.question], kind="stable")
+def _state(regression: Regression, dynamics: Dynamics) -> State:
+    standings = regression.standings
+    unknowns = regression.unknowns[: standings.size]
+    value = {name: unknowns[block] for name, block in standings.block.items()}
+    watched = {name: standings.rows_of(name) for name in ("concept", "paper", "question")}
+    watched |= {"standing": standings.to_standing, "change": standings.to_change}
+    variance = standings.watch(regression.item_precision, watched)
+    spreads: Spreads = standings.claims.spreads
+    state = {"spreads": np.array(spreads)}
+    state |= _question_state(regression, value, variance)
+    state |= _class_state(standings, value, variance, spreads)
+    return state | change_state(standings, unknowns, variance["change"], state["concept_typical"], dynamics)
 
 
-def _first_guess(room: Classroom, items: Items, luck: np.ndarray) -> Difficulty:
-    """From each item's share of right answers, drawn towards the class's."""
-    right, count = np.bincount(items.of_answer, room.credit), np.bincount(items.of_answer)
-    share = (right + 2 * room.credit.mean() + 0.1) / (count + 2.2)
-    ease = (softness(Learner().general + 1) * np.log(share / (1 - share))).astype(np.float32)[items.of_answer]
-    return Difficulty(ease, np.zeros_like(ease), np.ones_like(ease), luck[room.question])
+def _question_state(regression: Regression, value: State, variance: State) -> State:
+    """A question that nobody answered has zeros, and counts as new."""
+    standings = regression.standings
+    layout = standings.layout
+    room = layout.room
 
+    def for_all(of_asked: ndarray) -> ndarray:
+        result = np.zeros(len(room.questions), of_asked.dtype)
+        result[layout.asked] = of_asked
+        return result
 
-def _luck(room: Classroom) -> np.ndarray:
-    """[questions]: how much each one's marks vary, beside all-or-nothing marks with the same mean.
+    items = len(layout.item_sitting)
+    over_items = means(layout.item_question, np.arange(items), (len(layout.asked), items), layout.item_answers * 1.0)
+    # What a class that has not met the question yet can expect to have gained on the way to it.
+    node_rise = np.zeros(len(layout.node_concept))
+    node_rise[layout.steps] = value["step"][standings.shared_step]
+    item_rise = np.bincount(layout.tag_item, node_rise[layout.tag_node]) / np.bincount(layout.tag_item)
+    first_meetings = means(layout.item_question, np.arange(items), over_items.shape, 1.000001 - layout.set_before)
 
-    So 17 out of 20 says more than one right answer. It errs high, since students also truly differ.
-    """
-    count, marks, partial = (
-        np.bincount(room.question, values, len(room.questions))
-        for values in (None, room.credit, room.credit * (1 - room.credit))
+    question, concept = room.tags_of(layout.asked)
+    count = np.bincount(concept, minlength=len(room.concepts))
+    typical = (
+        TYPICAL_SHARE * np.bincount(concept, value["question"][question], len(count)) / (count + TYPICAL_QUESTIONS)
     )
-    return (1 - partial / (marks - marks**2 / count.clip(1) + 0.25)).clip(LEAST_LUCK).astype(np.float32)
+    group = layout.sittings.group[layout.item_sitting].astype(np.int64)
+    return {
+        "question_students": np.bincount(
+            room.question[numbered(room.question, room.student)[1]], None, len(room.questions)
+        ),
+        "question_measured": for_all(standings.measured),
+        "question_ease": for_all(value["question"]),
+        "question_variance": for_all(variance["question"]),
+        "question_doubt": for_all(over_items @ regression.item_variances),
+        "question_rise": for_all(first_meetings @ item_rise),
+        "question_slope": regression.slope,
+        "question_slope_variance": regression.slope_doubt,
+        "question_paper": for_all(layout.paper + 1) - 1,
+        "paper_ease": value["paper"],
+        "paper_variance": variance["paper"],
+        "concept_typical": typical,
+        "met_key": np.unique(group * len(room.questions) + layout.asked[layout.item_question]),
+    }
 
 
-def _score(credit: np.ndarray, logit: np.ndarray, learner: Learner) -> tuple[np.ndarray, np.ndarray]:
-    """The slope of each answer's log likelihood in its logit, and its curvature.
+def _class_state(standings: Standings, value: State, variance: State, spreads: Spreads) -> State:
+    """The tables by class have one more row, for a class that the fit has not seen: the mean of the others."""
+    layout = standings.layout
+    sittings = layout.sittings
+    first = layout.first_nodes
+    last = np.r_[first[1:], len(layout.node_concept)] - 1
+    chain = layout.node_group[first], layout.node_concept[first]
+    seen = np.unique(layout.node_group)
 
-    That is the Fisher information or, if larger, the curvature seen. Near the guessing floor the first is too small:
-    Newton's steps for a question that everybody gets wrong would swing to and fro.
-    """
-    logit = logit.clip(-12, 12)
-    p, rise = chance(logit, learner), bounds(learner)[1] * expit(logit) * expit(-logit)
-    credit = credit.astype(np.float32)
-    gradient = rise * (credit - p) / (p * (1 - p))
-    seen = rise**2 * (credit / p**2 + (1 - credit) / (1 - p) ** 2) + gradient * np.tanh(logit / 2)
-    return gradient, np.maximum(rise**2 / (p * (1 - p)), seen)
+    def by_class(unmet: ndarray, met: ndarray) -> ndarray:
+        table = unmet + np.zeros((len(value["group"]), 1))
+        table[chain] = met
+        return np.vstack([table, table[seen].mean(0)]).astype(np.float32)
 
-
-def _ease_evidence(credit: np.ndarray, forecast: Forecast, difficulty: Difficulty, learner: Learner) -> Evidence:
-    """What each answer says of its question's ease."""
-    gradient, information = _score(credit, forecast.logit, learner)
-    # The forecast allows for the doubt about the ease. Dividing that out again leaves the answer's own evidence.
-    effect = forecast.scale / (1 - difficulty.doubt * forecast.scale**2 * information)
-    precision = effect * forecast.scale * information
-    return Evidence(precision, precision * difficulty.ease + effect * gradient)
-
-
-def _slope_evidence(credit: np.ndarray, forecast: Forecast, difficulty: Difficulty, learner: Learner) -> Evidence:
-    gradient, information = _score(credit, forecast.logit, learner)
-    flattening = forecast.logit * forecast.scale * SOFTEN * difficulty.slope * forecast.variance
-    effect = forecast.scale * (forecast.mean - flattening)
-    precision = effect**2 * information
-    return Evidence(precision, precision * difficulty.slope + effect * gradient)
-
-
-def _by_fold(evidence: Evidence, fold: np.ndarray, code: np.ndarray, size: int) -> np.ndarray:
-    """[folds, 2, codes]."""
-    cell = fold.astype(np.int64) * size + code
-    return np.stack([np.bincount(cell, part, FOLDS * size).reshape(FOLDS, size) for part in evidence], 1)
-
-
-def _slopes(evidence: Evidence) -> np.ndarray:
-    """Never near zero, so that a right answer always counts for the student, even under a wrong key."""
-    return ((evidence.shift + 1 / SLOPE_VARIANCE) / (evidence.precision + 1 / SLOPE_VARIANCE)).clip(0.2, 2.5)
+    expected = value["concept"] + value["group"][:, None]
+    standing_variance = by_class(variance["concept"] + spreads.group_concept, variance["standing"][last])
+    return {
+        "first_standing": by_class(expected, value["node"][first]),
+        "last_standing": by_class(expected, value["node"][last]),
+        "standing_variance": standing_variance,
+        "class_lead": np.r_[value["group"], value["group"][seen].mean()],
+        "node_class": layout.node_group,
+        "node_concept": layout.node_concept,
+        "node_sitting": layout.node_sitting,
+        "node_standing": value["node"],
+        "sitting_class": sittings.group,
+        "sitting_quiz": sittings.quiz,
+        "sitting_day": np.nan_to_num(sittings.day),
+        "sitting_dated": ~np.isnan(sittings.day),
+        "cell_key": sittings.cell_key,
+        "cell_sitting": sittings.cell_sitting,
+        "lesson_key": np.array(list(layout.lessons), np.int64).reshape(-1, 3),
+        "lesson_gain": value["lesson"],
+    }

@@ -1,34 +1,41 @@
-"""PDKT-C+: an evidence filter that is sound for one class, corrected by PDKT-C's network as far as the data allow.
+"""PDKT-C+: a filter that is sound for one class, corrected by PDKT-C's network where the data allow.
 
-Its parts are in `evidence/`, and docs/models.md gives the method.
+Fitting:  sittings → layout → standings (claims, gaussian) → regression, in turns with search → fitting
+Reading:  calibration → belief (kernel) → correction → guard, joined in reading; tracker does the same live
+
+docs/models.md gives the method.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from kt_core.classroom import Classroom, ranges
+from kt_core.classroom import Classroom
+from kt_core.classroom.background import KnownDifficulty
 from kt_core.models.base import Estimate, Model, Progress, Report, State
 from kt_core.models.neural.settings import NetworkSettings
-from kt_core.models.neural.training import Task, train
-from kt_core.models.plus import correction, guard
-from kt_core.models.plus.belief import Difficulty, Filter, chance, softness
-from kt_core.models.plus.course import Course, course_state
-from kt_core.models.plus.fitting import fit_filter
+from kt_core.models.outline import Outline
+from kt_core.models.plus import format_1, tables
+from kt_core.models.plus.belief import chance
+from kt_core.models.plus.calibration import Calibration
+from kt_core.models.plus.changes import change_table
+from kt_core.models.plus.fitting import fit_course
+from kt_core.models.plus.reading import Reader
 from kt_core.models.readout import CELLS_AN_ANSWER, blocks, in_blocks
 from kt_core.models.threads import own_threads_only
 
-EIGHTY_PERCENT = 1.2816  # standard deviations on either side
-NETWORK_STUDENTS = 200
-FILTER_SHARE = 0.3  # of the progress bar
-# The network is small, and learns all that it can from this much of a district's data.
-NETWORK_ANSWERS, NETWORK_CELLS = 1_000_000, 500_000_000
+NETWORK_STUDENTS = 200  # with fewer, the network adds nothing that can be measured
+COURSE_SHARE = 0.3  # of the progress bar, if a network follows
 
 
 @dataclass(frozen=True)
 class PlusSettings(NetworkSettings):
-    """`epochs=0` leaves out the network. `level` and `guard` are there to measure what those parts add."""
+    """`epochs=0` leaves out the network, and `patience=None` trains it however few the students are.
+
+    `level` (whether a class moves) and `guard` are there to measure what those parts add.
+    """
 
     hidden: int = 16
     patience: int | None = 6
@@ -42,6 +49,9 @@ class PlusSettings(NetworkSettings):
         yield from super().faults()
         yield from self.positive("constraint_weight", or_zero=True)
 
+    def trains_network(self, students: int) -> bool:
+        return self.epochs > 0 and (students >= NETWORK_STUDENTS or self.patience is None)
+
 
 class PDKTCPlus(Model[PlusSettings]):
     name = "pdktc-plus"
@@ -52,85 +62,72 @@ class PDKTCPlus(Model[PlusSettings]):
     def has_network(self) -> bool:
         return "heads" in self.state
 
+    def changes(self, room: Classroom) -> pd.DataFrame:
+        if format_1.holds(self.state):
+            return super().changes(room)
+        outline = self.outline
+        return change_table(self.state, outline, room)
+
+    def parameters(self) -> dict[str, pd.DataFrame]:
+        outline = self.outline
+        return {} if format_1.holds(self.state) else tables.parameter_tables(self.state, outline)
+
+    def difficulties(self) -> dict[tuple[str, str], KnownDifficulty]:
+        outline = self.outline
+        return {} if format_1.holds(self.state) else tables.known_difficulties(self.state, outline)
+
     def _fit(self, room: Classroom, report: Report) -> State:
-        def report_filter(done: float) -> object:
-            return report(Progress(FILTER_SHARE * done, "Weighing answers"))
+        settings = self.settings
+        with_network = settings.trains_network(len(room.students))
+        share = COURSE_SHARE if with_network else 1.0
+
+        def report_course(done: float) -> object:
+            return report(Progress(share * done, "Weighing answers"))
 
         def report_network(step: Progress) -> object:
-            return report(replace(step, fraction=FILTER_SHARE + (1 - FILTER_SHARE) * step.fraction))
+            return report(replace(step, fraction=share + (1 - share) * step.fraction))
 
         with own_threads_only():
-            fit = fit_filter(room, self.settings.level, report_filter)
-            state = course_state(fit, room)
-            course = Course(state, room, np.arange(len(room.questions)), np.arange(len(room.concepts)))
-            return state | self._fit_network(room, course, fit.held_out, report_network)
+            state, held_out = fit_course(room, settings.level, report_course)
+            if not with_network:
+                self.trained_on = "the CPU"
+                return state
+            from kt_core.models.plus.correction import fit_network  # loads torch
 
-    def _fit_network(self, room: Classroom, course: Course, held_out: Difficulty, report: Report) -> State:
-        """The weights of each member of the ensemble; none if validation finds the filter best left alone."""
-        settings, count = self.settings, np.diff(room.start)
-        if not settings.epochs or (len(count) == 1 and settings.patience is not None):
-            return {}
-        rng = np.random.default_rng(settings.seed)
-        chosen = rng.permutation(len(count))
-        most = min(NETWORK_ANSWERS, NETWORK_CELLS // len(room.concepts))
-        chosen = np.sort(chosen[: max(2, np.searchsorted(count[chosen].cumsum(), most, "right"))])
-        sample = room.of_students(chosen)
-
-        def batch(students: np.ndarray) -> correction.Batch:
-            report(Progress(0.0, "Preparing the network"))  # a chance to cancel
-            codes = chosen[students]
-            rows = ranges(room.start[codes], count[codes])
-            difficulty = Difficulty(*(values[rows] for values in held_out))
-            return correction.training_batch(
-                room.of_students(codes), course, difficulty, settings.constraint_weight, rng
+            calibration = Calibration(state, Outline.of(room), room)
+            network, self.trained_on = fit_network(
+                room, calibration, held_out, settings, settings.constraint_weight, report_network
             )
-
-        task = Task(
-            lambda rng: correction.CorrectionNetwork(sample, settings.hidden, course.learner, rng), batch, count[chosen]
-        )
-        trained = train(task, settings, report, ensemble=True)
-        self.trained_on = trained.device
-        if not trained.epochs:
-            return {}
-        return {name: np.stack([network[name] for network in trained.networks]) for name in trained.networks[0]}
+            return state | network
 
     def _predict(self, room: Classroom) -> np.ndarray:
-        course, ensemble = self._serving(room)
-        chances = []
-        for part in blocks(room):
-            difficulty = course.setting(part).difficulty
-            forecast = Filter(part).forecast(course.learner, difficulty)
-            added = ensemble.for_answers(part, forecast, difficulty) if ensemble else 0
-            chances.append(chance(forecast.logit.astype(float) + added, course.learner))
-        return np.concatenate(chances)
+        reader = self._reader(room)
+        return np.concatenate([reader.predict(part) for part in blocks(room)])
 
     def _mastery(self, room: Classroom) -> Estimate:
-        course, ensemble = self._serving(room)
-
-        def block(part: Classroom) -> np.ndarray:
-            logit, variance = (path[part.last_rows] for path in self._paths(part, course, ensemble))
-            # The mastery is a mean over the belief, and so is nearer to one half than the belief's middle is.
-            middle = logit * softness(variance + course.noise) / softness(course.noise)
-            half = EIGHTY_PERCENT * np.sqrt(variance + course.level_doubt) / softness(course.noise)
-            low, high = np.minimum(middle - half, logit), np.maximum(middle + half, logit)
-            return chance(np.array([logit, low, high], np.float32), course.learner)
-
         with own_threads_only():
-            return Estimate(*in_blocks(room, block, (3,), len(room.concepts) + CELLS_AN_ANSWER))
+            return Estimate(*in_blocks(room, self._reader(room).mastery, (3,), len(room.concepts) + CELLS_AN_ANSWER))
 
     def _history(self, room: Classroom) -> np.ndarray:
-        course, ensemble = self._serving(room)
-        return chance(self._paths(room, course, ensemble)[0], course.learner)
+        reader = self._reader(room)
+        return chance(reader.paths(room)[0], reader.dynamics)
 
-    def _serving(self, room: Classroom) -> tuple[Course, correction.Ensemble | None]:
-        course = Course(self.state, room, self.known_questions(room), self.known_concepts(room))
-        return course, correction.Ensemble(self.state, course) if "heads" in self.state else None
+    def _class_steps(self, room: Classroom) -> np.ndarray:
+        reader = self._reader(room)
+        with_class, alone = (chance(reader.paths(room, moves)[0], reader.dynamics) for moves in (True, False))
+        return np.diff(with_class.astype(float) - alone, axis=0)
 
-    def _paths(
-        self, room: Classroom, course: Course, ensemble: correction.Ensemble | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The logit of the mastery, and the belief's variance, laid out as `Paths`."""
-        difficulty, level = course.setting(room)
-        forecast, paths = Filter(room).paths(course.learner, difficulty)
-        added = ensemble.for_paths(room, forecast, difficulty) if ensemble else np.zeros_like(paths.mean)
-        return guard.shown(room, course, level, paths, added, self.settings.guard), paths.variance
+    def _forecast(self, room: Classroom, questions: np.ndarray, time: np.ndarray) -> np.ndarray:
+        if format_1.holds(self.state):
+            return super()._forecast(room, questions, time)
+        reader = self._reader(room)
+        tables = []
+        first = 0
+        for part in blocks(room):
+            tables.append(reader.forecast(part, questions, time[first : first + len(part.students)]))
+            first += len(part.students)
+        return np.concatenate(tables)
+
+    def _reader(self, room: Classroom) -> Reader:
+        kind = format_1.OldCalibration if format_1.holds(self.state) else Calibration
+        return Reader(kind(self.state, self.outline, room), self.settings.guard)

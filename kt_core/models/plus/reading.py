@@ -1,0 +1,110 @@
+"""Reads a fitted PDKT-C+ for a class: the filter, the network's correction if there is one, and the guard."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy import ndarray
+
+from kt_core.classroom import Classroom
+from kt_core.models.asking import in_seconds
+from kt_core.models.plus.belief import Difficulty, Filter, Forecast, ahead, chance, packed, pause, softness
+from kt_core.models.plus.calibration import Calibration, Occasions
+from kt_core.models.plus.format_1 import OldCalibration
+from kt_core.models.plus.guard import Guard
+from kt_core.models.plus.sittings import days_of
+
+if TYPE_CHECKING:
+    from kt_core.models.plus.correction import Ensemble
+
+EIGHTY_PERCENT = 1.2816  # standard deviations on either side
+
+
+class Reader:
+    """For the room that `calibration` was made for, and any part of it."""
+
+    def __init__(self, calibration: Calibration | OldCalibration, guarded: bool) -> None:
+        self.calibration = calibration
+        self.dynamics = calibration.dynamics
+        self.ensemble: Ensemble | None = None
+        self._guarded = guarded
+        if "heads" in calibration.state:
+            from kt_core.models.plus import correction  # loads torch
+
+            self.ensemble = correction.Ensemble(calibration)
+
+    def predict(self, room: Classroom) -> ndarray:
+        difficulty = self.calibration.setting(room).difficulty
+        forecast = Filter(room, difficulty).forecast(self.dynamics)
+        added = self.ensemble.for_answers(room, forecast, difficulty) if self.ensemble else 0
+        return chance(forecast.logit.astype(float) + added, self.dynamics)
+
+    def paths(self, room: Classroom, class_moves: bool = True) -> tuple[ndarray, ndarray]:
+        """The logit of the mastery, and the belief's variance, laid out as `Paths`.
+
+        Unless the `class_moves`, the student's lead is added to where their class first stood.
+        """
+        difficulty, standing, easier = self.calibration.setting(room)
+        forecast, paths = Filter(room, difficulty).paths(self.dynamics)
+        added = (
+            self.ensemble.for_paths(room, forecast, difficulty)
+            if self.ensemble
+            else np.zeros(paths.mean.shape, np.float32)
+        )
+        first = self.calibration.first_standing[room.sat_in[room.start[:-1]]]
+        if not class_moves:
+            standing = first[room.student[room.tagged[0]], room.tagged[1]]
+        return self.guard(first).show(
+            room.start, room.credit, easier, room.tagged, standing, paths, added
+        ), paths.variance
+
+    def guard(self, first_standing: ndarray) -> Guard:
+        return Guard(first_standing, self.dynamics, self.calibration.noise, self._guarded)
+
+    def mastery(self, room: Classroom) -> ndarray:
+        """[3, students, concepts], as in `Estimate`."""
+        logit, variance = (path[room.last_rows] for path in self.paths(room))
+        return self.with_interval(logit, variance, room.student_class)
+
+    def with_interval(self, logit: ndarray, variance: ndarray, group: ndarray | int) -> ndarray:
+        """The interval has the doubt about the student's lead, and that about their class's standing."""
+        noise = self.calibration.noise
+        # The mastery is a mean over the belief, and so is nearer to one half than the belief's middle is.
+        middle = logit * softness(variance + noise) / softness(noise)
+        half = EIGHTY_PERCENT * np.sqrt(variance + self.calibration.standing_variance[group]) / softness(noise)
+        low = np.minimum(middle - half, logit)
+        high = np.maximum(middle + half, logit)
+        return chance(np.array([logit, low, high], np.float32), self.dynamics)
+
+    def forecast(self, room: Classroom, questions: ndarray, time: ndarray) -> ndarray:
+        """[students, questions]: each student's belief is followed once, and then asked about every question."""
+        students = len(room.students)
+        student = np.repeat(np.arange(students), len(questions))
+        asked = self.imagined(room, student, np.tile(questions, students), days_of(time)[student])
+        asked_each = np.array(asked).reshape(len(asked), students, len(questions))
+        pauses = pause(in_seconds(time) - in_seconds(room.time[room.start[1:] - 1]))
+        kept = np.unique(room.tags_of(questions)[1])
+
+        difficulty = self.calibration.setting(room).difficulty
+        answered = Filter(room, difficulty)
+        past = np.empty((len(Forecast._fields), len(room.credit)), np.float32)
+        logit = np.empty((students, len(questions)))
+        for code in range(students):
+            belief = answered.last_belief(code, self.dynamics, kept, past)
+            answers = packed(questions, questions[:0], questions[:0], pauses[[code]], Difficulty(*asked_each[:, code]))
+            logit[code] = ahead(belief, answered.concepts, self.dynamics, answers).logit
+        if self.ensemble:
+            states = self.ensemble.last_states(room, Forecast(*past), difficulty)
+            logit += self.ensemble.for_questions(room, states, room.question[room.start[1:] - 1], questions, logit)
+        return chance(logit, self.dynamics)
+
+    def imagined(self, room: Classroom, student: ndarray, question: ndarray, day: ndarray) -> Difficulty:
+        """Of questions that are set in a new quiz."""
+        assert isinstance(self.calibration, Calibration)
+        first_group = room.sat_in[room.start[:-1]] if len(room.students) else np.zeros(1, int)
+        group = room.student_class if len(room.students) else first_group
+        quiz = np.full(len(student), len(room.quizzes))
+        one = np.ones(len(student))
+        occasions = Occasions(student, group[student], first_group[student], question, quiz, day, one, one)
+        return self.calibration.setting(room, occasions).difficulty
