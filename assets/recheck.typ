@@ -8,7 +8,7 @@
 #let quiz(space) = {
   masthead("Quiz", data.title, [#v(4mm) Name #box(width: 80mm, line(length: 100%, stroke: 0.5pt + soft))])
   v(6mm)
-  for (place, asked) in data.questions.enumerate(start: 1) { question(place, asked, space, asked.marks) }
+  for asked in data.questions { question(asked.label, asked, space, asked.marks) }
 }
 
 #spaced(quiz, data.questions.len(), 26mm, shrinks: false)
@@ -16,4 +16,4 @@
 #pagebreak()
 #masthead("For the teacher", "Answers", data.title)
 #v(5mm)
-#answers(data.questions, place => [#place])
+#answers(data.questions, place => data.questions.at(place - 1).label)

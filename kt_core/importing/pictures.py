@@ -1,5 +1,6 @@
 """A question's picture, checked and made fit to keep."""
 
+import base64
 import io
 import warnings
 from typing import NamedTuple
@@ -15,6 +16,11 @@ LONGEST_SIDE = 1200  # pixels: sharp across half a page
 class Picture(NamedTuple):
     content: bytes
     media_type: str
+
+    @property
+    def address(self) -> str:
+        """One that holds the picture itself, so that nothing is fetched."""
+        return f"data:{self.media_type};base64,{base64.b64encode(self.content).decode()}"
 
 
 def read_picture(source: Source) -> Picture:

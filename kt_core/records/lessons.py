@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from kt_core.classroom.questions import Question
 from kt_core.errors import DataError, counted, excerpt
-from kt_core.records import concepts, marks, paper_making, papers, questions, roster
+from kt_core.records import concepts, marks, paper_making, papers, plans, questions, roster
 from kt_core.records.history import saying, undoable
 from kt_core.records.ledger import Ledger
 from kt_core.records.paper_making import Draft
@@ -20,10 +20,12 @@ def record(
     taught: Mapping[str, Collection[str]],
     earlier: Collection[str] = (),
     recheck: Sequence[Question] = (),
+    ends_plan_of: Collection[str] = (),
 ) -> Ledger:
     """`taught` has each concept's students. `earlier` names quizzes that came first, though their dates do not say so.
 
-    The class's lesson on one concept on one day is one record, however many times it is given.
+    The class's lesson on one concept on one day is one record, however many times it is given. `ends_plan_of`
+    names the students whose kept plan this lesson carried out.
     """
     taught = {concept: students for concept, students in taught.items() if students}
     if not taught:
@@ -42,6 +44,8 @@ def record(
         recorded.append(row.id)
     if recheck:
         ledger = set_recheck(ledger, recorded, recheck, day)
+    if len(ends_plan_of):
+        ledger = plans.forget(ledger, ends_plan_of)
     what = excerpt(min(taught)) if len(taught) == 1 else counted(len(taught), "concept")
     return saying(ledger, f"Recorded a lesson on {what}")
 

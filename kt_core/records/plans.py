@@ -21,25 +21,25 @@ class Plan:
     """A group may be empty, and a student who is not in `members` is in none."""
 
     concept: str | None = None  # for everyone
-    groups: Mapping[int, str] = field(default_factory=dict)  # each one's concept, by its number
+    groups: Mapping[int, str] = field(default_factory=dict)  # by its number, each one's concept, or "" for none
     members: Mapping[str, int] = field(default_factory=dict)  # each student's group
 
     def frame(self) -> pd.DataFrame:
         """student, group, concept, as `teaching.group_members` and `teaching.group_reasons` take them."""
         table = pd.DataFrame({"student": list(self.members), "group": list(self.members.values())})
-        return table.assign(concept=table.group.map(self.groups)).astype({"student": "str", "concept": "str"})
+        return table.assign(concept=[*map(self.concept_of, self.members)]).astype({"student": "str", "concept": "str"})
 
     def students(self, group: int) -> list[str]:
         return sorted(student for student, own in self.members.items() if own == group)
 
     def concept_of(self, student: str) -> str | None:
-        return self.groups[self.members[student]] if student in self.members else None
+        return self.groups[self.members[student]] or None if student in self.members else None
 
     def lessons(self, everyone: Collection[str]) -> dict[str, list[str]]:
         """The students who are to be taught each concept."""
         taught = {} if self.concept is None else {self.concept: list(everyone)}
         for group, concept in self.groups.items():
-            if concept != self.concept and (students := self.students(group)):
+            if concept not in (self.concept, "") and (students := self.students(group)):
                 taught[concept] = [*taught.get(concept, []), *students]
         return taught
 
@@ -56,9 +56,15 @@ class Plan:
 
     def renamed(self, new: Callable[[str], str]) -> Self:
         """With every student and concept under another name."""
-        groups = {number: new(concept) for number, concept in self.groups.items()}
+        groups = {number: concept and new(concept) for number, concept in self.groups.items()}
         members = {new(student): group for student, group in self.members.items()}
         return replace(self, concept=self.concept and new(self.concept), groups=groups, members=members)
+
+    def within(self, students: Collection[str], concepts: Collection[str]) -> Self:
+        """Without any other student or concept."""
+        groups = {number: concept if concept in concepts else "" for number, concept in self.groups.items()}
+        members = {name: group for name, group in self.members.items() if name in students}
+        return replace(self, concept=self.concept if self.concept in concepts else None, groups=groups, members=members)
 
     def numbered_apart(self, taken: Collection[int]) -> Self:
         """With the lowest numbers that are free."""
@@ -68,17 +74,17 @@ class Plan:
 
 
 def kept(ledger: Ledger, students: Collection[str]) -> Plan | None:
-    """These students' plan, with the groups that are empty. One whose concept has been deleted is gone."""
+    """These students' plan, with the groups that are empty."""
     own, others = _members(ledger, students)
     if not own:
         return None
     concept = concepts.names_by_id(ledger)
-    groups = {row.id: row for row in _groups_for(ledger, own, others) if row.concept is not None}
+    groups = {row.id: row for row in _groups_for(ledger, own, others)}
     head = roster.heads(ledger)
     name = roster.names(ledger)
     return Plan(
         next((concept[row.concept] for row in own if row.concept is not None), None),
-        dict(sorted((row.number, concept[row.concept]) for row in groups.values() if row.concept is not None)),
+        dict(sorted((row.number, "" if row.concept is None else concept[row.concept]) for row in groups.values())),
         {name[head[row.student]]: groups[row.group].number for row in own if row.group in groups},
     )
 
@@ -107,10 +113,10 @@ def keep(ledger: Ledger, students: Collection[str], plan: Plan) -> Ledger:
     ledger = forget(ledger, students)
     group_id = {row.number: row.id for row in ledger.groups if row.class_id == ledger.class_id}
     for number, name in plan.groups.items():
-        ledger, (concept,) = concepts.ensured(ledger, [name])
+        ledger, concept = concepts.ensured(ledger, filter(None, [name]))
         if number not in group_id:
             ledger, group_id[number] = ledger.with_ids()
-        ledger = ledger.put(Group(group_id[number], ledger.class_id, number, concept))
+        ledger = ledger.put(Group(group_id[number], ledger.class_id, number, *concept))
     ledger, for_everyone = concepts.ensured(ledger, filter(None, [plan.concept]))
     group_of = {student: group_id[number] for student, number in plan.members.items()}
     ids = roster.ids(ledger)

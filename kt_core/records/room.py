@@ -16,6 +16,7 @@ from kt_core.records.ledger import Ledger, derived
 from kt_core.records.naming import within_limit
 from kt_core.records.references import by_id
 from kt_core.records.replacing import NO_PAPER
+from kt_core.records.rows import Reteach
 
 _COURSE = ("concepts", "edges", "papers", "taggings")
 _BACKGROUND = ("lessons", "coverage", "difficulties")
@@ -148,7 +149,7 @@ def _background(ledger: Ledger) -> Background:
     source = questions.sources(ledger)
     pitches: dict[str, Any] = {papers.names(ledger)[paper.id]: paper.pitch for paper in ledger.papers if paper.pitch}
     return Background(
-        lessons=_lessons(ledger),
+        lessons=tuple(as_lesson(ledger, row) for row in ledger.lessons),
         pitches=pitches,
         difficulties={
             source[head[row.question]].key: KnownDifficulty(row.logit, row.doubt) for row in ledger.difficulties
@@ -160,17 +161,12 @@ def _background(ledger: Ledger) -> Background:
     )
 
 
-def _lessons(ledger: Ledger) -> tuple[Lesson, ...]:
-    concept = concepts.names_by_id(ledger)
+def as_lesson(ledger: Ledger, row: Reteach) -> Lesson:
     head = roster.heads(ledger)
     name = roster.names(ledger)
-    quiz = papers.names(ledger)
-    return tuple(
-        Lesson(
-            dt.date.fromisoformat(row.day),
-            concept[row.concept],
-            tuple(dict.fromkeys(name[head[own]] for own in row.students)),
-            tuple(quiz[paper] for paper in row.earlier),
-        )
-        for row in ledger.lessons
+    return Lesson(
+        dt.date.fromisoformat(row.day),
+        concepts.names_by_id(ledger)[row.concept],
+        tuple(dict.fromkeys(name[head[own]] for own in row.students)),
+        tuple(papers.names(ledger)[paper] for paper in row.earlier),
     )

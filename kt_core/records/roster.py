@@ -9,12 +9,11 @@ import pandas as pd
 from kt_core.classroom.names import fold
 from kt_core.errors import DataError, counted, excerpt
 from kt_core.importing.people import Person, display_names
-from kt_core.records import concepts
 from kt_core.records.history import saying, undoable
 from kt_core.records.ledger import Ledger, derived
 from kt_core.records.naming import typed_name, within_limit
 from kt_core.records.references import followed
-from kt_core.records.rows import NO_SECTION, Group, Listing, Lookalikes, Member, Student
+from kt_core.records.rows import NO_SECTION, Listing, Lookalikes, Student
 
 
 @derived("students")
@@ -165,36 +164,6 @@ def move(ledger: Ledger, students: Iterable[int], class_id: int) -> Ledger:
     ledger = ledger.drop(*(member for member in ledger.members if member.student in moving))
     ledger = _changed(ledger, moving, class_id=class_id, section=NO_SECTION)
     return saying(ledger, f"Moved {counted(len(chosen), 'student')} to {excerpt(target.name)}")
-
-
-def groups(ledger: Ledger) -> pd.DataFrame:
-    """student, group, concept."""
-    head = heads(ledger)
-    members = set(in_class(ledger))
-    concept: dict[int | None, str] = {**concepts.names_by_id(ledger)}  # type: ignore[dict-item]
-    rows = {}
-    for member in ledger.members:
-        if head[member.student] in members:
-            group = ledger.groups.get(member.group) or Group(0, 0, 0)
-            rows[names(ledger)[head[member.student]]] = group.number, concept.get(group.concept)
-    saved = pd.DataFrame([(name, *row) for name, row in rows.items()], columns=["student", "group", "concept"])
-    return saved.astype({"student": "str", "group": int, "concept": "str"})
-
-
-@undoable("Changed the groups", continuing=True)
-def save_groups(ledger: Ledger, saved: pd.DataFrame) -> Ledger:
-    student = ids(ledger)
-    own = set(in_class(ledger))
-    ledger = ledger.drop(*(member for member in ledger.members if heads(ledger)[member.student] in own))
-    ledger = ledger.drop(*(group for group in ledger.groups if group.class_id == ledger.class_id))
-    for number, rows in saved[saved.student.isin(student)].groupby("group"):
-        group = None
-        if number:
-            ledger, concept = concepts.ensured(ledger, rows.concept.dropna()[:1])
-            ledger, group = ledger.with_ids()
-            ledger = ledger.put(Group(group, ledger.class_id, int(str(number)), *concept))
-        ledger = ledger.put(*(Member(student[name], group) for name in rows.student))
-    return ledger
 
 
 def head_of(ledger: Ledger, student: int) -> int:

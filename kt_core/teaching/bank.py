@@ -15,7 +15,6 @@ from kt_core.importing.pictures import Picture
 from kt_core.models import Model
 from kt_core.records.wording import says_something, wording_of
 from kt_core.teaching.markbook import ratio
-from kt_core.teaching.questions import question_analysis
 from kt_core.teaching.standing import Standing
 from kt_core.teaching.wording import question_title
 
@@ -60,7 +59,7 @@ class Bank:
         """
         room = self.standing.room
         course = self.standing.course
-        analysis = self.standing.questions if course is room else question_analysis(course, self.standing.trusted)
+        analysis = self.standing.course_questions
         chosen_rightly = (
             np.bincount(course.question, (course.choice >= 0) & (course.credit == 1), len(room.questions)) > 0
         )
@@ -72,8 +71,7 @@ class Bank:
             worded=[bool(self._wording(source)) for source in room.sources],
         )
         sound = analysis.flag == ""
-        taught = room.tag_matrix @ room.untaught.any(axis=0) == 0
-        return table[sound & taught & (table.spare | table.measured | (table.students > 0))]
+        return table[sound & self._taught & (table.spare | table.measured | (table.students > 0))]
 
     def on(self, concept: str) -> pd.DataFrame:
         """The concept's rows of `questions`."""
@@ -87,6 +85,22 @@ class Bank:
             table = self.model.forecast(room, tags).p.to_numpy().reshape(len(room.students), -1)
             self._chances |= zip(sorted(new), table.T, strict=True)
         return np.array([self._chances[code] for code in questions]).reshape(-1, len(room.students)).T
+
+    def why_not_used(self, code: int) -> str:
+        """Why a question is on no sheet, or "" if it may be."""
+        if code in self.standing.flagged:
+            return "Not printed while it is flagged"
+        if not self._taught[code]:
+            return "Not printed until it has been taught"
+        if code not in self.questions.index or not (self.questions.met[code] or self.questions.spare[code]):
+            return "Not printed until this class has sat its paper"
+        return ""
+
+    @cached_property
+    def _taught(self) -> np.ndarray:
+        """[questions]."""
+        room = self.standing.room
+        return room.tag_matrix @ room.untaught.any(axis=0) == 0
 
     def title(self, code: int) -> str:
         source = self.standing.room.sources[code]

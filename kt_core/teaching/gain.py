@@ -29,7 +29,7 @@ DRIFT_A_WEEK = 0.12
 PAPER = 0.5
 QUESTION = 0.7
 OWN_GAIN = 0.5  # of one student's gain about the group's
-OWN_DRIFT = 0.3  # of the change in a student who was not retaught
+OWN_DRIFT = 0.6  # of the change in a student who was not retaught
 
 GROWTH = 0.3  # logits that a class gains anyway between two sittings, a fortnight or more apart
 PITCH = {"harder": -0.7, "easier": 0.7}  # a paper's ease, on the teacher's word

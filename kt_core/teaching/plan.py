@@ -1,5 +1,6 @@
 """The proposal for one lesson: a concept for everyone, and a few groups."""
 
+from collections.abc import Collection
 from datetime import date
 
 import numpy as np
@@ -22,15 +23,17 @@ def propose(standing: Standing, today: date | None = None) -> Plan:
     table = reteach(standing)
     just_taught = awaiting_marks(standing.room, today or date.today()).mean(axis=0) > 0.5
     table = table[~table.concept.isin(standing.room.concepts[standing.untagged | just_taught])]
-    return groups_around(standing, next(iter(table.concept[table.action == WHOLE_CLASS]), None), today)
+    return groups_around(standing, next(iter(table.concept[table.action == WHOLE_CLASS]), None), today=today)
 
 
-def groups_around(standing: Standing, concept: str | None, today: date | None = None) -> Plan:
-    """The groups to go with teaching `concept` to everyone."""
+def groups_around(
+    standing: Standing, concept: str | None, number: int | None = None, today: date | None = None
+) -> Plan:
+    """The groups to go with teaching `concept` to everyone: three or four, unless their `number` is given."""
     room = standing.room
     covered = awaiting_marks(room, today or date.today()) | np.asarray(room.concepts == concept)
     roots = standing.roots
-    table = groups_for(standing, roots[~covered[roots.student, roots.concept]])
+    table = groups_for(standing, roots[~covered[roots.student, roots.concept]], number=number)
     table = table[table.group != NO_GROUP]
     return Plan(concept, table.set_index("group").concept.to_dict(), table.set_index("student").group.to_dict())
 
@@ -45,7 +48,7 @@ def class_reason(standing: Standing, concept: str) -> str:
     return f"{need} The class has {marks(cells.points.sum(), cells.maximum.sum())} on it."
 
 
-def slips(standing: Standing, concept: str, students: list[str] | None = None) -> pd.DataFrame:
+def slips(standing: Standing, concept: str, students: Collection[str] | None = None) -> pd.DataFrame:
     """The rows of `wrong_answers` on the concept, less flagged questions, whose wrong answer may be the right one."""
     table = wrong_answers(standing.room, concept, students, top=len(standing.room.questions))
     return table[~table.question.isin(standing.questions.question[standing.questions.flag != ""])]

@@ -1,6 +1,6 @@
 """Whether a reteach worked, for the group and for each student, and whether the gain has lasted."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ LASTED = "Lasted"
 FADED = "Faded"
 
 # Chosen on the tuning seeds of benchmarks/verdicts.py.
-SURE_OF_A_GAIN = 1.6  # standard deviations above no gain
+SURE_OF_A_GAIN = 1.65  # standard deviations above no gain
 USEFUL_GAIN = 1.0  # logits, as from 30% to 54%
 SURE_OF_LESS = 1.0  # standard deviations below a useful gain
 
@@ -47,6 +47,12 @@ class Verdict(NamedTuple):
         """Whether a few more questions, set now, would tell the teacher something."""
         due = self.later in (WAITING, CANNOT_TELL) and self.later_from is not None and today >= self.later_from
         return due or self.outcome in (WAITING, CANNOT_TELL)
+
+    def renamed(self, new: Callable[[str], str]) -> "Verdict":
+        """With its concept and students under other names, and no trace of their former order."""
+        students = _by_need(self.students.assign(student=self.students.student.map(new)))
+        lesson = self.lesson._replace(concept=new(self.lesson.concept), students=tuple(students.student))
+        return self._replace(lesson=lesson, students=students)
 
 
 def judge(course: Classroom, lesson: Lesson, thresholds: Thresholds = USUAL, flagged: Collection[int] = ()) -> Verdict:
@@ -171,9 +177,14 @@ def _own_outcomes(usual: pd.DataFrame, sceptic: pd.DataFrame, thresholds: Thresh
 
 
 def _with_absent(course: Classroom, lesson: Lesson, judged: pd.DataFrame) -> pd.DataFrame:
-    """A row for every student of the lesson, with those who need the teacher first."""
+    """A row for every student of the lesson."""
     names = pd.Index(lesson.students, dtype="str", name="student")
     table = judged.set_axis(course.students[judged.index.astype(int)]).reindex(names).reset_index()
     table = table.fillna({"outcome": WAITING, "points": 0, "maximum": 0})
-    rank = pd.Index([NOT_YET, CANNOT_TELL, WORKED, WAITING]).get_indexer(table.outcome)
-    return table.iloc[np.argsort(rank, kind="stable")][STUDENT_COLUMNS].reset_index(drop=True)
+    return _by_need(table[STUDENT_COLUMNS])
+
+
+def _by_need(students: pd.DataFrame) -> pd.DataFrame:
+    students = students.sort_values("student")
+    rank = pd.Index([NOT_YET, CANNOT_TELL, WORKED, WAITING]).get_indexer(students.outcome)
+    return students.iloc[np.argsort(rank, kind="stable")].reset_index(drop=True)

@@ -1,6 +1,5 @@
 """Questions in GIFT, which Moodle imports. Whatever they hold, their text arrives as text."""
 
-import base64
 import re
 from collections.abc import Sequence
 
@@ -25,8 +24,7 @@ def _stem(item: Item, mask: Mask) -> str:
     stem = _html(mask(item.text or f"Answer {item.title} again."))
     if item.picture is None:
         return stem
-    address = f"data:{item.picture.media_type};base64,{base64.b64encode(item.picture.content).decode()}"
-    return stem + _plain(f'<br><img alt="" src="{address}">')
+    return stem + _plain(f'<br><img alt="" src="{item.picture.address}">')
 
 
 def _answers(item: Item, mask: Mask) -> str:

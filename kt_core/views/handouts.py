@@ -1,6 +1,5 @@
 """A lesson on paper: the starter, a sheet for each student and the answers; the recheck; and the list of groups."""
 
-import base64
 import io
 from collections.abc import Collection, Sequence
 from datetime import date
@@ -12,6 +11,7 @@ from PIL import Image
 from kt_core.classroom.mentions import NameFinder
 from kt_core.errors import DataError
 from kt_core.importing.pictures import Picture
+from kt_core.records.rows import Asked
 from kt_core.teaching import Bank, Plan, Standing, group_members, group_reasons, sheet, starter
 from kt_core.teaching.bank import Item
 from kt_core.teaching.groups import group_title
@@ -30,7 +30,7 @@ def lesson_pdf(
     """`kept_back` are the recheck's questions, which are printed only where a concept has too few others."""
     room = bank.standing.room
     _require_few(bank.standing)
-    opening = plan.concept or next(iter(plan.groups.values()), None)
+    opening = plan.concept or next(filter(None, plan.groups.values()), None)
     first = None if opening is None else starter(bank, opening, kept_back)
     used = [] if first is None else first.questions
     in_order = sorted(room.students, key=lambda student: (plan.members.get(student, float("inf")), student))
@@ -66,10 +66,11 @@ def lesson_pdf(
     return _print("lesson.typ", "The sheets", data, heading, names or NameFinder.of(room.students))
 
 
-def recheck_pdf(items: Sequence[Item], maxima: Sequence[float], title: str, heading: str, names: NameFinder) -> bytes:
-    """The paper, and then its answers."""
+def recheck_pdf(items: Sequence[Item], asked: Sequence[Asked], title: str, heading: str, names: NameFinder) -> bytes:
+    """The paper, and then its answers. `asked` has each item's label and maximum."""
     questions = [
-        _question(item) | {"marks": counted_marks(maximum)} for item, maximum in zip(items, maxima, strict=True)
+        _question(item) | {"label": own.label, "marks": counted_marks(own.maximum)}
+        for item, own in zip(items, asked, strict=True)
     ]
     return _print("recheck.typ", "The recheck", {"title": title, "questions": questions}, heading, names)
 
@@ -111,9 +112,8 @@ def _question(item: Item) -> dict[str, Any]:
 def _as_svg(picture: Picture) -> str:
     """Typst's inputs are text, and it cannot decode base64 except inside an SVG."""
     width, height = Image.open(io.BytesIO(picture.content)).size
-    address = f"data:{picture.media_type};base64,{base64.b64encode(picture.content).decode()}"
     size = f'width="{width}" height="{height}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}><image {size} href="{address}"/></svg>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}><image {size} href="{picture.address}"/></svg>'
 
 
 def _slips(bank: Bank, part: Part, kept_back: Collection[int]) -> list[dict[str, str]]:

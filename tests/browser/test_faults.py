@@ -8,7 +8,6 @@ from websockets.sync.client import connect
 
 from kt_core.importing import Upload
 from kt_core.models import DEFAULT_MODEL
-from kt_core.records import roster
 from tests.one_class import ONE_CLASS_FILES
 
 
@@ -88,14 +87,14 @@ def test_a_tab_whose_class_was_erased_elsewhere_moves_on(app):
 
 def test_a_click_meant_for_an_erased_class_is_explained_and_reaches_no_other(open_tab, server):
     other, first, second = (small_class(server.store, letter) for letter in "XYZ")
-    tab = open_tab(server, second, "groups")
+    tab = open_tab(server, second, "plan")
     server.store.erase_class(second)
-    tab.button("Keep these groups").click()
+    tab.button("Print the sheets").click()
     tab.page.get_by_test_id("stToast").filter(has_text="has been erased").wait_for()
     tab.settle().visit("reports")
     server.store.erase_class(first)
     assert "Ready:" not in tab.click("Make 4 reports").text()
-    assert roster.groups(server.store.ledger(other)).empty
+    assert not server.store.ledger(other).members
 
 
 def test_a_direct_address_goes_through_the_shell_straight_after_a_start_and_empty_pages_name_the_next_step(

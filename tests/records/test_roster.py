@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from kt_core.classroom import limits
-from kt_core.records import concepts, roster, summary
+from kt_core.records import concepts, plans, roster, summary
 from kt_core.records.ledger import Ledger
 from kt_core.records.near_matches import near_matches
 from kt_core.records.room import classroom
@@ -116,10 +116,10 @@ def test_a_merged_student_outlasts_the_upload_that_first_named_them(sheets):
 
 def test_a_renamed_student_keeps_their_group_and_still_matches_the_old_name(sheets, id_of):
     ledger = concepts.describe(sheets(["Ann Lee", "Bo Chan"]), pd.DataFrame({"concept": ["Adding"]}))
-    saved = pd.DataFrame({"student": ["Ann Lee", "Bo Chan"], "group": [1, 0], "concept": ["Adding", None]})
-    ledger = roster.rename(roster.save_groups(ledger, saved), id_of(ledger, "Ann Lee"), " Anna  Lee")
+    ledger = plans.keep(ledger, ["Ann Lee", "Bo Chan"], plans.Plan(None, {1: "Adding"}, {"Ann Lee": 1}))
+    ledger = roster.rename(ledger, id_of(ledger, "Ann Lee"), " Anna  Lee")
     ledger = concepts.rename(sheets(["Ann Lee"], ledger=ledger), ["Adding"], "Sums")
-    assert sorted(roster.groups(ledger).fillna("").to_numpy().tolist()) == [["Anna Lee", 1, "Sums"], ["Bo Chan", 0, ""]]
+    assert plans.kept(ledger, ["Anna Lee", "Bo Chan"]) == plans.Plan(None, {1: "Sums"}, {"Anna Lee": 1})
 
 
 def test_a_section_set_by_hand_overrides_the_files(sheets, id_of):

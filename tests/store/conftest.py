@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from kt_core.importing import Upload
-from kt_core.records import concepts, courses, graph, intake, questions, roster, rows, settings
+from kt_core.records import concepts, courses, graph, intake, plans, questions, roster, rows, settings
 from kt_core.records.answers import COLUMNS
 from kt_core.records.ledger import Ledger
 from kt_core.records.near_matches import near_matches
@@ -101,7 +101,7 @@ def rich(whole_week, add):
     ledger = questions.set_left_out(questions.set_maximum(ledger, [question.id], 3), [other.id], True)
     first, second = roster.in_class(ledger)[:2]
     ledger = roster.set_section(roster.keep_apart(roster.rename(ledger, first, "+Vera"), first, second), [second], "")
-    ledger = roster.save_groups(ledger, pd.DataFrame({"student": ["+Vera"], "group": [1], "concept": ["NA"]}))
+    ledger = plans.keep(ledger, ["+Vera"], plans.Plan(None, {1: "NA"}, {"+Vera": 1}))
     ledger = settings.put(settings.remember_roles(ledger, "kid got", {"1": "student"}), "thresholds", {"secure": 0.9})
     ledger, new = ledger.with_ids(2)
     concept = next(iter(ledger.concepts)).id

@@ -4,7 +4,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from kt_core.records import concepts, erasure, papers, roster, settings, summary, tags
+from kt_core.records import concepts, erasure, papers, plans, roster, settings, summary, tags
 from kt_core.records.ledger import Ledger
 from kt_core.store import Store, StoreError
 
@@ -16,8 +16,7 @@ def test_an_erased_student_leaves_no_trace_under_any_spelling(store, whole_week,
     imogen = roster.ids(ledger)["Imogen Whitacre"]
     for name in ("Immy Whitacre", "Imogen Whitacre"):
         store.change(class_id, roster.rename, imogen, name)
-    group = pd.DataFrame({"student": ["Imogen Whitacre"], "group": [1], "concept": [None]})
-    store.change(class_id, roster.save_groups, group)
+    store.change(class_id, plans.keep, ["Imogen Whitacre"], plans.Plan(None, {1: "Adding"}, {"Imogen Whitacre": 1}))
     store.back_up()
     revision = store.revision(class_id)
     store.save_result(class_id, "model", "key", b"fitted weights" * 2000, revision)

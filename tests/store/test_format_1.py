@@ -15,7 +15,7 @@ import pytest
 
 from kt_core import load_model
 from kt_core.importing import Upload
-from kt_core.records import concepts, graph, questions, room, roster, summary, tags
+from kt_core.records import concepts, graph, plans, questions, room, roster, summary, tags
 from kt_core.records.undo import undo
 from kt_core.store import DamagedStoreError, Store, restoring
 
@@ -98,7 +98,10 @@ def case(request, migrated):
 def test_a_class_shows_what_the_release_showed(case):
     ledger, expected, _ = case
     described = concepts.described(ledger, [name for name, *_ in expected["concepts"]])
-    groups = roster.groups(ledger)
+    members = [row for row in ledger.members if roster.heads(ledger)[row.student] in roster.in_class(ledger)]
+    students = {roster.names(ledger)[roster.heads(ledger)[row.student]] for row in members}
+    plan = plans.kept(ledger, students) or plans.Plan()
+    groups = plan.frame().set_index("student").reindex(list(students)).fillna({"group": 0}).reset_index()
     groups = groups.assign(concept=groups.concept.where(groups.concept.isin(described.concept), ""))
     assert shown(ledger) == expected["now"]
     assert [[entry.step, entry.file, entry.added] for entry in ledger.uploads] == expected["uploads"]
@@ -138,7 +141,7 @@ def test_the_first_fixture_keeps_its_known_figures(tmp_path):
         assert summary.counts(ledger) == (28, 18, 477, pytest.approx(311.83, abs=0.005))
         assert (len(store.classroom(info.id).qmatrix()), len(graph.edges(ledger))) == (22, 12)
         assert store.setting(info.id, "model") == "bkt"
-        assert roster.groups(ledger).to_numpy().tolist() == [["Vera Penhale", 1, "Mixed numbers"]]
+        assert plans.kept(ledger, ["Vera Penhale"]) == plans.Plan(None, {1: "Mixed numbers"}, {"Vera Penhale": 1})
         assert graph.decisions(ledger).to_numpy().tolist() == [["Mixed numbers", "Comparing fractions", False]]
         assert summary.counts(undo(ledger, max(ledger.answers))).answers == 467
     assert len({info.course for info in store.classes()}) == 2

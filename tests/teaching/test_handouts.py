@@ -18,6 +18,7 @@ from kt_core.classroom.mentions import NameFinder
 from kt_core.classroom.questions import Question
 from kt_core.importing import Upload
 from kt_core.importing.pictures import read_picture
+from kt_core.records.rows import Asked
 from kt_core.records.wording import wording_of
 from kt_core.sample.term import RETEACH, sample_files
 from kt_core.teaching import Bank, Standing, needs_me, propose, recheck, reteach, root_gaps, sheet, starter
@@ -135,7 +136,11 @@ AWKWARD = r'#panic("x") $a$ {=1 ~2} <b>x</b> & 3:4 \n [html] %50% // no'
 
 def test_a_recheck_prints_its_text_as_typed_and_its_answers_apart():
     item = Item("Test: Q1", AWKWARD, (), ("*42*",), None)
-    quiz, answers = pages(recheck_pdf([item, item._replace(text="")], [3, 1], "Recheck", "8A", NOBODY))
+    quiz, answers = pages(
+        recheck_pdf(
+            [item, item._replace(text="")], [Asked(1, 0, "1", maximum=3), Asked(2, 0, "2")], "Recheck", "8A", NOBODY
+        )
+    )
     assert AWKWARD in quiz and "3 marks" in quiz and "again: Test: Q1" in quiz
     assert "*42*" in answers and "42" not in quiz
 

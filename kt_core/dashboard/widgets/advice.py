@@ -1,13 +1,19 @@
 """The advice panels: three questions on the Class page, and next steps on the Student page."""
 
+from datetime import date
 from functools import partial
+from itertools import islice
 
 import pandas as pd
 import streamlit as st
 
 from kt_core import teaching
+from kt_core.dashboard.plan import readings
+from kt_core.dashboard.plan.verdicts import students_table
+from kt_core.dashboard.state import links
 from kt_core.dashboard.state.view import MasteryView
 from kt_core.dashboard.widgets import evidence
+from kt_core.dashboard.widgets.escaping import escape
 from kt_core.dashboard.widgets.evidence import advice
 from kt_core.dashboard.widgets.statements import Statement, card
 from kt_core.errors import counted
@@ -15,6 +21,7 @@ from kt_core.teaching.change import FELL, NEW, ROSE, STEADY, Changes
 from kt_core.teaching.levels import NEEDS_HELP
 from kt_core.teaching.questions import CHECK_KEY
 from kt_core.teaching.standing import CHECK_THIS
+from kt_core.teaching.verdict import FADED, WAITING, WORKED, Verdict
 from kt_core.teaching.wording import marks, percent, question_title, some
 from kt_core.views.charts import short_names
 
@@ -38,8 +45,7 @@ def three_questions(view: MasteryView) -> None:
         more = _more("Students whom the class's reteach will not cover", table[table.named], columns)
         card("Who needs me?", "front_hand", "needs-me", _needs_me(view), nothing, more)
     with changed:
-        nothing = "These results have no dates or quiz names, so there is no last quiz to compare."
-        card("What changed since the last quiz?", "trending_up", "changed", _changed(view), nothing)
+        _third_card(view)
 
 
 def next_steps(view: MasteryView, student: str) -> None:
@@ -72,6 +78,47 @@ def short_name(view: MasteryView, concept: str) -> str:
 def _more(title: str, table: pd.DataFrame, columns: list[str], shown: int = SHOWN) -> Statement | None:
     show = partial(evidence.table, table[columns], "all-advice", rows=10)
     return Statement(title, "The most useful come first.", show, f"All {len(table):,}") if len(table) > shown else None
+
+
+def _third_card(view: MasteryView) -> None:
+    """The latest lessons' verdicts or, with none, what changed."""
+    changes = "What changed since the last quiz?"
+    nothing = "These results have no dates or quiz names, so there is no last quiz to compare."
+    verdicts = (readings.verdict(view, row) for row in readings.recorded(view))
+    latest = [_verdict(view, own) for own in islice((own for own in verdicts if own.outcome != WAITING), SHOWN)]
+    if latest:
+        more = Statement(changes, "", partial(_list_changes, view, nothing), "Last quiz")
+        card(readings.VERDICTS, "task_alt", "verdicts", latest, "", more)
+    else:
+        card(changes, "trending_up", "changed", _changed(view), nothing)
+
+
+def _list_changes(view: MasteryView, nothing: str) -> None:
+    statements = _changed(view)
+    for statement in statements:
+        st.markdown(f"**{escape(statement.subject)}:** {escape(statement.story or statement.detail)}")
+    if statements:
+        statements[0].evidence()
+    else:
+        st.caption(nothing)
+
+
+def _verdict(view: MasteryView, verdict: Verdict) -> Statement:
+    def show() -> None:
+        students_table(view, verdict)
+        if st.button("Open in Plan", icon=links.PLACES["plan"].icon, type="tertiary"):
+            readings.turn_to(view, readings.VERDICTS)
+            links.go("plan")
+
+    day = verdict.lesson.day
+    detail = f"Retaught on {day.day} {day:%b}"
+    if verdict.outcome == WORKED and verdict.wants_questions(date.today()):
+        detail += " · has it lasted?"
+    story = verdict.reason
+    if verdict.later_reason:
+        story += f" Weeks later: {verdict.later.lower()}. {verdict.later_reason}"
+    tag = FADED if verdict.later == FADED else verdict.outcome
+    return Statement(verdict.lesson.concept, detail, show, tag, story)
 
 
 def _reteach(view: MasteryView) -> list[Statement]:

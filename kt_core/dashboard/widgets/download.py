@@ -17,6 +17,7 @@ from kt_core.dashboard.widgets import scripts
 Look = Literal["primary", "secondary", "tertiary"]
 
 _ASKED = "asked-download"
+_DIALOG = "last-dialog"
 _PATIENCE = 30  # seconds for which a click waits for its button to be drawn again, as it does while a model trains
 
 
@@ -24,6 +25,7 @@ class _Click(NamedTuple):
     key: str
     run: int
     time: float
+    in_fragment: bool = False
 
 
 def button(label: str, make: Callable[[], bytes], file_name: str, key: str, look: Look) -> None:
@@ -40,6 +42,14 @@ def button(label: str, make: Callable[[], bytes], file_name: str, key: str, look
         scripts.run("save", f"save-{key}", web.download_path(ticket))
 
 
+def shows_dialog(key: str, clicked: bool) -> bool:
+    """Whether to draw a dialog that holds a download: at its button's click, and in the run that makes the file."""
+    if clicked:
+        st.session_state[_DIALOG] = key
+    click = st.session_state.get(_ASKED)
+    return clicked or (click is not None and click.in_fragment and st.session_state.get(_DIALOG) == key)
+
+
 def _note_click(key: str) -> None:
     """A button's own value would be lost if the page called st.rerun before reaching it."""
     st.session_state[_ASKED] = _Click(key, session.run_number(), time.monotonic())
@@ -50,5 +60,6 @@ def _is_due(key: str) -> bool:
     if click is None or click.key != key or time.monotonic() > click.time + _PATIENCE:
         return False
     if click.run == session.run_number():
+        st.session_state[_ASKED] = click._replace(in_fragment=True)
         st.rerun()  # only a fragment is running, with what an earlier run of the page gave it
     return True

@@ -37,7 +37,8 @@ _HEADINGS = {
 def standing(view: MasteryView) -> teaching.Standing:
     fine = trusted.names(view)
     return view.cached(
-        ("standing", fine), lambda: teaching.Standing(view.room, view.mastery, view.thresholds, fine, view.whole)
+        ("standing", fine),
+        lambda: teaching.Standing(view.room, view.mastery, view.thresholds, fine, course=view.course),
     )
 
 
@@ -100,7 +101,7 @@ def of_concept(view: MasteryView, concept: str) -> None:
         question_table(advice(view, teaching.concept_questions, concept), "questions-on-concept", brief=True)
     with st.container(horizontal=True):
         links.concept(concept, "Open this concept")
-        links.to("groups", "Make groups")
+        links.to("plan", "Plan the lesson")
         links.to("questions", "Check the questions")
 
 

@@ -63,10 +63,15 @@ def chart(figure: "go.Figure", key: str, **options: Any) -> Any:
 
 
 def download(
-    label: str, make: Callable[[], bytes], file_name: str, key: str | None = None, primary: bool = False
+    label: str,
+    make: Callable[[], bytes],
+    file_name: str,
+    key: str | None = None,
+    primary: bool = False,
+    quiet: bool = False,
 ) -> None:
     """`make` is called only after a click, with what is on the screen and in the store at that moment."""
-    _download(label, make, file_name, key or label, "primary" if primary else "secondary")
+    _download(label, make, file_name, key or label, "primary" if primary else "tertiary" if quiet else "secondary")
 
 
 def csv_download(make: Callable[[], pd.DataFrame], stem: str, key: str, label: str = "Download CSV") -> None:

@@ -1,0 +1,1 @@
+"""The Plan page: the next lesson, whether earlier ones worked, and the course's practice."""
