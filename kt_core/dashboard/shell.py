@@ -25,6 +25,7 @@ def run() -> None:
     current = st.navigation(pages, position="hidden")
     place = places[current.url_path or "start"]
     st.html(ASSETS / "style.css")
+    st.html(ASSETS / "shell.css")
     st.html(ASSETS / "edits.css")
     st.html(scripts.TAKE_NO_ROOM)
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")

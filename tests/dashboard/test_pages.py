@@ -5,6 +5,7 @@ import ast
 from streamlit.testing.v1 import AppTest
 
 from kt_core.dashboard.state import samples
+from kt_core.dashboard.state.links import PLACES
 from kt_core.paths import APP_FOLDER
 from kt_core.store import shared_store
 
@@ -30,3 +31,9 @@ def test_no_page_runs_unless_it_came_through_main():
 
 def test_every_download_is_made_at_the_click():
     assert [name for name, _ in calls_of("download_button")] == []
+
+
+def test_every_released_address_still_leads_to_a_page():
+    released = "class student concept groups questions reports add_results tags prerequisites models manage"
+    former = [old for place in PLACES.values() for old in place.formerly]
+    assert set(released.split()) <= {*PLACES, *former}
