@@ -101,8 +101,8 @@ def lasting_words(file):
 def something_else(box):
     if box.get_attribute("type") != "number":
         return f"{box.input_value()} and more"
-    now = float(box.input_value() or 1)
-    return f"{now - 1 if now - 1 >= max(1, float(box.get_attribute('min') or 1)) else now + 1:g}"
+    least = max(1, float(box.get_attribute("min") or 1))
+    return f"{least + (float(box.input_value() or 0) == least):g}"
 
 
 def test_an_old_bookmark_opens_the_page_that_took_over_and_the_same_class(open_tab, server, course):
