@@ -51,7 +51,10 @@ def lone_words(ledger: Ledger, student: int) -> list[LoneWord]:
         if doubtful := [mention for mention in find(text) if mention.kind != "full"]:
             likely = any(mention.kind == "part" for mention in doubtful)
             found.append(LoneWord(text, _blanked(text, find(text)), likely))
-    return found
+    files = {entry.file for entry in ledger.history}
+    titles = [fold(word.text) for word in found if word.text not in files]
+    # A file's name follows the title that it holds, so the teacher is asked only once.
+    return [word for word in found if word.text not in files or not any(own in fold(word.text) for own in titles)]
 
 
 def erase_student(ledger: Ledger, student: int, words: Collection[str] = ()) -> Ledger:

@@ -63,7 +63,8 @@ def surplus(newest_first: list[Backup]) -> list[Backup]:
     last_of_day = {backup.taken.date(): backup for backup in reversed(rolling)}
     kept = {*rolling[:LATEST_KEPT], *sorted(last_of_day.values())[-DAYS_KEPT:]}
     precautions = [backup for backup in newest_first if backup.kind in ("before-join", "before-restore")]
-    return [backup for backup in rolling if backup not in kept] + precautions[LATEST_KEPT:]
+    originals = [backup for backup in newest_first if backup.kind == "before-upgrade"]
+    return [backup for backup in rolling if backup not in kept] + precautions[LATEST_KEPT:] + originals[1:]
 
 
 def remove_all(folder: Path) -> None:

@@ -1,7 +1,8 @@
 """A course file: everything but the children, as JSON with one record a line."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -13,6 +14,7 @@ from kt_core.classroom.mentions import NameFinder, replaced
 from kt_core.errors import DataError, excerpt
 from kt_core.importing import Source, Upload
 from kt_core.importing.people import distinguished
+from kt_core.importing.pictures import read_picture
 from kt_core.records import concepts, courses, graph, questions, roster, rows, settings, tags
 from kt_core.records.ledger import Ledger
 from kt_core.store import difficulties
@@ -181,10 +183,11 @@ class _Writer:
         known = {
             row.question: Difficulty(*(round(value, 3) for value in row[1:])) for row in difficulties.of_course(ledger)
         }
+        labels = self._unique(list(dict.fromkeys(asked.label for asked in in_order)))
         for asked in in_order:
             picture = ledger.pictures.get(asked.id)
             yield Question(
-                self._nameless(asked.label),
+                labels[asked.label],
                 None if asked.paper is None else self.paper_names[ledger.papers[asked.paper].name],
                 self._nameless(asked.text),
                 self._nameless(asked.vendor_id),
@@ -207,8 +210,7 @@ class _Writer:
 
 
 def _ledger(course: Course) -> Ledger:
-    ids = count(1)
-    question_ids = {place: next(ids) for place in range(1, len(course.questions) + 1)}
+    ids = count(len(course.questions) + 1)
     concept_id = _numbered([concept.name for concept in course.concepts], ids, "concept")
     paper_id = _numbered([paper.name for paper in course.papers], ids, "paper")
     new: list[Any] = []
@@ -221,13 +223,14 @@ def _ledger(course: Course) -> Ledger:
     for paper in course.papers:
         new.append(rows.Paper(paper_id(paper.name), paper.name, pitch=paper.pitch))
         new += [rows.Boundary(paper_id(paper.name), *boundary) for boundary in paper.boundaries.items()]
+    _require_once([f"{own.paper}: {own.label}" for own in course.questions if own.paper is not None], "question")
     for place, question in enumerate(course.questions, 1):
         repeated = question.repeats
-        if repeated and (repeated not in question_ids or course.questions[repeated - 1].repeats):
+        if repeated and (repeated > len(course.questions) or course.questions[repeated - 1].repeats):
             raise DataError(f"question {place} repeats question {repeated}, which is missing or is itself a repeat")
-        new += _question_rows(question, question_ids[place], concept_id, paper_id)
+        new += _question_rows(question, place, concept_id, paper_id)
     ledger = Ledger(course.name, next(ids)).put(*new)
-    return graph.checked(settings.put(ledger, ABOUT, course.about) if course.about else ledger)
+    return concepts.checked(settings.put(ledger, ABOUT, course.about) if course.about else ledger)
 
 
 def _question_rows(
@@ -252,16 +255,13 @@ def _question_rows(
     if question.difficulty:
         yield rows.Difficulty(place, question.difficulty.logit, question.difficulty.doubt)
     if question.picture:
-        yield rows.Picture(place, question.picture.content, question.picture.media_type)
+        yield rows.Picture(place, *read_picture(Upload(f"the picture of question {place}", question.picture.content)))
 
 
-def _numbered(names: Iterable[str], ids: Iterator[int], noun: str) -> Callable[[str], int]:
+def _numbered(names: Sequence[str], ids: Iterator[int], noun: str) -> Callable[[str], int]:
     """Gives each name an id, and returns the way to look one up."""
-    known: dict[str, int] = {}
-    for name in names:
-        if name in known:
-            raise DataError(f"the {noun} {excerpt(name)} is listed twice")
-        known[name] = next(ids)
+    _require_once(names, noun)
+    known = dict(zip(names, ids, strict=False))
 
     def id_of(name: str) -> int:
         if name not in known:
@@ -269,3 +269,8 @@ def _numbered(names: Iterable[str], ids: Iterator[int], noun: str) -> Callable[[
         return known[name]
 
     return id_of
+
+
+def _require_once(names: Sequence[str], noun: str) -> None:
+    if twice := [name for name, times in Counter(names).items() if times > 1]:
+        raise DataError(f"the {noun} {excerpt(twice[0])} is listed twice")

@@ -52,7 +52,8 @@ def _as_it_stands(ledger: Ledger) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "qmatrix", qmatrix.loc[qmatrix.concept.isin(concepts.names(ledger)), ["quiz", "question", "concept"]]
     yield "prerequisites", graph.edge_table(ledger)
     yield "concepts", concepts.described(ledger, concepts.names(ledger))
-    yield "roster", roster.table(ledger)
+    names = room.class_names(ledger)
+    yield "roster", pd.concat(roster.table(ledger.opened(own)).assign(**{"class": names[own]}) for own in names)
 
 
 def _records(ledger: Ledger) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -16,7 +16,7 @@ from kt_core.classroom import limits
 from kt_core.classroom.runs import compact
 from kt_core.errors import DataError
 from kt_core.importing import Upload
-from kt_core.records import room, undo
+from kt_core.records import concepts, room, undo
 from kt_core.records.answers import COLUMNS, NO_CHOICE, Answers
 from kt_core.records.ledger import Ledger, new_handle
 from kt_core.records.references import IDENTIFIED, Column, columns, ids_in
@@ -166,7 +166,7 @@ def _check(ledger: Ledger) -> None:
     for setting in (*ledger.settings, *ledger.sheet_roles):
         json.loads(setting.value)
     opened = ledger.opened(next(iter(ledger.classes)).id)
-    undo.steps(opened)
+    undo.steps(concepts.checked(opened))
     room.classroom(opened)
 
 

@@ -132,11 +132,11 @@ class Store:
 
     def join(self, class_id: str, other_id: str, same: Collection[joining.Match] | None = None) -> None:
         """Brings the other class's whole course into this one's. `same` is from `joining.matches`."""
+        with self._database.reading() as connection:
+            _other_course(connection, class_id, other_id)
         self._database.back_up("before-join")
         with self._database.writing() as connection:
-            other_course = _info(connection, other_id).course
-            if other_course == _info(connection, class_id).course:
-                raise DataError("These classes already share a course.")
+            other_course = _other_course(connection, class_id, other_id)
             other = self._ledger(connection, other_id)
             self._apply(connection, class_id, lambda ledger: joining.joined(ledger, other, same))
             connection.execute("DELETE FROM courses WHERE id = ?", [other_course])
@@ -254,6 +254,13 @@ def _store_in(folder: Path) -> Store:
 def _classes(connection: Connection) -> list[ClassInfo]:
     query = "SELECT classes.id, name, revision, course, past FROM classes JOIN courses ON course = courses.id"
     return [ClassInfo(*row[:-1], bool(row[-1])) for row in connection.execute(f"{query} ORDER BY created")]
+
+
+def _other_course(connection: Connection, class_id: str, other_id: str) -> str:
+    other = _info(connection, other_id).course
+    if other == _info(connection, class_id).course:
+        raise DataError("These classes already share a course.")
+    return other
 
 
 def _current_names(classes: list[ClassInfo]) -> list[str]:

@@ -1,4 +1,5 @@
 import random
+from base64 import b64decode
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -6,6 +7,7 @@ import pandas as pd
 import pytest
 
 from kt_core.importing import Upload
+from kt_core.importing.pictures import read_picture
 from kt_core.records import concepts, courses, graph, intake, plans, questions, roster, rows, settings
 from kt_core.records.answers import COLUMNS
 from kt_core.records.ledger import Ledger
@@ -13,6 +15,7 @@ from kt_core.records.near_matches import near_matches
 from kt_core.store import Store
 
 WEEK = Path(__file__).parents[1] / "exports" / "week"
+DOT = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 AWKWARD = ["=1+1", "'=2", "NA", "007", "-", 'a "b", c', "x'); DROP TABLE classes;--", "李明", "@home", "nan"]
 
 
@@ -93,7 +96,13 @@ def contents():
 @pytest.fixture(scope="session")
 def rich(whole_week, add):
     """A ledger with a row in every table, and names that a CSV, a spreadsheet or a query could mangle."""
-    answers = {"student": AWKWARD[:4], "question": "one third", "points": 1, "maximum": 3, "choice": AWKWARD[4:8]}
+    answers = {
+        "student": ["=2+2", "'=3", "N/A", "008"],
+        "question": "one third",
+        "points": 1,
+        "maximum": 3,
+        "choice": AWKWARD[4:8],
+    }
     ledger = add(whole_week, pd.DataFrame(answers).to_csv(index=False).splitlines(), "=cmd.csv")
     ledger = concepts.describe(ledger, pd.DataFrame({"concept": AWKWARD, "description": "one\rline", "level": 0.1}))
     ledger = graph.decide(graph.change_edges(ledger, [("NA", "007", 1 / 3)]), "nan", "-", False)
@@ -108,7 +117,7 @@ def rich(whole_week, add):
     ledger = ledger.put(
         ledger.questions[question.id]._replace(accepted=("=1", "a, b")),
         rows.Boundary(question.paper, "A*", 8.5),
-        rows.Picture(question.id, b"\x89PNG\r\n\0", "image/png"),
+        rows.Picture(question.id, *read_picture(Upload("dot.gif", b64decode(DOT)))),
         rows.Difficulty(question.id, -0.25, 0.5),
         rows.Resource(new, concept, "https://school.example/?a=1"),
         rows.Absence(min(ledger.answers), second, question.paper),

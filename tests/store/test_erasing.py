@@ -48,7 +48,9 @@ def test_an_erased_student_is_taken_out_of_every_text(store, add, everything_in,
     for number, text in enumerate(spellings):
         heading = f'Name,ID,Email,"Did {text} add up?",Sums {number}'
         ledger = add(
-            ledger, [heading, f"{name},S40110,z.oneil@school.example,1,0", "Bo Ek,7,,1,1"], f"{text} {number}.csv"
+            ledger,
+            [heading, "Out of,,,1,1", f"{name},S40110,z.oneil@school.example,1,0", "Bo Ek,7,,1,1"],
+            f"{text} {number}.csv",
         )
         ledger = roster.set_section(ledger, roster.in_class(ledger), f"With {text}")
         ledger = tags.tag_questions(ledger, [list(ledger.questions)[-2].id], [f"Talk by {text}"])

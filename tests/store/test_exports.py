@@ -84,7 +84,7 @@ def with_a_link_reversed(text):
         ("records/students.csv", lambda text: text.split(b"\n")[0], "records were changed"),
         ("records/answers-2.csv", lambda text: text.replace(b",1.0,1.0,", b",x,1.0,"), "records were changed"),
         ("records/answers-2.csv", lambda text: text.replace(b",1.0,1.0,", b",1.0,0,"), "records were changed"),
-        ("records/history.csv", lambda text: text.replace(b"T", b"?"), "records were changed"),
+        ("records/history.csv", lambda text: text.replace(b"+", b"?").replace(b":", b"?"), "records were changed"),
         ("records/edges.csv", with_a_link_reversed, "cycle"),
     ],
 )

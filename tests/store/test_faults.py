@@ -28,11 +28,12 @@ class_id = Store(folder).create_class("8B")
 
 def sheet(number):
     rows = [f"pupil {number}-{row},1,0" for row in range(STUDENTS)]
-    return Upload(f"{number}.csv", "\\n".join([f"Name,first of {number},second of {number}", *rows]).encode())
+    return Upload(f"{number}.csv", "\\n".join([f"Name,What is {number} + 1?,What is {number} + 2?", "Out of,1,1", *rows]).encode())
 
 def journal():
     return any(folder.glob("*-journal"))
 
+Store(folder.with_name("warm")).create_class("8B", [sheet(0), sheet(1)])  # or each child would import it all
 began = time.perf_counter()
 Store(folder).add_files(class_id, [sheet(0)])
 usual, stored, absent, torn = time.perf_counter() - began, 0, 0, 0
@@ -78,7 +79,10 @@ for number in range(20):
 
 
 def sheet(number):
-    return Upload(f"{number}.csv", f"Name,first of {number},second of {number}\nAnn Lee,1,0\nBo Chan,0,1".encode())
+    return Upload(
+        f"{number}.csv",
+        f"Name,What is {number} + 1?,What is {number} + 2?\nOut of,1,1\nAnn Lee,1,0\nBo Chan,0,1".encode(),
+    )
 
 
 @pytest.fixture

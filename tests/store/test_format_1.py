@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from kt_core import load_model
-from kt_core.importing import Upload
-from kt_core.records import concepts, graph, plans, questions, room, roster, summary, tags
+from kt_core.importing import ColumnMapping, Upload
+from kt_core.records import concepts, graph, plans, questions, room, roster, settings, summary, tags
 from kt_core.records.undo import undo
 from kt_core.store import DamagedStoreError, Store, restoring
 
@@ -111,8 +111,8 @@ def test_a_class_shows_what_the_release_showed(case):
     assert described.astype({"level": object}).fillna({"level": ""}).to_numpy().tolist() == expected["concepts"]
     assert set(concepts.names(ledger)) >= set(expected["listed"])
     assert sorted(question.label for question in questions.left_out(ledger)) == expected["left_out"]
-    settings = {row.name: json.loads(row.value) for row in ledger.settings}
-    assert settings == {name: value for name, value in expected["settings"].items() if name != "trusted-questions"}
+    chosen = {row.name: json.loads(row.value) for row in ledger.settings}
+    assert chosen == {name: value for name, value in expected["settings"].items() if name != "trusted-questions"}
     checked = {asked.label for asked in ledger.questions if asked.checked}
     assert len(checked) == len(expected["settings"].get("trusted-questions", []))
 
@@ -145,6 +145,12 @@ def test_the_first_fixture_keeps_its_known_figures(tmp_path):
         assert graph.decisions(ledger).to_numpy().tolist() == [["Mixed numbers", "Comparing fractions", False]]
         assert summary.counts(undo(ledger, max(ledger.answers))).answers == 467
     assert len({info.course for info in store.classes()}) == 2
+
+
+def test_a_remembered_column_mapping_comes_along(migrated):
+    ledger = migrated[FIXTURES / "term"].ledger(EXPECTED[FIXTURES / "term", "9C"]["id"])
+    (row,) = ledger.sheet_roles
+    assert ColumnMapping(**settings.roles([ledger], row.signature)).student == ("Kid",)
 
 
 def test_a_fitted_model_comes_along(migrated):
@@ -190,7 +196,7 @@ def test_a_class_that_was_already_damaged_stays_listed_and_holds_up_no_other(tmp
     store = copied(FIXTURES / "term", tmp_path)
     path = tmp_path / "trellis.sqlite"
     path.write_bytes(path.read_bytes().replace(b"vpenhale25", b"vpenhale26"))
-    damaged, whole, _ = store.classes()
+    damaged, whole, _ = sorted(store.classes(), key=lambda info: info.name)
     with pytest.raises(DamagedStoreError):
         store.ledger(damaged.id)
     store.set_setting(whole.id, "model", "bkt")

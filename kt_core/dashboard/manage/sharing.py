@@ -24,6 +24,7 @@ def tab(ledger: Ledger) -> None:
             "A course file has the concepts, links, papers, tags and practice questions, and how hard each question "
             "is. It has **no student's name, mark or answer.**"
         )
+        st.caption("Where a title or a question names one of your students, the file says “(a student)”.")
         name = _stem(courses.title(ledger)) + course_file.SUFFIX
         parts.download("Download the course file", lambda: course_file.write(ledger), name)
     opener()

@@ -216,7 +216,10 @@ class _Conversion:
                 in_groups.add(into[member.student])
                 yield rows.Member(member.student, groups.get(member.team))
         yield from (rows.Setting(None, *setting) for setting in old.settings if setting.name != _CHECKED_QUESTIONS)
-        yield from (rows.SheetRoles(*mapping) for mapping in old.mappings)
+        for signature, value in old.mappings:
+            mapping = json.loads(value)
+            as_roles = {"saved": mapping["saved"], "roles": mapping["columns"]}
+            yield rows.SheetRoles(signature, json.dumps(as_roles, ensure_ascii=False))
 
     def _source(self, tag: Tag) -> Question:
         return Question(tag.label, tag.quiz) if tag.question is None else self.sources[tag.question]
