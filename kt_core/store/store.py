@@ -1,7 +1,7 @@
 """The courses and classes in one data folder."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -73,6 +73,14 @@ class Store:
         """The class's whole course, with this class open. The same object until the course changes."""
         with self._database.reading() as connection:
             return self._ledger(connection, class_id)
+
+    def ledgers(self) -> list[Ledger]:
+        """One for each course, but those that are damaged."""
+        found = []
+        for info in {info.course: info for info in self.classes()}.values():
+            with suppress(DamagedStoreError):
+                found.append(self.ledger(info.id))
+        return found
 
     def course(self, class_id: str) -> Classroom | None:
         """The answers of every class in this one's course. None while no answers count."""

@@ -97,7 +97,7 @@ def contents():
 def rich(whole_week, add):
     """A ledger with a row in every table, and names that a CSV, a spreadsheet or a query could mangle."""
     answers = {
-        "student": ["=2+2", "'=3", "N/A", "008"],
+        "student": ["=2+2", "'=3", "null", "008"],
         "question": "one third",
         "points": 1,
         "maximum": 3,

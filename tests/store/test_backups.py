@@ -65,6 +65,7 @@ def test_damage_to_one_course_holds_up_no_other_and_only_it_goes_back(store, two
     store.set_setting(two[1], "model", "bkt")
     with pytest.raises(DamagedStoreError):
         store.ledger(two[0])
+    assert store.ledgers() == [store.ledger(two[1])]
     with pytest.raises(DamagedStoreError, match="Nothing was erased"):
         store.erase_class(two[1])
     with pytest.raises(DamagedStoreError):

@@ -150,7 +150,7 @@ def test_the_first_fixture_keeps_its_known_figures(tmp_path):
 def test_a_remembered_column_mapping_comes_along(migrated):
     ledger = migrated[FIXTURES / "term"].ledger(EXPECTED[FIXTURES / "term", "9C"]["id"])
     (row,) = ledger.sheet_roles
-    assert ColumnMapping(**settings.roles([ledger], row.signature)).student == ("Kid",)
+    assert ColumnMapping(**settings.roles([ledger], row.signature)).student == ["Kid"]
 
 
 def test_a_fitted_model_comes_along(migrated):
