@@ -28,7 +28,8 @@ class_id = Store(folder).create_class("8B")
 
 def sheet(number):
     rows = [f"pupil {number}-{row},1,0" for row in range(STUDENTS)]
-    return Upload(f"{number}.csv", "\\n".join([f"Name,What is {number} + 1?,What is {number} + 2?", "Out of,1,1", *rows]).encode())
+    heading = f"Name,What is {number} + 1?,What is {number} + 2?"
+    return Upload(f"{number}.csv", "\\n".join([heading, "Out of,1,1", *rows]).encode())
 
 def journal():
     return any(folder.glob("*-journal"))
