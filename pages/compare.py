@@ -52,36 +52,33 @@ if comparison is None:
     parts.empty("These classes have not sat any of the same questions yet.", go="add_results")
 
 
-def listing(finding: str) -> bool:
-    assert comparison is not None
-    found = class_comparison.findings(comparison, finding)
-    if found:
-        st.caption(class_comparison.MEANINGS[finding])
-    for concept, detail in list(found.items())[:MOST_LISTED]:
-        st.markdown(f"**{parts.escape(concept)}**  \n:small[{parts.escape(detail)}]")
+def list_findings(found: list[class_comparison.Finding], otherwise: str) -> None:
+    for concept, kind, detail in found[:MOST_LISTED]:
+        badge = f" :gray-badge[{kind}]" if kind in (CAUGHT_UP, COULD_BE_CHANCE) else ""
+        st.markdown(f"**{parts.escape(concept)}**{badge}  \n:small[{parts.escape(detail)}]")
     if len(found) > MOST_LISTED:
         st.caption(f"The table below has {len(found) - MOST_LISTED:,} more.")
-    return bool(found)
+    if not found:
+        st.markdown(otherwise)
 
 
 everywhere, one_class = st.container(key="side-by-side").columns(2)
-with everywhere.card("Weak everywhere", icon=":material/menu_book:", key="weak-everywhere"), st.container(gap="xsmall"):
-    if not listing(WEAK_EVERYWHERE):
-        st.caption("No concept is weak in every class.")
-with one_class.card("Weak in one class", icon=":material/groups:", key="weak-in-one"), st.container(gap="xsmall"):
-    listed = [listing(finding) for finding in (BEHIND, CAUGHT_UP, COULD_BE_CHANCE)]
-    if not any(listed):
-        st.caption("No class is further behind on a concept than it is in general.")
+with everywhere.card("Weak everywhere", caption="Look at how the course teaches these.", key="weak-everywhere"):
+    list_findings(class_comparison.findings(comparison, [WEAK_EVERYWHERE]), "No concept is weak in every class.")
+with one_class.card("Weak in one class", caption="After allowing for its general standing.", key="weak-in-one"):
+    in_one = class_comparison.findings(comparison, [BEHIND, CAUGHT_UP, COULD_BE_CHANCE])
+    list_findings(in_one, "No class is further behind on a concept than it is in general.")
 
 card = st.card("Every shared concept", caption=parts.escape(class_comparison.standings(comparison)), height="content")
 with card.header_extras:
     measure = st.segmented_control(
         "Show", MEASURES, required=True, label_visibility="collapsed", **kept.choice("measure", MEASURES)
     )
+table = class_comparison.table(comparison)
 with card:
-    table = class_comparison.table(comparison)
-    parts.chart(
-        class_comparison.chart(comparison, measure.lower(), table.concept.head(MOST_CHARTED).tolist()), "classes"
-    )
-    parts.table(table, "classes", key="classes-table", percent=table.columns[2:].tolist())
+    charted = table.concept.head(MOST_CHARTED).tolist()
+    parts.chart(class_comparison.chart(comparison, measure.lower(), charted), "classes")
     parts.download("Download the workbook", lambda: class_comparison.workbook(comparison), "classes.xlsx")
+with st.expander("As a table"):
+    shares = table.columns[2:].tolist()
+    parts.table(table[["concept", *shares, "finding"]], "classes", key="classes-table", percent=shares)

@@ -8,7 +8,7 @@ from kt_core.records.ledger import Ledger
 from kt_core.sample.term import RETEACH
 
 FOLDER = ASSETS / "sample"
-FIRST_CLASS = "Sample 8A (simulated)"
+FIRST_CLASS = "8A (simulated)"
 _FILES = {"log": "responses", "concepts": "concepts", "prerequisites": "prerequisites", "qmatrix": "qmatrix"}
 
 
@@ -19,7 +19,7 @@ def sample_course() -> Ledger:
     readings = [intake.read(Upload.of(FOLDER / f"{name}.csv"), ReadOptions(), kind) for kind, name in _FILES.items()]
     ledger = intake.add_all(ledger, readings, split=True)
     for own in ledger.classes:
-        ledger = courses.rename_class(ledger.opened(own.id), f"Sample {own.name} (simulated)")
+        ledger = courses.rename_class(ledger.opened(own.id), f"{own.name} (simulated)")
     ledger = practice.add_table(ledger.opened(first), read_practice(FOLDER / "practice.csv"))
     ledger = lessons.record(ledger, RETEACH.day, {RETEACH.concept: RETEACH.students})
     return courses.rename_course(ledger, "Sample course (simulated)")

@@ -1,5 +1,8 @@
 """A comparison of classes as it is shown: in words, as a chart, a table and a workbook."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -32,21 +35,27 @@ _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x", "star", "cross")
 _ROW = 28  # pixels
 
 
-def findings(comparison: ClassComparison, finding: str) -> dict[str, str]:
-    """For each concept with this finding, the marks behind it in a few words."""
+class Finding(NamedTuple):
+    concept: str
+    kind: str
+    detail: str  # the marks behind it
+
+
+def findings(comparison: ClassComparison, kinds: Sequence[str]) -> list[Finding]:
+    """In the order of `kinds`."""
     cells = comparison.cells
-    found = cells[cells.finding == finding]
-    return {
-        concept: _detail(cells[cells.concept == concept], rows)
-        for concept, rows in found.groupby("concept", sort=False)
-    }
+    return [
+        Finding(str(concept), kind, _detail(kind, rows))
+        for kind in kinds
+        for concept, rows in cells[cells.finding == kind].groupby("concept", sort=False)
+    ]
 
 
 def standings(comparison: ClassComparison) -> str:
     """Each class's general standing, or "" if there is no question that all of them sat."""
     if comparison.classes.empty:
         return ""
-    return f"On the questions that every class sat: {_shares(comparison.classes)}."
+    return f"On the questions that every class sat, {_shares(comparison.classes)}."
 
 
 def table(comparison: ClassComparison) -> pd.DataFrame:
@@ -98,15 +107,15 @@ def chart(comparison: ClassComparison, measure: str, concepts: list[str]) -> go.
     return styled(figure, height=80 + _ROW * len(concepts))
 
 
-def _detail(cells: pd.DataFrame, found: pd.DataFrame) -> str:
-    if found.finding.iloc[0] == WEAK_EVERYWHERE:
-        return _shares(cells)
-    gaps = (
-        f"{name} scored {percent(-gap)} of the marks less than expected"
-        for name, gap in zip(found["class"], found.gap, strict=True)
+def _detail(kind: str, cells: pd.DataFrame) -> str:
+    if kind == WEAK_EVERYWHERE:
+        return f"{_shares(cells)} of the marks."
+    expected = (cells.marks - cells.gap).clip(upper=1)
+    return " ".join(
+        f"{name} scored {percent(share)}, where its other work suggests {percent(usual)}."
+        for name, share, usual in zip(cells["class"], cells.marks, expected, strict=True)
     )
-    return f"{listed(gaps)}. {_shares(cells)}"
 
 
 def _shares(rows: pd.DataFrame) -> str:
-    return ", ".join(f"{name} {percent(share)}" for name, share in zip(rows["class"], rows.marks, strict=True))
+    return listed(f"{name} scored {percent(share)}" for name, share in zip(rows["class"], rows.marks, strict=True))
