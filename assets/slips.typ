@@ -2,7 +2,7 @@
 
 #import "print.typ": *
 
-#let PER_LINE = 16
+#let PER_LINE = 20
 #let fill-of(kind) = if kind == "checking" { white } else { rgb(data.colours.at(kind)).lighten(45%) }
 
 #let question(own) = box(width: 100%, radius: 1mm, fill: fill-of(own.kind), inset: (y: 1.1mm), stroke: if own.kind == "checking" {

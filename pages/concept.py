@@ -3,6 +3,7 @@
 import streamlit as st
 
 from kt_core import teaching
+from kt_core.dashboard.quiz import opened
 from kt_core.dashboard.state import links
 from kt_core.dashboard.widgets import evidence, page, parts
 from kt_core.dashboard.widgets.evidence import advice
@@ -83,7 +84,11 @@ with right.card("Its questions, hardest first"):
     else:
         evidence.question_table(questions, "questions", brief=True, rows=5)
         if (questions.flag != "").any():
-            links.to("questions", "Check the flagged question")
+            flagged = view.workspace.room.sources[
+                view.room.questions.get_loc(questions.question[questions.flag != ""].iloc[0])
+            ]
+            if st.button("Check the flagged question", type="tertiary", icon=":material/flag:"):
+                opened.go_to_question(flagged)
 
 if not students.empty:
     with st.card("Students, weakest first", caption="Click a name to open that student."):

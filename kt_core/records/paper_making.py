@@ -11,6 +11,7 @@ from kt_core.errors import DataError, excerpt
 from kt_core.records import papers, questions, tags
 from kt_core.records.history import saying, undoable
 from kt_core.records.ledger import Ledger
+from kt_core.records.mark_sheet import LOOSE
 from kt_core.records.naming import typed_name
 from kt_core.records.references import drop_with_dependents
 from kt_core.records.rows import Asked
@@ -54,9 +55,9 @@ def drafts_of(ledger: Ledger, asked: Sequence[Asked]) -> list[Draft]:
 
 
 @undoable("Changed a paper's questions")
-def revise(ledger: Ledger, paper: int, before: Sequence[Draft], after: Sequence[Draft]) -> Ledger:
+def revise(ledger: Ledger, paper: int | None, before: Sequence[Draft], after: Sequence[Draft]) -> Ledger:
     """Makes the changes between `before`, which is what the teacher was shown, and `after`. All else stays."""
-    name = papers.existing(ledger, paper).name
+    name = LOOSE if paper is None else papers.existing(ledger, paper).name
     after = _checked(after, unchanged=before)
     shown = {draft.id: draft for draft in before}
     if not shown.keys() <= {asked.id for asked in questions.on_paper(ledger, paper)}:
@@ -84,17 +85,20 @@ def _checked(drafts: Sequence[Draft], unchanged: Sequence[Draft] = ()) -> list[D
     if not drafts:
         raise DataError("A paper needs at least one question.")
     limits.require_within(len(drafts), max(MOST_QUESTIONS, len(unchanged)), "questions", "The paper", "Split it")
-    passes = set(unchanged)
-    tidy = [draft if draft in passes else draft._replace(label=" ".join(draft.label.split())) for draft in drafts]
+    before = {draft.id: draft for draft in unchanged}
+    same_label = [draft.id in before and before[draft.id].label == draft.label for draft in drafts]
+    tidy = [
+        draft if same else draft._replace(label=" ".join(draft.label.split()))
+        for draft, same in zip(drafts, same_label, strict=True)
+    ]
     times = Counter(loosely(draft.label) for draft in tidy)
-    labels_before = {(draft.id, draft.label) for draft in unchanged}
     problems = []
     for row, draft in enumerate(tidy, 1):
-        if draft in passes:
+        if draft == before.get(draft.id):
             continue
         if not draft.label:
             problems.append(f"The question in row {row} needs a label, such as {row}.")
-        elif times[loosely(draft.label)] > 1 and (draft.id, draft.label) not in labels_before:
+        elif times[loosely(draft.label)] > 1 and not same_label[row - 1]:
             problems.append(f"Two questions are called {excerpt(draft.label)}. Give each its own label.")
         if max(len(draft.label), len(draft.text)) > limits.QUESTION_LENGTH:
             problems.append(f"The question in row {row} is over {limits.QUESTION_LENGTH:,} characters. Shorten it.")
@@ -105,7 +109,7 @@ def _checked(drafts: Sequence[Draft], unchanged: Sequence[Draft] = ()) -> list[D
     return tidy
 
 
-def _added(ledger: Ledger, paper: int, placed: Sequence[tuple[int, Draft]]) -> Ledger:
+def _added(ledger: Ledger, paper: int | None, placed: Sequence[tuple[int, Draft]]) -> Ledger:
     head = questions.heads(ledger)
     repeats = [draft.same_as for _, draft in placed if draft.same_as is not None]
     if any(own not in head for own in repeats):

@@ -12,15 +12,20 @@ import pandas as pd
 
 from kt_core.errors import DataError, counted, excerpt
 from kt_core.records import marks, roster
-from kt_core.records.history import undoable
+from kt_core.records.history import saying, undoable
 from kt_core.records.ledger import Ledger
-from kt_core.records.mark_sheet import LOOSE, absences, classes_that_sat, last_tries
-from kt_core.records.rows import Mark, Sitting
+from kt_core.records.mark_sheet import LOOSE, MarkSheet, absences, classes_that_sat, last_tries, mark_sheet
+from kt_core.records.rows import Entry, Mark, Sitting
 
 ABSENT: Literal["absent"] = "absent"
 
 Value = float | Literal["absent"] | None  # None is a blank
 Cell = tuple[int, int]  # student, question
+_Uploaded = dict[Cell, tuple[float, float]]  # points and maximum
+
+_TYPED = "Typed marks for "
+_CORRECTED = "Corrected "
+_MOST_CELLS = 100_000
 
 
 class Change(NamedTuple):
@@ -49,7 +54,8 @@ def enter(ledger: Ledger, strokes: Iterable[Stroke]) -> Ledger:
         for change in changes:
             _require_within_maximum(ledger, change, in_files)
         just_typed = stroke.amends and (bool(typing) or _last_summary(ledger).startswith(_TYPED))
-        if just_typed or all(before[change[:2]] is None and change[:2] not in in_files for change in changes):
+        into_blanks = all(before[change[:2]] is None and change[:2] not in in_files for change in changes)
+        if just_typed or (into_blanks and (typing or not _just_corrected(ledger, changes))):
             typing += changes
         else:
             ledger = _corrected(_typed(ledger, typing, in_files), changes, in_files)
@@ -82,8 +88,30 @@ def give_way(ledger: Ledger, cells: Collection[Cell]) -> Ledger:
     return ledger.drop(*(mark for mark in ledger.marks if (head[mark.student], mark.question) in wanted))
 
 
-_TYPED = "Typed marks for "
-_Uploaded = dict[Cell, tuple[float, float]]  # points and maximum
+def blanks(sheet: MarkSheet) -> list[Cell]:
+    """The empty cells of the students who have some marks. A sheet too large to type in has none."""
+    if len(sheet.names) * len(sheet.questions) > _MOST_CELLS:
+        return []
+    empty = np.zeros((len(sheet.names), len(sheet.questions)), bool)
+    empty[sheet.counted.row.unique()] = sheet.counts
+    for filled in (sheet.cells, sheet.absent):
+        empty[filled.row, filled.column] = False
+    return [(int(sheet.students[row]), sheet.questions[column].id) for row, column in np.argwhere(empty)]
+
+
+@undoable("Gave 0 for blanks")
+def zero_blanks(ledger: Ledger, paper: int) -> Ledger:
+    cells = blanks(mark_sheet(ledger, paper))
+    ledger = _written(ledger, [Change(*cell, 0.0) for cell in cells], _in_files(ledger, cells))
+    return saying(ledger, f"Gave 0 for {counted(len(cells), 'blank')} in {excerpt(ledger.papers[paper].name)}")
+
+
+def last_step(ledger: Ledger, sheet: MarkSheet) -> Entry | None:
+    """The latest step in which a mark on this sheet was typed or corrected."""
+    students = set(sheet.students.tolist())
+    asked = {own.id for own in sheet.questions}
+    steps = [step for step, mark, _ in ledger.marks.versions if mark.student in students and mark.question in asked]
+    return ledger.history.get(max(steps, default=None))
 
 
 def _typed(ledger: Ledger, changes: Sequence[Change], in_files: _Uploaded) -> Ledger:
@@ -93,13 +121,19 @@ def _typed(ledger: Ledger, changes: Sequence[Change], in_files: _Uploaded) -> Le
 
 
 def _corrected(ledger: Ledger, changes: Sequence[Change], in_files: _Uploaded) -> Ledger:
-    """Clearing a cell and then typing in it is one correction."""
-    last_step = max((entry.step for entry in ledger.history), default=None)
-    last_changed = {version.row[:2] for version in ledger.marks.versions if version.step == last_step}
-    again = last_changed == {change[:2] for change in changes}
     what = "a mark" if len(changes) == 1 else counted(len(changes), "mark")
-    summary = f"Corrected {what} in {_quiz(ledger, changes)}"
-    return undoable(summary, continuing=again)(_written)(ledger, changes, in_files)
+    summary = f"{_CORRECTED}{what} in {_quiz(ledger, changes)}"
+    return undoable(summary, continuing=_just_corrected(ledger, changes))(_written)(ledger, changes, in_files)
+
+
+def _just_corrected(ledger: Ledger, changes: Sequence[Change]) -> bool:
+    """Whether the last step corrected these very cells. Clearing a cell and then typing in it is one correction."""
+    if not _last_summary(ledger).startswith(_CORRECTED):
+        return False
+    step = list(ledger.history)[-1].step
+    return {version.row[:2] for version in ledger.marks.versions if version.step == step} == {
+        own[:2] for own in changes
+    }
 
 
 def _written(ledger: Ledger, changes: Sequence[Change], in_files: _Uploaded) -> Ledger:

@@ -26,13 +26,19 @@ def wrong_answers(
         keep &= np.isin(room.question, tagged)
     if students is not None:
         keep &= np.isin(room.student, room.student_codes(students))
+    table = commonest_wrong(room, keep).head(top)
+    table.insert(1, "quiz", [room.sources[code].quiz for code in table.question])
+    return table.assign(question=room.questions[table.question])
+
+
+def commonest_wrong(room: Classroom, keep: np.ndarray) -> pd.DataFrame:
+    """`wrong_answers` among the answers that `keep` marks, with each question as its code."""
     given = last_answers(room, keep)
     table = _tallied(room, given[(given.choice >= 0) & (given.credit == 0)])
-    table = table[table["count"] >= FEWEST_ALIKE].drop_duplicates("question").head(top)
+    table = table[table["count"] >= FEWEST_ALIKE].drop_duplicates("question")
     return pd.DataFrame(
         {
-            "question": room.questions[table.question],
-            "quiz": [room.sources[code].quiz for code in table.question],
+            "question": table.question.to_numpy(),
             "choice": table.choice.to_numpy(),
             "count": table["count"].to_numpy(),
             "answered": given.question.value_counts()[table.question].to_numpy(),
@@ -42,13 +48,13 @@ def wrong_answers(
     )
 
 
-def choice_split(room: Classroom, pairs: pd.DataFrame, question: int) -> pd.DataFrame:
-    """choice, credit, count, stronger, weaker, students, spellings: one question's answers, commonest first.
+def choice_split(room: Classroom, pairs: pd.DataFrame, question: int, keep: np.ndarray | bool = True) -> pd.DataFrame:
+    """choice, credit, count, stronger, weaker, students: one question's answers among `keep`, commonest first.
 
     stronger and weaker count the students above and below average on the other questions, by `pairs`, which is from
     `against_the_rest`. Students whose choice is not known come last, under the choice "".
     """
-    given = last_answers(room, room.question == question)
+    given = last_answers(room, (room.question == question) & keep)
     if (given.choice < 0).all():
         given = given.iloc[:0]
     table = _tallied(room, given)
@@ -57,7 +63,7 @@ def choice_split(room: Classroom, pairs: pd.DataFrame, question: int) -> pd.Data
     table["stronger"] = [len(stronger.intersection(names)) for names in table.students]
     table["weaker"] = table["count"] - table.stronger
     table = table.sort_values("choice", key=lambda choice: choice == "", kind="stable", ignore_index=True)
-    return table[["choice", "credit", "count", "stronger", "weaker", "students", "spellings"]]
+    return table[["choice", "credit", "count", "stronger", "weaker", "students"]]
 
 
 def last_answers(room: Classroom, keep: np.ndarray) -> pd.DataFrame:
@@ -68,7 +74,7 @@ def last_answers(room: Classroom, keep: np.ndarray) -> pd.DataFrame:
 
 
 def _tallied(room: Classroom, given: pd.DataFrame) -> pd.DataFrame:
-    """question, credit, choice, spellings, count, students: a row for each distinct answer, commonest first.
+    """question, credit, choice, count, students: a row for each distinct answer, commonest first.
 
     choice is its commonest spelling. Spellings that were marked differently stay apart, so that the teacher sees it.
     """
@@ -77,6 +83,5 @@ def _tallied(room: Classroom, given: pd.DataFrame) -> pd.DataFrame:
     given = given.assign(alike=given.groupby(["question", "choice"]).student.transform("size"))
     by_answer = given.sort_values("alike", ascending=False, kind="stable").groupby(["question", "form", "credit"])
     table = by_answer.agg(choice=("written", "first"), count=("student", "size"))
-    table["spellings"] = [tuple(dict.fromkeys(own)) for _, own in by_answer.written]
     table["students"] = [tuple(sorted(own)) for _, own in by_answer.name]
     return table.reset_index().sort_values("count", ascending=False, kind="stable", ignore_index=True)

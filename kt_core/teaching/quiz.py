@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.records.mark_sheet import MarkSheet
+from kt_core.records.rows import Asked
 from kt_core.teaching.markbook import ratio, total
 from kt_core.teaching.wording import question_title
 
@@ -32,18 +33,21 @@ def totals(sheet: MarkSheet) -> pd.DataFrame:
 
 
 def by_question(sheet: MarkSheet) -> pd.DataFrame:
-    """heading, maximum, students, mean, facility: a row for each question, those left out included."""
+    """heading, maximum, students, points, possible, mean, facility: a row for each question, even if left out."""
     count = len(sheet.questions)
     column = sheet.cells.column.to_numpy()
     students = np.bincount(column, minlength=count)
     points = total(column, sheet.cells.points.to_numpy(), count)
+    possible = total(column, sheet.cells.maximum.to_numpy(), count)
     return pd.DataFrame(
         {
             "heading": pd.Index(headings(sheet), dtype="str"),
             "maximum": sheet.maxima,
             "students": students,
+            "points": points,
+            "possible": possible,
             "mean": ratio(points, students),
-            "facility": ratio(points, total(column, sheet.cells.maximum.to_numpy(), count)),
+            "facility": ratio(points, possible),
         }
     )
 
@@ -91,16 +95,17 @@ def headings(sheet: MarkSheet) -> list[str]:
     return short if len(set(short)) == len(short) else numbers
 
 
-def wordings(sheet: MarkSheet) -> list[str]:
-    """What each question asks, or "" where its heading says all that is known."""
-    pairs = zip(sheet.questions, headings(sheet), strict=True)
-    return [asked.text or ("" if asked.label == heading else asked.label) for asked, heading in pairs]
+def wording(asked: Asked, heading: str) -> str:
+    """What the question asks, or "" where its heading says all that is known."""
+    return asked.text or ("" if asked.label == heading else asked.label)
 
 
 def titles(sheet: MarkSheet) -> list[str]:
     """ "Question 3", or "Q3: Expand 2(x + 1)"."""
-    pairs = zip(headings(sheet), wordings(sheet), strict=True)
-    return [f"{heading}: {wording}" if wording else question_title(heading, "") for heading, wording in pairs]
+    return [
+        f"{heading}: {words}" if (words := wording(asked, heading)) else question_title(heading, "")
+        for asked, heading in zip(sheet.questions, headings(sheet), strict=True)
+    ]
 
 
 def _tags(sheet: MarkSheet) -> pd.DataFrame:

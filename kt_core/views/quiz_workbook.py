@@ -35,15 +35,21 @@ def quiz_workbook(sheet: MarkSheet, flags: Sequence[str] = (), classes: Mapping[
     return book.content()
 
 
-def blank_mark_sheet(sheet: MarkSheet, numbers: Sequence[str] = ()) -> bytes:
-    """To fill in and upload. `numbers` has each student's id or email, which tells namesakes apart."""
+def blank_mark_sheet(sheet: MarkSheet, roster: pd.DataFrame) -> bytes:
+    """To fill in and upload. `roster` has each student's id and email, which tell namesakes apart."""
     from xlsxwriter.utility import xl_rowcol_to_cell
 
     _require_room(sheet)
     book = Book()
-    people = {"Student": sheet.names} | ({"ID": numbers} if any(numbers) else {})
+    people = {"Student": sheet.names, "ID": roster.id.tolist(), "Email": roster.email.tolist()}
+    people = {heading: texts for heading, texts in people.items() if any(texts)}
     page = _headed(book, sheet, people, [asked.label for asked in sheet.questions])
     last_row = _FIRST_ROW + len(sheet.names) - 1
+    # A title loses its date and class when it is read back, and a file can be renamed. A column keeps the name whole.
+    end = len(people) + len(sheet.questions)
+    book.write(page, 1, end, ["Quiz"], **HEADING, font_color=MUTED)
+    for row in range(_FIRST_ROW, last_row + 1):
+        book.write(page, row, end, [sheet.title], font_color=MUTED, font_size=8)
     for column, maximum in enumerate(sheet.maxima.tolist(), len(people)):
         for row in range(_FIRST_ROW, last_row + 1):
             page.write_blank(row, column, None, book.look(border=1, border_color=MUTED, **_CENTRED))
@@ -66,10 +72,10 @@ def _headed(book: Book, sheet: MarkSheet, people: Mapping[str, Sequence[str]], l
     book.write(page, 0, 0, [sheet.title], bold=True, font_size=14)
     book.write(page, 1, 0, people, **HEADING)
     book.write(page, 1, first, labels, **HEADING, **_CENTRED)
-    book.write(page, 2, 0, ["Maximum"], italic=True)
+    book.write(page, 2, 0, ["Out of"], italic=True)
     book.write(page, 2, first, sheet.maxima.tolist(), italic=True, **_CENTRED)
     if any(sheet.concepts):
-        book.write(page, 3, 0, ["Concept"], italic=True, valign="top")
+        book.write(page, 3, 0, ["Topic"], italic=True, valign="top")
         book.write(page, 3, first, map("; ".join, sheet.concepts), font_size=8, text_wrap=True, valign="top")
     for row, person in enumerate(zip(*people.values(), strict=True), _FIRST_ROW):
         book.write(page, row, 0, person)
@@ -142,7 +148,7 @@ def _questions(sheet: MarkSheet, flags: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Question": table.heading,
-            "Wording": quiz.wordings(sheet),
+            "Wording": list(map(quiz.wording, sheet.questions, table.heading)),
             "Concepts": list(map("; ".join, sheet.concepts)),
             "Maximum": table.maximum,
             "Students": table.students,

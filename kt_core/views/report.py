@@ -16,12 +16,13 @@ import pandas as pd
 from kt_core.classroom import Classroom, FilePath
 from kt_core.classroom.mentions import NameFinder
 from kt_core.errors import SHOWN_PROBLEMS, DataError, counted, excerpt
+from kt_core.records.notes import require_room_for
 from kt_core.teaching import Standing
 from kt_core.teaching.levels import USUAL, Thresholds
 from kt_core.views.printing import Printer
 from kt_core.views.report_text import day, report_data
+from kt_core.writing import whole_file
 
-NOTE_LENGTH = 400
 NOTE_LINES = 10
 MOST_IN_ONE_FILE = 300  # pages; a larger class gets separate files only
 _BATCH = 10  # reports in hand at once
@@ -113,7 +114,8 @@ def write_reports(
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name, pdf, _ in reports.each():
         written.append(Path(folder) / name)
-        written[-1].write_bytes(pdf)
+        with whole_file(written[-1]) as file:
+            file.write(pdf)
     if reports.refusals:
         outcome = f"Wrote {counted(len(written), 'report')} to {folder}, and refused {len(reports.refusals):,}."
         raise DataError("\n".join([*reports.refusals[:SHOWN_PROBLEMS], outcome]))
@@ -125,7 +127,7 @@ def file_names(students: Iterable[str]) -> list[str]:
     names = []
     taken: dict[str, int] = {}
     for student in students:
-        stem = name = _stem(student)
+        stem = name = file_stem(student, "Student")
         while _loosely(name) in taken:
             taken[_loosely(stem)] += 1
             name = f"{stem} ({taken[_loosely(stem)]})"
@@ -136,17 +138,17 @@ def file_names(students: Iterable[str]) -> list[str]:
 
 def _lines(note: str) -> list[str]:
     """A note line by line. Past the most that a page has room for, its lines run on."""
-    if len(note) > NOTE_LENGTH:
-        raise DataError(f"The note has {len(note):,} characters, and a report has room for {NOTE_LENGTH}.")
+    require_room_for(note)
     lines = note.strip().splitlines()
     return lines if len(lines) <= NOTE_LINES else [*lines[: NOTE_LINES - 1], " ".join(lines[NOTE_LINES - 1 :])]
 
 
-def _stem(student: str) -> str:
-    text = unicodedata.normalize("NFC", student)
+def file_stem(name: str, kind: str) -> str:
+    """Safe on any system. `kind` goes in front of a name that would not be."""
+    text = unicodedata.normalize("NFC", name)
     kept = "".join(char if unicodedata.category(char)[0] in "LMN" or char in "-_()'" else " " for char in text)
     stem = " ".join(kept.split()).encode()[:_LONGEST_STEM].decode(errors="ignore").strip("- ")
-    return f"Student {stem}".strip() if not stem or _WINDOWS_DEVICE.fullmatch(stem) else stem
+    return f"{kind} {stem}".strip() if not stem or _WINDOWS_DEVICE.fullmatch(stem) else stem
 
 
 def _loosely(name: str) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from kt_core.classroom import limits
 from kt_core.classroom.mentions import NameFinder
 from kt_core.errors import DataError, listed
@@ -22,6 +20,7 @@ MOST_POINTS = 3  # under each of "Went well" and "To practise"
 MOST_NAMED = 6  # questions in one sentence
 WENT_WELL = 0.75  # the share of a concept's marks
 CONCEPT_WIDTH = 44
+QUESTION_WIDTH = 70
 
 
 def slips_pdf(
@@ -56,7 +55,6 @@ def slips_data(
     by_student: dict[int, list[Any]] = {row: [] for row in totals.index}
     for cell in sheet.counted.sort_values("column").itertuples():
         by_student[cell.row].append(cell)
-    by_concept = dict(list(quiz.by_student_and_concept(sheet).groupby("row")))
     slips = []
     for total in totals.itertuples():
         own = by_student[total.Index]
@@ -71,7 +69,7 @@ def slips_data(
                 "grade": total.grade,
                 "remark": without_flagged(total.points, total.maximum, *sound_marks),
                 "questions": [_question(headings[cell.column], cell, cell.column in flagged) for cell in own],
-                "concepts": _concepts(by_concept.get(total.Index), untaught),
+                "concepts": _concepts(sheet, sound, untaught),
                 "well": _went_well(sheet, headings, sound),
                 "practise": _to_practise(sheet, headings, taught, resources),
             }
@@ -84,15 +82,15 @@ def _question(heading: str, cell: Any, flagged: bool) -> dict[str, str]:
     return {"heading": heading, "marks": f"{figure(cell.points)}/{figure(cell.maximum)}", "kind": kind}
 
 
-def _concepts(own: pd.DataFrame | None, untaught: Collection[str]) -> list[dict[str, Any]]:
+def _concepts(sheet: MarkSheet, cells: list[Any], untaught: Collection[str]) -> list[dict[str, Any]]:
     return [
         {
-            "name": shorten(row.concept, CONCEPT_WIDTH),
-            "marks": out_of(row.points, row.maximum),
-            "share": min(row.points / row.maximum, 1),
-            "untaught": row.concept in untaught,
+            "name": shorten(concept, CONCEPT_WIDTH),
+            "marks": out_of(sum(cell.points for cell in own), sum(cell.maximum for cell in own)),
+            "share": min(_share(own), 1),
+            "untaught": concept in untaught,
         }
-        for row in (() if own is None else own.itertuples())
+        for concept, own in _on_concepts(sheet, cells).items()
     ]
 
 
@@ -115,8 +113,10 @@ def _to_practise(
     points = []
     for concept in sorted(weak, key=lambda concept: -_lost(weak[concept]))[:MOST_POINTS]:
         missed = [cell for cell in weak[concept] if cell.points < cell.maximum]
-        further = "".join(f" Then: {shorten(text, 90)}" for text in resources.get(concept, ())[:1])
-        points.append({"title": shorten(concept, CONCEPT_WIDTH), "text": f"Redo {_named(headings, missed)}.{further}"})
+        further = "".join(f" More: {shorten(text, 90)}" for text in resources.get(concept, ())[:1])
+        points.append(
+            {"title": shorten(concept, CONCEPT_WIDTH), "text": f"Redo {_to_redo(sheet, headings, missed)}{further}"}
+        )
     others = [cell for cell in cells if cell.points < cell.maximum and not (points and sheet.concepts[cell.column])]
     if others and len(points) < MOST_POINTS:
         points.append({"title": "", "text": f"Look again at {_named(headings, others)}."})
@@ -137,6 +137,16 @@ def _share(cells: list[Any]) -> float:
 
 def _lost(cells: list[Any]) -> float:
     return sum(cell.maximum - cell.points for cell in cells)
+
+
+def _to_redo(sheet: MarkSheet, headings: list[str], missed: list[Any]) -> str:
+    """The question that lost the most is quoted, since a student may not have an online quiz to look at."""
+    worst = max(missed, key=lambda cell: cell.maximum - cell.points)
+    wording = shorten(quiz.wording(sheet.questions[worst.column], headings[worst.column]), QUESTION_WIDTH)
+    if not wording:
+        return f"{_named(headings, missed)}."
+    others = [cell for cell in missed if cell is not worst]
+    return f"{_named(headings, [worst])}, “{wording}”" + (f", then {_named(headings, others)}." if others else ".")
 
 
 def _named(headings: list[str], cells: list[Any]) -> str:

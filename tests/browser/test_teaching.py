@@ -1,4 +1,4 @@
-"""The Concept, Questions and Reports pages, against what the API gives."""
+"""The Concept and Reports pages, against what the API gives."""
 
 import io
 import zipfile
@@ -63,16 +63,33 @@ def test_a_wrong_key_is_flagged_left_out_and_brought_back(open_tab, server):
     assert "Dividing" not in part(tab, "reteach") + part(tab, "needs-me")
     assert "Nobody has answered" in tab.visit("concept").select("Concept", "Dividing fractions").text()
 
-    table = pd.read_csv(io.BytesIO(tab.visit("questions").download("Download CSV")))
-    assert table.question[0].startswith(MISKEYED) and table.facility[0] == pytest.approx(3 / 26)
-    assert "No question looks faulty" in tab.click("Leave out").text()
+    tab.select("Concept", "Comparing fractions").click("Check the flagged question")
+    table = pd.read_csv(io.BytesIO(tab.download("Download CSV"))).query("flag == flag")
+    assert MISKEYED in table.question.item() and table.facility.item() == pytest.approx(3 / 26)
+    assert "to look at" not in tab.click("Leave out").text()
     assert len(server.store.classroom(class_id).credit) == 260 - 26
     assert "1 question to look at" in tab.click("Bring back").text()
-    assert "No question looks faulty" in tab.click("It is fine").text()
+    assert "to look at" not in tab.click("It is fine").text()
     assert MISKEYED not in part(tab.visit("class"), "reteach")
-    assert "1 question to look at" in tab.visit("questions").click("Look again").text()
+    assert "1 question to look at" in tab.visit("quizzes").click("Let it be flagged again").text()
     server.store.add_files(class_id, [WEEK / "3-friday" / "Fractions check (1).csv"])
-    assert "No question looks faulty" in tab.open_class(class_id, "questions").text()
+    assert "to look at" not in tab.open_class(class_id, "quizzes").text()
+
+
+def test_a_note_stays_with_its_student_and_outlasts_a_change_of_page(small_class):
+    tab, _, _ = small_class
+    tab.visit("reports").select("Student", "Flo")
+    tab.page.get_by_role("textbox", name="A note for").fill("Well done.\nSit with Gus.")
+    (flos,) = PdfReader(io.BytesIO(tab.download("Download this report"))).pages
+    assert "Well done.\nSit with Student A." in flos.extract_text()
+    tab.page.get_by_role("textbox", name="A note for").fill("Flo's second note")
+    (hals,) = pdf_text(tab.select("Student", "Hal").download("Download this report"))
+    assert "note" not in hals and "Well done" not in hals
+    tab.page.get_by_role("textbox", name="A note for").fill("Hal's own")
+    tab.visit("quizzes").visit("reports")
+    tab.page.reload()
+    assert tab.settle().page.get_by_role("textbox", name="A note for").input_value() == "Hal's own"
+    assert "Flo's second note" in pdf_text(tab.select("Student", "Flo").download("Download this report"))[0]
 
 
 def test_reports_come_singly_for_the_class_and_as_a_workbook(small_class):

@@ -14,10 +14,11 @@ from pypdf import PdfReader, mult
 
 from kt_core import Classroom, DataError, create_model
 from kt_core.classroom import Background
+from kt_core.records.notes import NOTE_LENGTH
 from kt_core.teaching import make_groups, root_gaps
 from kt_core.views import workbook
 from kt_core.views.handouts import groups_pdf
-from kt_core.views.report import NOTE_LENGTH, Reports, file_names, write_reports
+from kt_core.views.report import Reports, file_names, write_reports
 from kt_core.views.report_text import report_data
 from kt_core.views.workbook import mastery_workbook
 

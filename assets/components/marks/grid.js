@@ -30,6 +30,7 @@ class Grid {
     this.rerun = rerun;
     if (!first) this.#keepCursorOn(data);
     this.sheet.load(data);
+    this.#behind &&= this.sheet.isAhead;
     const table = new Table(this.sheet);
     if (this.table) this.table.element.replaceWith(table.element);
     else this.scroller.prepend(table.element);
@@ -39,7 +40,7 @@ class Grid {
     const resumes = cursor.identity === data.identity;
     if (first && resumes) this.typist.moveTo(cursor.row, cursor.column);
     const mounted = this.box.parentElement !== parent;
-    if (mounted) parent.replaceChildren(this.box);
+    if (mounted) parent.append(this.box);
     this.#draw();
     if (mounted && (resumes ? cursor.focused : data.takesFocus) && data.rowKeys.length) this.#focus();
   }
@@ -83,6 +84,7 @@ class Grid {
     on(this.scroller, "mouseover", acting((event) => event.buttons === 1 && this.#focused && this.#click(event, true)));
     on(this.direction, "click", acting(() => this.#turn()));
     on(this.dismiss, "click", acting(() => this.#dismiss()));
+    document.addEventListener("click", (event) => this.#holdUntilSaved(event), { capture: true, signal: this.listening.signal });
     on(window, "pagehide", () => this.typist.commit());
     on(this.outbox, "saved", ({ detail }) => this.#hear(detail));
     on(this.outbox, "change", () => this.#draw());
@@ -156,6 +158,16 @@ class Grid {
     this.#focus();
   }
 
+  // A download or another page must have every mark that was typed before the click.
+  #holdUntilSaved(event) {
+    const { outbox } = this;
+    const control = event.target.closest?.("button, a");
+    if (!control || this.box.contains(control) || !outbox.waiting.length || outbox.trouble) return;
+    event.preventDefault();
+    event.stopPropagation();
+    outbox.addEventListener("change", () => control.click(), { once: true });
+  }
+
   #hear({ saved, version }) {
     this.sheet.noteSaved(saved, version);
     this.sheet.refresh();
@@ -167,8 +179,9 @@ class Grid {
     clearTimeout(this.#timer);
     if (!this.#behind) return;
     this.#timer = setTimeout(() => {
+      const wasBehind = this.#behind;
       this.#behind = false;
-      if (this.box.isConnected) this.rerun();
+      if (this.box.isConnected && wasBehind) this.rerun();
       this.#draw();
     }, QUIET);
   }

@@ -26,6 +26,11 @@ class Sheet {
     this.refresh();
   }
 
+  // Whether it holds saved marks that the page was not drawn with.
+  get isAhead() {
+    return this.#saved.length > 0;
+  }
+
   noteSaved(strokes, version) {
     if (version > this.data.version) this.#saved.push(...strokes.map((stroke) => ({ ...stroke, version })));
   }

@@ -32,7 +32,7 @@ PLACES = {
     "class": Place("overview", "Class", ":material/grid_view:", "Teach"),
     "student": Place("student", "Student", ":material/person:", "Teach"),
     "concept": Place("concept", "Concept", ":material/lightbulb:", "Teach"),
-    "questions": Place("questions", "Questions", ":material/quiz:", "Teach"),
+    "quizzes": Place("quizzes", "Quizzes", ":material/quiz:", "Teach", formerly=("questions",)),
     "plan": Place("plan", "Plan", ":material/groups:", "Teach", formerly=("groups",)),
     "reports": Place("reports", "Reports", ":material/description:", "Teach"),
     "compare": Place("compare", "Compare classes", ":material/compare_arrows:", "Course", fewest_classes=2),

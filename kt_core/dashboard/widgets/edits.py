@@ -39,7 +39,7 @@ def change(done: str, edit: Callable[..., Ledger], *args: Any, **kwargs: Any) ->
     The page then says `done`, or else the step's own summary, and offers to undo it.
     """
     if apply(done, edit, *args, **kwargs):
-        _start_afresh()
+        start_afresh()
 
 
 def apply(done: str, edit: Callable[..., Ledger], *args: Any, **kwargs: Any) -> bool:
@@ -73,7 +73,7 @@ def attempt(action: Callable[[], object], done: str) -> None:
     else:
         st.session_state.pop(_LAST, None)
         session.tell(done)
-        _start_afresh()
+        start_afresh()
 
 
 def undo_button(step: int, key: str) -> None:
@@ -95,7 +95,12 @@ def offer_undo(page: str) -> None:
             # The key holds the step, so that a late click cannot undo a later edit.
             if st.button("Undo", f"undo-last-{made.step}", icon=":material/undo:", type="tertiary"):
                 change("Undone.", undo.undo, made.step)
-            st.button("Close", on_click=lambda: st.session_state.pop(_LAST, None), type="tertiary")
+            st.button("Close", on_click=withdraw_undo, type="tertiary")
+
+
+def withdraw_undo() -> None:
+    """For when something else has been stored since, which the teacher might take the bar to be about."""
+    st.session_state.pop(_LAST, None)
 
 
 def fresh(key: str) -> str:
@@ -152,6 +157,6 @@ def _confirm_undo(step: int) -> None:
         change("Undone.", undo.undo, step)
 
 
-def _start_afresh() -> None:
+def start_afresh() -> None:
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
     st.rerun()

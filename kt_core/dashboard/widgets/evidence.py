@@ -102,14 +102,14 @@ def of_concept(view: MasteryView, concept: str) -> None:
     with st.container(horizontal=True):
         links.concept(concept, "Open this concept")
         links.to("plan", "Plan the lesson")
-        links.to("questions", "Check the questions")
+        links.to("quizzes", "Check the questions")
 
 
 def of_question(question: pd.Series) -> None:
     if question.flag:
         st.warning(f"**{question.flag}.** {question.reason}", icon=":material/flag:")
     question_table(pd.DataFrame([question]), "question")
-    links.to("questions", "Open Questions, where you can leave one out")
+    links.to("quizzes", "Open Quizzes, where you can re-mark it or leave it out")
 
 
 def of_student(view: MasteryView, student: str) -> None:
