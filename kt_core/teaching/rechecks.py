@@ -24,7 +24,7 @@ USUAL_DISCRIMINATION = 0.35
 STUDENTS_TO_TRUST = 20  # at which a question's own discrimination and the usual one weigh the same
 STUDENTS_TO_KNOW = 8  # who must have answered for its difficulty to be known
 
-WORDED = 1.5  # how much more a question is worth when it can be printed
+WORDED = 3.0  # how much more a question is worth when it can be printed
 KEYED = 1.3  # when its answer can be printed too, and Moodle can mark it
 UNSEEN = 1.2  # and when this class cannot be remembering its answer
 

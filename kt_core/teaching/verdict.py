@@ -70,15 +70,19 @@ def judge(course: Classroom, lesson: Lesson, thresholds: Thresholds = USUAL, fla
     first_day = log.day[log.retaught].min()
     later = log.retaught & (log.day >= first_day + pd.Timedelta(days=RECHECK_DAYS))
     verdict = _verdict(course, lesson, log[~later], thresholds)
-    if verdict.outcome != WORKED and later.any():
+    since = None
+    if verdict.outcome != NOT_YET and later.any():
+        since = _verdict(course, lesson, log[later | ~log.retaught], thresholds)
+    if verdict.outcome == CANNOT_TELL and since is not None:
+        if since.outcome == NOT_YET:
+            return since._replace(reason=f"The recheck could not tell, but later marks can. {since.reason}")
         verdict = _verdict(course, lesson, log, thresholds)
     if verdict.outcome != WORKED or pd.isna(first_day):
         return verdict
 
     verdict = verdict._replace(later=WAITING, later_from=first_day.date() + timedelta(days=RECHECK_DAYS))
-    if not later.any():
+    if since is None:
         return verdict
-    since = _verdict(course, lesson, log[later | ~log.retaught], thresholds)
     outcome = {WORKED: LASTED, NOT_YET: FADED, CANNOT_TELL: CANNOT_TELL}[since.outcome]
     return verdict._replace(later=outcome, later_reason=since.reason)
 

@@ -1,6 +1,7 @@
 """Whether a reteach worked."""
 
 from datetime import date, timedelta
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -78,6 +79,12 @@ def test_weeks_later_it_asks_whether_the_gain_has_lasted():
     assert (faded.outcome, faded.later) == (WORKED, FADED)
 
 
+def test_later_marks_settle_a_recheck_that_could_not_tell():
+    easy = sitting(GROUP, 4, 2, "New")
+    assert verdict(easy, sitting(GROUP, 1, 30)).outcome == NOT_YET
+    assert verdict(easy, sitting(GROUP, 4, 30)).outcome == WORKED
+
+
 def test_a_second_lesson_gets_the_credit_for_what_follows_it():
     second = LESSON._replace(day=DAY + timedelta(7))
     marks = sitting(GROUP, 1, 2), sitting(GROUP, 4, 9)
@@ -109,3 +116,20 @@ def test_the_mixture_finds_the_peak_and_the_curvature_that_a_general_optimiser_d
     curvature = [[depth(peak + a + b) - depth(peak + a) - depth(peak + b) + depth(peak) for a in steps] for b in steps]
     assert fit.effects == pytest.approx(peak[:2], abs=0.02)
     assert fit.covariance == pytest.approx(np.linalg.inv(np.array(curvature) * 1e6)[:2, :2], abs=0.003)
+
+
+@pytest.fixture(scope="module")
+def term():
+    folder = Path(__file__).parents[1] / "term"
+    return Classroom.from_files([*sorted(folder.glob("*.xlsx")), *sorted(folder.glob("Exit*"))], folder / "tags.csv")
+
+
+@pytest.mark.parametrize("last_day", ["2026-11-27", "2026-12-31"])
+def test_in_the_term_the_reteach_of_brackets_worked_and_that_of_reverse_percentages_did_not(term, last_day):
+    room = term.where(term.time < np.datetime64(last_day))
+    first, second = (tuple(room.of_class(name).students) for name in ("9X1", "9X2"))
+    brackets = Lesson(date(2026, 10, 20), "Expanding brackets", second)
+    percentages = [Lesson(date(2026, 11, 24), "Reverse percentages", students) for students in (first, second)]
+    room = room.with_background(Background((brackets, *percentages)))
+    assert judge(room, brackets).outcome == WORKED
+    assert {judge(room, lesson).outcome for lesson in percentages} <= {NOT_YET, CANNOT_TELL}
