@@ -1,7 +1,8 @@
 """Root gaps for a whole class at once: the earliest weak prerequisite behind each weak concept.
 
-One or two answers cannot show that a prerequisite is weak, but a gap also drags down what builds on it. So each
-candidate is weighed by how well it explains the student's answers on it and on everything that depends on it.
+A candidate is weighed by the model's chance that it is weak and its prerequisites are not. One or two answers cannot
+show that, but a gap also drags down what builds on it. So with few answers it also has support: how well it explains
+the student's answers on it and on everything that depends on it.
 """
 
 from math import log
@@ -17,19 +18,35 @@ KNOWN, WEAKENED, LACKING = 0.85, 0.55, 0.3  # the chance of a right answer in ea
 BLOCKS, WEAKENS = 0.6, 0.3  # the chance that a gap does each to a concept that builds on it
 MOST_ANSWERS = 5  # old answers pile up while a student learns, so further ones add no weight
 PLAUSIBLE = 1.0  # the support that makes a candidate of a concept with exactly half marks
+BORDERLINE = 0.35  # the risk that makes a candidate of a Developing concept
+CAUTION = 0.5  # answers: a risk that rests on n of them counts for n / (n + CAUTION)
+FOUNDATION = 1.0  # the weight of a prerequisite's risk against the concept's own
+SUPPORT = 3.0  # the weight of the support, over the square of the student's answers a concept
 
 
 def find_roots(room: Classroom, cells: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `Standing.cells` that are root gaps, by student and then by falling support."""
+    """The rows of `Standing.cells` that are root gaps, by student and then likeliest first."""
     support = _support(room, cells)
     # A model is slow to mark down one concept in a strong student, so poor marks make a candidate too.
     half = cells.sound_maximum / 2
     poor_marks = (cells.sound_points < half) | ((cells.sound_points <= half) & (support > PLAUSIBLE))
-    candidate = ((cells.missed > 0) & (cells.weak | (cells.unsettled & poor_marks))).to_numpy()
-    # A firm gap stands before everything that builds on it; a doubtful one only if it explains more.
-    claim = np.where(candidate, np.where(cells.firm, np.inf, support), -np.inf)
-    root = candidate & (_best_earlier_claim(room, cells, claim) < support)
-    return cells.assign(support=support)[root].sort_values(["student", "support"], ascending=[True, False])
+    borderline = ~cells.secure & (cells.risk > BORDERLINE)
+    candidate = ((cells.missed > 0) & (cells.weak | borderline | (cells.unsettled & poor_marks))).to_numpy()
+    score = _score(room, cells, support)
+    # A firm gap stands before everything that builds on it; a doubtful one only if it is the likelier root.
+    claim = np.where(candidate, np.where(cells.firm, np.inf, score), -np.inf)
+    root = candidate & (_best_earlier_claim(room, cells, claim) < score)
+    return cells.assign(score=score)[root].sort_values(["student", "score"], ascending=[True, False])
+
+
+def _score(room: Classroom, cells: pd.DataFrame, support: np.ndarray) -> np.ndarray:
+    """The log chance of being weak with no weak prerequisite, plus the support where answers are too few to say."""
+    answers = cells.sound.to_numpy(np.float32)
+    risk = (cells.risk.to_numpy(np.float32) * answers / (answers + CAUTION)).clip(0.01, 0.99)
+    earlier_risk = _best_earlier_claim(room, cells, risk).clip(min=0)
+    usual_answers = np.maximum(cells.sound.groupby(cells.student).transform("mean").to_numpy(), 2)
+    score = np.log(risk) + FOUNDATION * np.log1p(-earlier_risk) + SUPPORT * support / usual_answers**2
+    return score.astype(np.float32)
 
 
 def dependants(room: Classroom) -> np.ndarray:
