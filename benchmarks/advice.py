@@ -1,6 +1,6 @@
-"""How often the advice is right on simulated classes of 30: root gaps and flags. Also times the reports.
+"""How often the advice is right on simulated classes of 30: root gaps and flags. Also times the printing.
 
-python -m benchmarks.advice [--model NAME] [--classes N] [--tuning]
+python -m benchmarks.advice [times] [natural] [planted] [flags] [--model NAME] [--classes N] [--tuning]
 """
 
 import argparse
@@ -16,11 +16,14 @@ from scipy.special import expit
 
 from kt_core import Classroom, create_model
 from kt_core.records.courses import own_room
+from kt_core.records.room import classroom
 from kt_core.sample.course import sample_course
 from kt_core.simulation import Course, simulate
-from kt_core.teaching import Standing, question_analysis
+from kt_core.teaching import Bank, Standing, propose, question_analysis, recheck
+from kt_core.views.handouts import lesson_pdf
 from kt_core.views.report import write_reports
 
+PARTS = ("times", "natural", "planted", "flags")
 REPORTED_SEEDS, TUNING_SEEDS = 1000, 0  # the first of each; the rules were chosen on the tuning seeds alone
 GAP = 4.0  # what a gap takes off the log odds of knowing a concept
 
@@ -105,30 +108,53 @@ def flag_rates(seeds: range) -> pd.DataFrame:
     return table.groupby(["class", "learner"]).mean()
 
 
-def report_time(model: str | None) -> str:
-    room = own_room(sample_course())
-    mastery = create_model(model).fit(room).mastery(room)
+def printing_times(model_name: str | None) -> str:
+    """For the sample's 8A, from a fitted model to the PDFs."""
+    ledger = sample_course()
+    room = own_room(ledger)
+    course = classroom(ledger)
+    model = create_model(model_name).fit(course)
+    mastery = model.mastery(room)
+
+    def sheets() -> None:
+        bank = Bank(Standing(room, mastery, course=course), model)
+        plan = propose(bank.standing)
+        lesson_pdf(bank, plan, kept_back=recheck(bank, plan.lessons(room.students)))
+
+    lines = []
     with tempfile.TemporaryDirectory() as folder:
-        wall, cpu = time.perf_counter(), time.process_time()
-        count = len(write_reports(room, mastery, folder))
-        return f"{count} reports: {time.perf_counter() - wall:.1f} s, with {time.process_time() - cpu:.1f} s of CPU"
+        for name, work in {"sheets": sheets, "reports": partial(write_reports, room, mastery, folder)}.items():
+            wall = time.perf_counter()
+            cpu = time.process_time()
+            work()
+            spent = f"{time.perf_counter() - wall:.2f} s, with {time.process_time() - cpu:.2f} s of CPU"
+            lines.append(f"{len(room.students)} {name}: {spent}")
+    return "\n".join(lines)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of {', '.join(PARTS)}; default: all")
     parser.add_argument("--model", help="default: the default model")
-    parser.add_argument("--classes", type=int, default=30, help="for each row of root gaps; flags take five times more")
+    parser.add_argument("--classes", type=int, default=100, help="for each row")
     parser.add_argument("--tuning", action="store_true", help="use the seeds on which the rules were chosen")
     args = parser.parse_args()
     first = TUNING_SEEDS if args.tuning else REPORTED_SEEDS
-    print(report_time(args.model), end="\n\n")
-    print(flag_rates(range(first, first + 5 * args.classes)).round(3).to_string(), end="\n\n", flush=True)
-    classes = {
+    seeds = range(first, first + args.classes)
+    natural = {f"natural, {learner}": partial(natural_class, learner=learner) for learner in ("on-off", "curves")}
+    planted = {
         f"planted, {effect}, {questions} a concept": partial(planted_class, questions=questions, effect=effect)
         for effect in ("blocks", "weakens")
         for questions in (2, 4, 8)
-    } | {f"natural, {learner}": partial(natural_class, learner=learner) for learner in ("on-off", "curves")}
-    print(root_gap_rates(classes, range(first, first + args.classes), args.model).round(3).to_string())
+    }
+    work = {
+        "times": lambda: printing_times(args.model),
+        "natural": lambda: root_gap_rates(natural, seeds, args.model).round(3).to_string(),
+        "planted": lambda: root_gap_rates(planted, seeds, args.model).round(3).to_string(),
+        "flags": lambda: flag_rates(seeds).round(3).to_string(),
+    }
+    for part in args.parts:
+        print(work[part](), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -60,9 +60,9 @@ def test_a_new_quiz_is_five_clicks_from_sheets_and_its_recheck_gives_the_verdict
     asked = tab.download("GIFT for Moodle").count(b"::[html]")
     assert f"{asked} questions" in part(tab, "recheck-") and "Expand" in pages(tab.download("Print the recheck"))[0]
 
-    tab.click("Type the marks")
-    tab.page.locator(".marks tbody td").first.click()
+    tab.click("Type the marks").page.locator(".marks input:focus").wait_for()
     tab.page.keyboard.type("1" * asked * len(NAMES))
+    tab.page.locator(".marks:not([data-state=saving])").wait_for()
     tab.settle().visit("plan")
     assert "Worked Expanding" in part(tab, "verdict-") and "They got 32 of 32 marks" in part(tab, "verdict-")
     assert NAMES[0].encode() in tab.click("Each student").download("Download CSV")
