@@ -128,7 +128,7 @@ def _with_movers_settled(ledger: Ledger, gone: Collection[int]) -> Ledger:
         student = row[0]  # the first field of both a Student and a Mark
         return row._replace(class_id=present[student]) if row.class_id in gone and student in present else row
 
-    tables = {
+    tables: dict[str, Any] = {
         name: table.with_versions(version._replace(row=settled(version.row)) for version in table.versions)
         for name, table in (("students", ledger.students), ("marks", ledger.marks))
     }

@@ -137,7 +137,7 @@ class _Writer:
 
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
-        self.finder = NameFinder(roster.spellings(ledger))
+        self.finder = NameFinder(dict(roster.spellings(ledger).items()))
         self.concept_names = self._unique(concepts.names(ledger))
         self.paper_names = self._unique([paper.name for paper in ledger.papers])
 

@@ -72,7 +72,8 @@ def _versions(table: Table[Any]) -> pd.DataFrame:
         STEP: [version.step for version in table.versions],
         DROPPED: [int(version.dropped) for version in table.versions],
     }
-    for position, column in enumerate(columns(table.kind)):
+    kind: Any = table.kind
+    for position, column in enumerate(columns(kind)):
         cells[column.name] = [_cell(column, version.row[position]) for version in table.versions]
     return pd.DataFrame(cells, dtype=object)
 

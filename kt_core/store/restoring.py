@@ -185,7 +185,7 @@ def _references_hold(ledger: Ledger) -> bool:
 
 
 def _answers_hold(ledger: Ledger) -> bool:
-    tables = {"student": ledger.students, "question": ledger.questions, "sat_in": ledger.classes}
+    tables: dict[str, Any] = {"student": ledger.students, "question": ledger.questions, "sat_in": ledger.classes}
     return all(
         all(own in table for name, table in tables.items() for own in pd.unique(getattr(answers, name)).tolist())
         and ((answers.choice >= NO_CHOICE) & (answers.choice < len(answers.choices))).all()

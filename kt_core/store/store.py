@@ -261,7 +261,8 @@ def _store_in(folder: Path) -> Store:
 
 def _classes(connection: Connection) -> list[ClassInfo]:
     query = "SELECT classes.id, name, revision, course, past FROM classes JOIN courses ON course = courses.id"
-    return [ClassInfo(*row[:-1], bool(row[-1])) for row in connection.execute(f"{query} ORDER BY created")]
+    found = map(ClassInfo._make, connection.execute(f"{query} ORDER BY created"))
+    return [info._replace(past=bool(info.past)) for info in found]
 
 
 def _other_course(connection: Connection, class_id: str, other_id: str) -> str:

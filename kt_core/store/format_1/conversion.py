@@ -70,11 +70,9 @@ class _Conversion:
         return _without_replaced_concepts(ledger.with_tables(tables), {row.concept for row in self.old.concepts})
 
     def _answers(self, records: np.ndarray) -> Answers:
-        return Answers(
-            sat_in=repeated(np.int32(self.class_id), len(records)),
-            choice=repeated(np.int32(NO_CHOICE), len(records)),
-            **{name: compact(records[name].copy()) for name in records.dtype.names or ()},
-        )
+        columns: dict[str, Any] = {name: compact(records[name].copy()) for name in records.dtype.names or ()}
+        sat_in = repeated(np.int32(self.class_id), len(records))
+        return Answers(sat_in=sat_in, choice=repeated(np.int32(NO_CHOICE), len(records)), **columns)
 
     def _history(self) -> Iterator[Version]:
         """An edit by hand had a step but no time, so it takes that of the upload before it."""

@@ -5,6 +5,7 @@ import json
 import sqlite3
 import zlib
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def course_ids(connection: sqlite3.Connection) -> list[str]:
 
 
 def load(connection: sqlite3.Connection, class_id: str) -> Ledger:
-    def select(query: str) -> list[tuple]:  # type: ignore[type-arg]
+    def select(query: str) -> list[Any]:
         return connection.execute(query, [class_id]).fetchall()
 
     ((name, next_id, digest),) = select("SELECT name, next_id, digest FROM classes WHERE id = ?")
