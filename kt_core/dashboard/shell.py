@@ -39,9 +39,11 @@ def run() -> None:
         if session.projector() and place.shows_real_names:
             page.heading(place.title)
             parts.empty("This page shows students' names, so it is closed in projector mode.")
-        edits.offer_undo(place.script)
+        if session.class_id() is not None:
+            edits.offer_undo(place.script)
         current.run()
     except DamagedStoreError as error:
+        st.title("Your classes need mending", anchor=False)
         backups.recovery(error)
     except (DataError, FitError) as error:
         parts.problem(error)

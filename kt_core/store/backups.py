@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from kt_core.store.folder import connected, copy_database, drafting, make_private
 
-Kind = Literal["backup", "before-join", "before-restore", "before-upgrade", "damaged"]
+Occasion = Literal["backup", "before-join", "before-restore", "before-undo", "before-upgrade", "damaged"]
 
 LATEST_KEPT = 3
 DAYS_KEPT = 5  # the last backup of each of this many days on which something changed
@@ -42,12 +42,12 @@ def listed(folder: Path) -> list[Backup]:
     return sorted(found, reverse=True)
 
 
-def new_path(folder: Path, kind: Kind) -> Path:
+def new_path(folder: Path, kind: Occasion) -> Path:
     make_private(folder / _SUBFOLDER)
     return folder / _SUBFOLDER / f"{dt.datetime.now(dt.UTC):{_STAMP}}-{kind}.sqlite"
 
 
-def take(folder: Path, source: sqlite3.Connection, kind: Kind) -> None:
+def take(folder: Path, source: sqlite3.Connection, kind: Occasion) -> None:
     """Hold the folder's lock. The caller checks `source` first, so that damage never pushes out a good backup."""
     for unfinished in (folder / _SUBFOLDER).glob("*.part"):
         unfinished.unlink()
@@ -62,7 +62,7 @@ def surplus(newest_first: list[Backup]) -> list[Backup]:
     rolling = [backup for backup in newest_first if backup.kind == "backup"]
     last_of_day = {backup.taken.date(): backup for backup in reversed(rolling)}
     kept = {*rolling[:LATEST_KEPT], *sorted(last_of_day.values())[-DAYS_KEPT:]}
-    precautions = [backup for backup in newest_first if backup.kind in ("before-join", "before-restore")]
+    precautions = [backup for backup in newest_first if backup.kind not in ("backup", "before-upgrade")]
     originals = [backup for backup in newest_first if backup.kind == "before-upgrade"]
     return [backup for backup in rolling if backup not in kept] + precautions[LATEST_KEPT:] + originals[1:]
 

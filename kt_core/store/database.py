@@ -50,7 +50,7 @@ class Database:
                 self._last_attempt = time.time()
                 self.back_up("backup")
 
-    def back_up(self, kind: backups.Kind) -> None:
+    def back_up(self, kind: backups.Occasion) -> None:
         with explained(self.path), self.locked(), self.reading() as connection:
             _take_backup(self.folder, connection, kind)
 
@@ -144,7 +144,7 @@ def _require_sound(connection: sqlite3.Connection) -> None:
         tables.verify(connection, course_id)
 
 
-def _take_backup(folder: Path, connection: sqlite3.Connection, kind: backups.Kind) -> None:
+def _take_backup(folder: Path, connection: sqlite3.Connection, kind: backups.Occasion) -> None:
     """Neither a damaged file nor an empty one may push out a good backup."""
     _require_sound(connection)
     if tables.course_ids(connection):

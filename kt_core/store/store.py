@@ -17,7 +17,7 @@ from kt_core.importing import Source
 from kt_core.records import courses, erasure, intake, joining, room, roster, settings
 from kt_core.records.ledger import Ledger
 from kt_core.store import backups, difficulties, results, tables
-from kt_core.store.backups import Backup
+from kt_core.store.backups import Backup, Occasion
 from kt_core.store.database import Database
 from kt_core.store.errors import DamagedStoreError, DamageError, StoreError, explained
 from kt_core.store.folder import data_folder
@@ -142,7 +142,7 @@ class Store:
         """Brings the other class's whole course into this one's. `same` is from `joining.matches`."""
         with self._database.reading() as connection:
             _other_course(connection, class_id, other_id)
-        self._database.back_up("before-join")
+        self.back_up("before-join")
         with self._database.writing() as connection:
             other_course = _other_course(connection, class_id, other_id)
             other = self._ledger(connection, other_id)
@@ -187,8 +187,8 @@ class Store:
         """Newest first."""
         return backups.listed(self.folder)
 
-    def back_up(self) -> None:
-        self._database.back_up("backup")
+    def back_up(self, occasion: Occasion = "backup") -> None:
+        self._database.back_up(occasion)
 
     def look_after(self) -> None:
         """Takes any backup that is due. Every write does so, and a program that runs for long should do it too."""

@@ -12,6 +12,7 @@ _NAMES_SHOWN = 5
 _OCCASIONS = {
     "before-join": "Before two classes were joined",
     "before-restore": "Before a backup was restored",
+    "before-undo": "Before an undo",
     "before-upgrade": "Before Trellis was upgraded",
 }
 
@@ -73,11 +74,10 @@ def _title(backup: Backup) -> str:
 
 
 def _label(backup: Backup) -> str:
-    return f"{edits.when(backup.taken)} · {_contents(backup)}"
+    """With no class's name, which can be a child's: the damage may hide that projector mode is on."""
+    return f"{edits.when(backup.taken)} · {counted(len(backup.class_names()), 'class', 'classes')}"
 
 
 def _contents(backup: Backup) -> str:
     names = backup.class_names()
-    if session.projector():  # a class can be named after a child
-        return counted(len(names), "class", "classes")
     return listed(names[:_NAMES_SHOWN], len(names)) or "It cannot be read"

@@ -1,7 +1,6 @@
 """Files that leave Trellis and come back: an export with everything, and a course file with no child in it."""
 
 import datetime as dt
-import re
 
 import streamlit as st
 
@@ -13,6 +12,7 @@ from kt_core.importing import Upload
 from kt_core.records import courses
 from kt_core.records.ledger import Ledger
 from kt_core.store import course_file, exports
+from kt_core.views.report import file_stem
 
 
 def tab(ledger: Ledger) -> None:
@@ -25,7 +25,7 @@ def tab(ledger: Ledger) -> None:
             "is. It has **no student's name, mark or answer.**"
         )
         st.caption("Where a title or a question names one of your students, the file says “(a student)”.")
-        name = _stem(courses.title(ledger)) + course_file.SUFFIX
+        name = file_stem(courses.title(ledger), "Course") + course_file.SUFFIX
         parts.download("Download the course file", lambda: course_file.write(ledger), name)
     opener()
 
@@ -43,13 +43,9 @@ def _export(ledger: Ledger) -> None:
         "Everything, **with names and marks,** as plain CSVs in one zip. Keep one away from this computer, or use it "
         "to move to another."
     )
-    name = f"{_stem(courses.title(ledger))}-{dt.date.today()}.zip"
+    name = f"{file_stem(courses.title(ledger), 'Export')} {dt.date.today()}.zip"
     if len(ledger.classes) == 1:
         parts.download("Export the class", lambda: exports.export(ledger), name)
         return
     st.caption(f"It holds {parts.escape(listed(own.name for own in ledger.classes))}.")
     parts.download("Export the course", lambda: exports.export(ledger), name)
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"\W+", "-", name).strip("-") or "class"

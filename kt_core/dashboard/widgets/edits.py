@@ -85,8 +85,9 @@ def undo_button(step: int, key: str) -> None:
 def offer_undo(page: str) -> None:
     """A bar at the foot of the window, which stays until the next edit or another page."""
     made: _Made | None = st.session_state.get(_LAST)
+    history = ledger().history  # any damage then shows before the page has drawn a thing
     with st.container(key="undo-place"):
-        if made is None or made.page not in (None, page) or made.step not in ledger().history:
+        if made is None or made.page not in (None, page) or made.step not in history:
             st.session_state.pop(_LAST, None)
             return
         st.session_state[_LAST] = made._replace(page=page)
@@ -152,8 +153,9 @@ def _confirm_undo(step: int) -> None:
     entry = before.history[step]
     st.markdown(f"**{parts.escape(session.shown(entry.file or entry.summary))}**")
     st.markdown("\n".join(f"- {parts.escape(session.shown(own))}" for own in changes) or "No mark changes.")
-    st.caption("Everything that you did later stays.")
+    st.caption("Everything that you did later stays. Trellis takes a backup first.")
     if st.button("Undo it", type="primary"):
+        session.store().back_up("before-undo")
         change("Undone.", undo.undo, step)
 
 
