@@ -28,7 +28,7 @@ def main() -> None:
         tab.cell(STUDENT, CONCEPT).click()
         tab.page.locator(".graph").wait_for()
         shoot(tab, "student")
-        for name in "concept", "plan", "questions", "prerequisites", "reports":
+        for name in "concept", "plan", "questions", "curriculum", "reports":
             shoot(tab.visit(name), name)
         first_page = ["pdftoppm", "-png", "-r", "80", "-singlefile", "-", str(IMAGES / "report")]  # from Poppler
         pdf = tab.download("Download this report")

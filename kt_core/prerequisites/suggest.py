@@ -8,10 +8,11 @@ import pandas as pd
 from scipy.special import expit
 
 from kt_core.classroom import Classroom
+from kt_core.classroom.graph import cycle_closed_by
 from kt_core.errors import DataError
 from kt_core.prerequisites.candidates import Candidates, shortlist
 from kt_core.prerequisites.concepts import concept_table
-from kt_core.prerequisites.learning import learned_odds
+from kt_core.prerequisites.learning import Edges, learned_odds
 from kt_core.prerequisites.reasons import reasons
 from kt_core.suggesting import text
 from kt_core.suggesting.tables import require_top
@@ -45,6 +46,7 @@ class Queue:
     found: Candidates
     rows: np.ndarray
     odds: np.ndarray  # [every candidate]
+    links: Edges  # the graph so far
 
     @classmethod
     def of(cls, found: Candidates, edges: pd.DataFrame, decisions: pd.DataFrame = _NO_PAIRS) -> "Queue":
@@ -59,17 +61,23 @@ class Queue:
         closed = leads[found.before, found.after] | leads[found.after, found.before]
         closed[rejected] = True
         rows = np.flatnonzero(~closed)
-        return cls(found, rows[np.argsort(-odds[rows], kind="stable")], odds)
+        return cls(found, rows[np.argsort(-odds[rows], kind="stable")], odds, links)
 
     def next(self, count: int, about: str | None = None) -> pd.DataFrame:
-        """The best few, for one concept's edges or for all, with each pair in its likelier direction only."""
+        """The best few, for one concept's edges or for all. Any of them can be accepted together, with no cycle."""
         found, rows = self.found, self.rows
         if about is not None:
             code = found.names.get_loc(about)
             rows = rows[(found.before[rows] == code) | (found.after[rows] == code)]
-        rows = rows[: 2 * count]
-        ends = np.sort(np.c_[found.before[rows], found.after[rows]], axis=1)
-        return self.describe(rows[~pd.DataFrame(ends).duplicated().to_numpy()][:count])
+        graph = nx.DiGraph(list(zip(*self.links, strict=True)))
+        best: list[int] = []
+        for row in rows:
+            if len(best) == count:
+                break
+            if not cycle_closed_by(graph, found.before[row], found.after[row]):
+                graph.add_edge(found.before[row], found.after[row])
+                best.append(row)
+        return self.describe(np.array(best, int))
 
     def describe(self, rows: np.ndarray) -> pd.DataFrame:
         found = self.found

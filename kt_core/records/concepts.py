@@ -1,6 +1,6 @@
 """The course's concepts: their names, spellings and descriptions."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import networkx as nx
 import pandas as pd
@@ -91,6 +91,13 @@ def ensured(
     return ledger.put(*(Concept(ids[name], name) for name in new)), [ids[usual[name]] for name in given]
 
 
+@undoable("Added concepts")
+def add(ledger: Ledger, given: Iterable[str]) -> Ledger:
+    """Blank names, and those that the course has, are passed over."""
+    after, _ = ensured(ledger, [typed_name(name, "concept") for name in given if name.strip()])
+    return saying(after, f"Added {counted(len(after.concepts) - len(ledger.concepts), 'concept')}")
+
+
 @undoable("Described concepts")
 def describe(ledger: Ledger, table: pd.DataFrame, from_file: bool = False) -> Ledger:
     """`table` has concept, and any of description, level and unit. A blank cell `from_file` erases nothing."""
@@ -127,6 +134,24 @@ def rename(ledger: Ledger, old: Collection[str], name: str) -> Ledger:
     if others:
         return saying(checked(ledger), f"Merged {counted(len(others) + 1, 'concept')} as {excerpt(name)}")
     return saying(ledger, f"Renamed {excerpt(same[0].name)} to {excerpt(name)}")
+
+
+def rename_each(ledger: Ledger, new_names: Mapping[str, str]) -> Ledger:
+    """One name for them all merges them. Different names may not, since that is how a pasted column goes astray."""
+    if len(set(new_names.values())) == 1:
+        return rename(ledger, list(new_names), next(iter(new_names.values())))
+    return _renamed_apart(ledger, new_names)
+
+
+@undoable("Renamed concepts")
+def _renamed_apart(ledger: Ledger, new_names: Mapping[str, str]) -> Ledger:
+    taken = set(map(fold, by_name(ledger)))
+    for old, name in new_names.items():
+        if fold(name) != fold(old) and fold(name) in taken:
+            raise DataError(f"{excerpt(name)} is another concept's name. To merge the two, rename one on its own.")
+        taken.add(fold(name))
+        ledger = rename(ledger, [old], name)
+    return ledger
 
 
 @undoable("Deleted concepts")

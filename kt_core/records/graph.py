@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import networkx as nx
 import pandas as pd
 
 from kt_core.classroom import frames
+from kt_core.classroom.graph import cycle_closed_by, spell_cycle
 from kt_core.classroom.spelling import told_apart
 from kt_core.errors import DataError, counted, excerpt
 from kt_core.records import concepts
@@ -36,6 +38,62 @@ def decisions(ledger: Ledger) -> pd.DataFrame:
     rows = [(before, after, accepted) for (before, after), accepted in verdicts.items() if before != after]
     table = pd.DataFrame(rows, columns=["prerequisite", "concept", "accepted"])
     return table.astype({"prerequisite": "str", "concept": "str", "accepted": bool})
+
+
+def pairs_of(table: pd.DataFrame) -> list[Pair]:
+    return list(zip(table.prerequisite, table.concept, strict=True))
+
+
+def link(ledger: Ledger, pairs: Sequence[Pair]) -> Ledger:
+    return _by_hand(ledger, dict.fromkeys(pairs, 1.0), [], dict.fromkeys(pairs))
+
+
+def unlink(ledger: Ledger, pairs: Sequence[Pair]) -> Ledger:
+    """A link that is only removed may be suggested again."""
+    return _by_hand(ledger, {}, pairs, dict.fromkeys(pairs))
+
+
+def reverse(ledger: Ledger, pairs: Sequence[Pair]) -> Ledger:
+    turned = {(after, before): edges(ledger).get((before, after), 1.0) for before, after in pairs}
+    return _by_hand(ledger, turned, pairs, dict.fromkeys([*pairs, *turned]))
+
+
+def weigh(ledger: Ledger, weights: Mapping[Pair, float]) -> Ledger:
+    return _by_hand(ledger, weights, [], {})
+
+
+def accept(ledger: Ledger, suggested: Sequence[Pair]) -> Ledger:
+    return _by_hand(ledger, dict.fromkeys(suggested, 1.0), [], dict.fromkeys(suggested, True))
+
+
+def reject(ledger: Ledger, suggested: Sequence[Pair]) -> Ledger:
+    return _by_hand(ledger, {}, [], dict.fromkeys(suggested, False))
+
+
+def accept_reversed(ledger: Ledger, suggested: Sequence[Pair]) -> Ledger:
+    turned = {(after, before): 1.0 for before, after in suggested}
+    return _by_hand(ledger, turned, [], {**dict.fromkeys(suggested, False), **dict.fromkeys(turned)})
+
+
+def offer_again(ledger: Ledger, rejected: Sequence[Pair]) -> Ledger:
+    return _by_hand(ledger, {}, [], dict.fromkeys(rejected))
+
+
+def _by_hand(
+    ledger: Ledger, add: Mapping[Pair, float], remove: Sequence[Pair], verdicts: Mapping[Pair, bool | None]
+) -> Ledger:
+    """Unlike a file, a stale tab may not bring back a concept that has been deleted."""
+    if gone := {name for pair in add for name in pair} - set(concepts.names(ledger)):
+        raise DataError(f"{excerpt(min(gone))} is no longer a concept of this course, so nothing was changed.")
+    staying = nx.DiGraph([pair for pair in edges(ledger) if pair not in remove])
+    for pair in add:
+        if cycle := cycle_closed_by(staying, *pair):
+            raise DataError(
+                f"That link would close a cycle: {spell_cycle(cycle)}. "
+                "A concept cannot come before itself, so nothing was changed."
+            )
+        staying.add_edge(*pair)
+    return change_edges(ledger, [(*pair, weight) for pair, weight in add.items()], remove, verdicts)
 
 
 @undoable("Changed the links")

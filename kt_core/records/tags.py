@@ -1,13 +1,15 @@
 """Which concepts each question tests. A question may be tagged before anybody has answered it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from kt_core.classroom.names import fold
 from kt_core.errors import DataError, counted
 from kt_core.records import concepts, questions
 from kt_core.records.history import saying, undoable
-from kt_core.records.ledger import Ledger, derived
+from kt_core.records.ledger import EDIT, Ledger, derived
 from kt_core.records.naming import typed_name
-from kt_core.records.rows import Tagging
+from kt_core.records.references import ids_in
+from kt_core.records.rows import Concept, Tagging
 
 
 @derived("taggings", "questions", "concepts")
@@ -36,19 +38,43 @@ def set_tags(ledger: Ledger, tags: Mapping[int, Sequence[str]]) -> Ledger:
     return saying(written(ledger, typed), f"Tagged {counted(len(tags), 'question')}")
 
 
-def tag_questions(ledger: Ledger, chosen: Collection[int], names: Iterable[str], how: str = "add") -> Ledger:
-    """`how` is add, remove or replace."""
-    typed = [typed_name(name, "concept") for name in names]
-    named, ids = concepts.ensured(ledger, typed)
-    given = [concepts.names_by_id(named)[own] for own in ids]
-    edits: dict[str, Callable[[list[str]], list[str]]] = {
-        "add": lambda own: own + given,
-        "remove": lambda own: [name for name in own if name not in given],
-        "replace": lambda own: given,
-    }
+def as_text(names: Iterable[str]) -> str:
+    return "; ".join(names)
+
+
+@undoable("Tagged questions")
+def type_tags(ledger: Ledger, typed: Mapping[int, str]) -> Ledger:
+    """`set_tags` from cells that read as `as_text` writes. A slip of the keys leaves no concept behind."""
+    known = set(map(fold, concepts.by_name(ledger)))
     head = questions.heads(ledger)
-    present = by_question(ledger)
-    return set_tags(ledger, {own: edits[how](present.get(head.get(own, 0), [])) for own in chosen})
+    before = {name for question in typed for name in by_question(ledger).get(head.get(question, 0), ())}
+    after = set_tags(ledger, {question: _names_in(text, known) for question, text in typed.items()})
+    return saying(after.drop(*_abandoned(after, before)), f"Tagged {counted(len(typed), 'question')}")
+
+
+def _names_in(text: str, known: Collection[str]) -> list[str]:
+    """A semicolon parts two names, unless it is in the name of a concept."""
+    pieces = text.split(";")
+    names = []
+    while pieces:
+        runs = (";".join(pieces[:length]) for length in range(len(pieces), 1, -1))
+        names.append(next((run for run in runs if fold(run) in known), pieces[0]))
+        pieces = pieces[names[-1].count(";") + 1 :]
+    return [name for name in names if name.strip()]
+
+
+def _abandoned(ledger: Ledger, names: Collection[str]) -> list[Concept]:
+    """Those that were made by typing a tag, have had nothing done to them since, and are now unused."""
+    in_use = {name for own in by_question(ledger).values() for name in own}
+    unused = [concepts.by_name(ledger)[name] for name in names if name not in in_use]
+    if not unused:
+        return []
+    by_hand = {entry.step for entry in ledger.history if entry.kind == EDIT}
+    typing = {version.step for version in ledger.taggings.versions} & by_hand
+    touched = {row.id for step, row, _ in ledger.concepts.versions if step not in typing}
+    others = (row for name, table in ledger.tables.items() if name != "concepts" for row in table)
+    touched |= {own for row in others for own in ids_in(row)} | {row.merged_into for row in ledger.concepts}
+    return [concept for concept in unused if concept.id not in touched]
 
 
 def written(

@@ -20,18 +20,20 @@ WORDS_ALONE = Weights(
     {"letters": 0.6, "phrases": 0.15, "words": 0.05, "cues": 0.1, "ends": 0.1},
 )
 WITH_MODEL = Weights(
-    {"model": 8.0, "words": 0.5, "covered": 0.15, "cues": 0.25, "typical": 4.0},
+    {"model": 7.0, "words": 0.5, "covered": 0.15, "cues": 0.25, "typical": 4.0},
     {"model": 0.2, "letters": 0.4, "phrases": 0.2, "cues": 0.1, "ends": 0.1},
 )
 
 _ALIKE_FROM = 0.2  # the likeness at which two questions begin to share what their words say
 _SHARPNESS = 25.0
-_BORROWED = 0.45
-_TAG_WEIGHT = 17.0
-_TAG_NOISE = 0.8
-_EXPECTED = 0.8  # of what a tagged question's own words foretold, the share that is no news
+_BORROWED = 0.4
+_TAG_WEIGHT = 25.0
+_TAG_NOISE = 1.5
+_EXPECTED = 0.7  # of what a tagged question's own words foretold, the share that is no news
 _WIDE = (0.5, 0.75)  # the shares of the concepts between which a set of questions comes to count as covering them
-_CROWDING = 1.3
+_CROWDING = 2.5
+_FEW_RIVALS = 0.5
+_ROUNDS = 6
 
 
 def log_odds(questions: Questions, concepts: pd.DataFrame, tags: np.ndarray) -> np.ndarray:
@@ -55,10 +57,11 @@ def _spread_out(odds: np.ndarray, likeness: np.ndarray) -> np.ndarray:
     reached = len(set(odds.argmax(1))) / odds.shape[1]
     strength = np.interp(reached, _WIDE, (0, _CROWDING))
     unlike = (1 - likeness).clip(0) ** 2
-    spread = odds
-    for _ in range(2):
-        spread = odds - strength * np.log1p(unlike @ softmax(spread, axis=1))
-    return spread
+    crowding = np.zeros_like(odds)
+    for _ in range(_ROUNDS):
+        rivals = unlike @ softmax(odds - crowding, axis=1)
+        crowding = (crowding + strength * np.log(_FEW_RIVALS + rivals)) / 2  # by halves, or it would swing
+    return odds - crowding
 
 
 def _weighed(signals: Signals, weights: dict[str, float]) -> np.ndarray:

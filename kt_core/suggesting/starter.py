@@ -1,21 +1,25 @@
 """The starter course, as suggestions see it, and the concept in it that each of a teacher's own means."""
 
 import json
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 from kt_core.paths import ASSETS
-from kt_core.suggesting.passages import Passages
+from kt_core.suggesting.passages import Passages, read
+from kt_core.suggesting.words import stem
 
 FILE = ASSETS / "curriculum" / "Mathematics 11 to 14.trellis.json"
-LEAST_MATCH = 0.7
 
+_LEAST_MATCH = 0.7
 _OWN_SIDE = 0.88  # of a match: that the starter says all of the teacher's name matters more than the reverse
 _IN_DESCRIPTION = 0.92  # what a word counts for if it is only in the description
 _SAME_CURRICULUM = 2 / 3  # of the names have a match
+_SAME_SUBJECT = 0.4
+_FAMILIAR = 0.55
 _PER_PLACE = 0.012  # a broad name, such as "Area", goes to the first concept that it fits
 
 
@@ -35,14 +39,34 @@ def graph() -> nx.DiGraph:
 
 def matches(names: list[str]) -> np.ndarray:
     """[names]: the row of `concepts()` that each means, or -1."""
-    scores = match_scores(names)
-    return np.where(scores.max(1, initial=0) >= LEAST_MATCH, scores.argmax(1), -1)
+    return _matches(tuple(names))
 
 
 def trusted_matches(names: list[str]) -> np.ndarray:
     """`matches`, for use with nobody to check them. In another curriculum, the few that fit do so by accident."""
     found = matches(names)
     return found if (found >= 0).sum() >= _SAME_CURRICULUM * len(names) else np.full(len(names), -1)
+
+
+def lacking(names: list[str]) -> pd.DataFrame:
+    """The starter's concepts that a course with these might go on to need: none, if it is on another subject."""
+    found = matches(names)
+    same_subject = (found >= 0).sum() >= _SAME_SUBJECT * len(names)
+    return concepts().drop(index=found[found >= 0]) if same_subject else concepts()[:0]
+
+
+def units_for(units: Mapping[str, str]) -> dict[str, str]:
+    """A unit for each concept that has none: the one that the teacher has given its neighbours, or the starter's."""
+    found = concepts().unit.reindex(trusted_matches(list(units))).set_axis(list(units)).dropna()
+    teachers = {unit: units[name] for name, unit in found.items() if units[name]}
+    return {name: teachers.get(unit, unit) for name, unit in found.items() if not units[name]}
+
+
+def covers(questions: list[str]) -> bool:
+    """Whether these questions are school mathematics, by the share of their words that the starter course uses."""
+    known = _stems()
+    shares = [np.mean([stem(word) in known for word in read(text).words] or [0]) for text in questions]
+    return bool(np.mean(shares) >= _FAMILIAR)
 
 
 def filled_in(table: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +76,13 @@ def filled_in(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**{name: table[name].where(table[name] != "", found[name]) for name in columns})
 
 
-def match_scores(names: list[str]) -> np.ndarray:
+@lru_cache(4)
+def _matches(names: tuple[str, ...]) -> np.ndarray:
+    scores = _match_scores(names)
+    return np.where(scores.max(1, initial=0) >= _LEAST_MATCH, scores.argmax(1), -1)
+
+
+def _match_scores(names: tuple[str, ...]) -> np.ndarray:
     """[names, the starter's concepts], from 0 to 1."""
     titles, descriptions = _passages()
     if not names:
@@ -63,13 +93,19 @@ def match_scores(names: list[str]) -> np.ndarray:
     words = own.uses.sign() * own.word_weights
     own_side = words @ said.T / words.sum(1).clip(1e-9)[:, None]
     scores = _OWN_SIDE * own_side + (1 - _OWN_SIDE) * own.covering(titles)
-    earlier_fits = (scores >= LEAST_MATCH).cumsum(1) - 1
+    earlier_fits = (scores >= _LEAST_MATCH).cumsum(1) - 1
     return scores - _PER_PLACE * earlier_fits.clip(0)
 
 
 @cache
 def _passages() -> tuple[Passages, Passages]:
     return Passages(concepts().concept.tolist()), Passages(concepts().description.tolist())
+
+
+@cache
+def _stems() -> frozenset[str]:
+    texts = concepts()[["concept", "description", "wording"]].to_numpy().ravel()
+    return frozenset(stem(word) for text in texts for word in read(text).words)
 
 
 @cache

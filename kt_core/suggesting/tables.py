@@ -10,7 +10,7 @@ from kt_core.classroom import limits
 from kt_core.classroom.frames import Checker
 from kt_core.classroom.spelling import usual_spellings
 from kt_core.errors import DataError
-from kt_core.suggesting import text
+from kt_core.suggesting import starter, text
 from kt_core.suggesting.tags import Item, chances
 
 MOST_PAIRS = 20_000_000  # questions × concepts
@@ -30,7 +30,7 @@ def suggest_tags(
     """
     require_top(top)
     items = _items(questions)
-    table = _concepts(concepts)
+    table = starter.filled_in(_concepts(concepts))
     limits.require_within(len(items) * len(table), MOST_PAIRS, "pairs", "questions × concepts", "Ask paper by paper")
     examples = [] if tagged is None else _examples(tagged, table.concept.tolist())
     embed = text.embedder(text.default_model(), text.QUESTION_TOKENS)

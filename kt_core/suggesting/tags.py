@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from kt_core.suggesting import starter, word_vectors
+from kt_core.suggesting import word_vectors
 from kt_core.suggesting.neighbours import in_context
 from kt_core.suggesting.odds import log_odds
 from kt_core.suggesting.passages import LONGEST, Passages
@@ -45,7 +45,6 @@ def chances(
     `concepts` has concept, description and wording. `handicap` is taken off each one's log odds.
     """
     names = pd.Index(concepts.concept)
-    concepts = starter.filled_in(concepts)
     known = [item for item in (*items, *examples) if item.concepts]
     untagged = [place for place, item in enumerate(items) if not item.concepts]
     alone = _shares(items, names)

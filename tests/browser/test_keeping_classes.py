@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from kt_core.importing import Upload
-from kt_core.records import questions, summary
+from kt_core.records import summary
 
 WEEK = Path(__file__).parents[1] / "exports" / "week"
 MONDAY, FRIDAY = WEEK / "1-monday" / "Fractions check.csv", WEEK / "3-friday" / "Fractions check (1).csv"
@@ -171,21 +171,8 @@ def test_each_sheet_has_a_receipt_and_max_is_asked_about(server, open_tab, small
     assert "7 students, 7 questions and 17 answers" in tab.settle().text()
 
 
-def test_questions_are_tagged_together_and_markup_stays_text(server, open_tab, small):
-    tab, concept = open_tab(server, small, "tags"), "![x](x.png) **Sums**"
-    tick(tab, 0, 2)
-    choose(tab, "Concepts", concept)
-    tab.click("Add tags")
-    assert server.store.classroom(small).qmatrix().concept.tolist() == [concept, "Quiz one", concept]
-    tick(tab, 1)
-    tab.click("Leave out")
-    assert [question.label for question in questions.left_out(server.store.ledger(small))] == ["Q2"]
-
-    tick(tab.show("Concepts"), 0)
-    tab.page.get_by_label("Name", exact=True).fill("Adding")
-    tab.click("Rename")
-    assert list(server.store.classroom(small).concepts) == ["Adding"]
-
+def test_markup_in_a_file_stays_text(server, open_tab, small):
+    tab, concept = open_tab(server, small), "![x](x.png) **Sums**"
     tab.visit("add_results")
     receipt = drop(tab, typed("**a**.csv", f"Name,Q1,Q2\n{concept},abs,abs\nAnn **Lea**,1,0\nBo Chan,0,1"))
     assert "**a**.csv" in receipt

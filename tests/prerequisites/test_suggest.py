@@ -65,9 +65,10 @@ def test_a_long_chain_does_not_crowd_out_the_pairs_that_are_still_open(monkeypat
     assert all("angles" in pair for pair in pairs(found))
 
 
-def test_the_page_sees_each_pair_one_way_round_and_can_keep_to_one_concept():
+def test_the_page_sees_pairs_that_can_all_be_accepted_together_and_can_keep_to_one_concept():
     queue = Queue.of(shortlist(concept_table(UNLINKED, None), UNLINKED), table_of([]))
-    assert len({frozenset(pair) for pair in pairs(queue.next(40))}) == 40
+    best = nx.DiGraph(pairs(queue.next(40)))
+    assert len(best.edges) == 40 and nx.is_directed_acyclic_graph(best)
     assert all("Mixed numbers" in pair for pair in pairs(queue.next(5, about="Mixed numbers")))
 
 

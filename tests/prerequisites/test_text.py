@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from kt_core import DataError, suggest_prerequisites
-from kt_core.dashboard.widgets.suggestions import kept_vectors
+from kt_core.dashboard.state.text_model import kept_vectors
 from kt_core.store import Store
 from kt_core.suggesting import text
 from kt_core.suggesting.downloading import download

@@ -29,9 +29,9 @@ def graph(*rows):
     return ["prerequisite,concept", *rows]
 
 
-def tag(ledger, chosen, names, how="add"):
+def tag(ledger, chosen, names):
     ids = [own for question in chosen for own in questions.ids_of(ledger, question)]
-    return tags.tag_questions(ledger, ids, names, how)
+    return tags.set_tags(ledger, dict.fromkeys(ids, names))
 
 
 def test_a_qmatrix_tags_the_same_whether_it_comes_before_or_after_the_answers(add, week):
@@ -91,16 +91,16 @@ def test_a_later_qmatrix_overrides_and_its_undo_restores(add):
 
 def test_a_logs_own_skills_never_override_the_teachers_tags(add):
     log = ["student,question,correct,skill", "s1,add two,1,Adding", "s2,add two,0,Adding"]
-    ledger = tag(add(EMPTY, log).ledger, [Question("add two")], ["Sums"], "replace")
+    ledger = tag(add(EMPTY, log).ledger, [Question("add two")], ["Sums"])
     assert tagged(add(ledger, [*log, "s3,add two,1,Adding"]).ledger) == {("", "add two"): "Sums"}
 
 
 def test_many_questions_are_tagged_at_once(add):
     ledger, both = add(EMPTY, SHEET).ledger, [Question("Q1", "quiz"), Question("Q2", "quiz")]
     ledger = tag(ledger, both, ["Adding", "Halving"])
-    ledger = tag(ledger, both[:1], ["HALVING"], "remove")
+    ledger = tag(ledger, both[:1], ["ADDING"])
     assert list(tagged(ledger).values()) == ["Adding", "Adding; Halving"]
-    ledger = tag(ledger, both, ["Adding", "Halving"], "remove")
+    ledger = tag(ledger, both, [])
     assert list(tagged(ledger).values()) == ["quiz", "quiz"]
     assert set(concepts.names(ledger)) == {"Adding", "Halving"}
 

@@ -81,9 +81,9 @@ def test_the_week_ends_with_the_expected_answers_in_the_order_sat(whole_week, we
     assert (
         rhea.quiz.tolist() == [room.quizzes[room.quizzes.str.contains("worksheet")][0]] * 8 + ["Fractions check"] * 10
     )
-    per_concept = summary.concept_table(whole_week, room).set_index("concept")
-    assert per_concept.answers.sort_index().tolist() == [79, 53, 53, 0, 106, 54, 53, 53, 52, 80]
-    assert per_concept.mean_credit["Comparing fractions"].round(2) == 0.58
+    answers, credit = (pd.Series(room.tally(values).sum(0), room.concepts) for values in (None, room.credit))
+    assert answers.sort_index().tolist() == [79, 53, 53, 0, 106, 54, 53, 53, 52, 80]
+    assert (credit / answers)["Comparing fractions"].round(2) == 0.58
 
 
 def test_an_old_export_added_again_does_not_bring_back_its_marks(add, whole_week, week):

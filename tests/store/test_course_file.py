@@ -54,7 +54,7 @@ def test_no_name_mark_or_choice_is_in_it(add):
         columns=["student", "email", "question", "points", "maximum", "choice", "quiz"],
     )
     ledger = add(Ledger.for_class("Cal Quillfeather's set"), log.to_csv(index=False).splitlines(), "secret file.csv")
-    ledger = tags.tag_questions(ledger, [asked.id for asked in ledger.questions], ["Talk by Dot Quillfeather"])
+    ledger = tags.set_tags(ledger, {asked.id: ["Talk by Dot Quillfeather"] for asked in ledger.questions})
     ledger = ledger.put(rows.Note(roster.in_class(ledger)[0], "Tries hard"))
     text = course_file.write(ledger).decode().lower()
     assert "half of ten" in text

@@ -12,7 +12,7 @@ from kt_core.store import Store, StoreError
 def test_an_erased_student_leaves_no_trace_under_any_spelling(store, whole_week, add, everything_in):
     ledger = add(whole_week, ["Name,Q1,Q2", "Imogen Whitacre,1,0"], "ImogenWhitacre_resit.csv")
     ledger = add(ledger, ["Name,Q1,Q2,Q3", "Imogen Whitacre,0,1,1", "Vera Penhale,1,1,0"], "Imogen and Vera.csv")
-    class_id = store.add_course(tags.tag_questions(ledger, [list(ledger.questions)[-1].id], ["Adding"]))
+    class_id = store.add_course(tags.set_tags(ledger, {list(ledger.questions)[-1].id: ["Adding"]}))
     imogen = roster.ids(ledger)["Imogen Whitacre"]
     for name in ("Immy Whitacre", "Imogen Whitacre"):
         store.change(class_id, roster.rename, imogen, name)
@@ -53,7 +53,7 @@ def test_an_erased_student_is_taken_out_of_every_text(store, add, everything_in,
             f"{text} {number}.csv",
         )
         ledger = roster.set_section(ledger, roster.in_class(ledger), f"With {text}")
-        ledger = tags.tag_questions(ledger, [list(ledger.questions)[-2].id], [f"Talk by {text}"])
+        ledger = tags.set_tags(ledger, {list(ledger.questions)[-2].id: [f"Talk by {text}"]})
         ledger = concepts.describe(ledger, pd.DataFrame({"concept": [f"C{number}"], "description": [f"See {text}"]}))
         ledger = settings.remember_roles(ledger, str(number), {"heading": text})
     class_id = store.add_course(ledger)

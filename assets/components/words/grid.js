@@ -263,7 +263,8 @@ class WordGrid {
       [...line.cells].forEach((cell, column) => this.#paintCell(cell, row, column));
     });
     const count = this.#suggested(cells.rows.keys()).length;
-    this.accept.hidden = !data.suggests;
+    this.suggests ||= count > 0;
+    this.accept.hidden = !this.suggests;
     this.accept.disabled = !count;
     this.accept.textContent = count ? `Accept ${count} suggestion${count > 1 ? "s" : ""}` : "No suggestions";
     this.status.textContent = this.#problem || data.help;

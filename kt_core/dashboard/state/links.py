@@ -35,18 +35,22 @@ PLACES = {
     "quizzes": Place("quizzes", "Quizzes", ":material/quiz:", "Teach", formerly=("questions",)),
     "plan": Place("plan", "Plan", ":material/groups:", "Teach", formerly=("groups",)),
     "reports": Place("reports", "Reports", ":material/description:", "Teach"),
+    "curriculum": Place(
+        "curriculum", "Curriculum", ":material/account_tree:", "Course", formerly=("tags", "prerequisites")
+    ),
     "compare": Place("compare", "Compare classes", ":material/compare_arrows:", "Course", fewest_classes=2),
     "add_results": Place("add_results", "Add results", ":material/upload:", "Set up", shows_real_names=True),
-    "tags": Place("tags", "Concepts and tags", ":material/sell:", "Set up"),
-    "prerequisites": Place("prerequisites", "Prerequisites", ":material/account_tree:", "Set up"),
     "models": Place("models", "Models", ":material/monitoring:", "Set up"),
     "manage": Place("manage", "Manage", ":material/settings:", "Set up", shows_real_names=True),
 }
+CURRICULUM_TABS = ("concepts", "tags", "prerequisites")
 
 
 def to(page: str, label: str | None = None) -> None:
-    place = PLACES[page]
-    st.page_link(place.path, label=label or place.title, icon=place.icon, query_params=_query())
+    """`page` may also be one of the Curriculum page's tabs."""
+    tab = {"tab": page} if page in CURRICULUM_TABS else {}
+    place = PLACES["curriculum" if tab else page]
+    st.page_link(place.path, label=label or place.title, icon=place.icon, query_params=_query() | tab)
 
 
 def student(name: str, concept: str | None = None, label: str | None = None) -> None:
