@@ -13,7 +13,7 @@ import pandas as pd
 from kt_core.classroom import limits
 from kt_core.classroom.graph import find_cycle, spell_cycle
 from kt_core.classroom.names import fold
-from kt_core.classroom.spelling import told_apart, twins, usual_spellings  # noqa: F401
+from kt_core.classroom.spelling import told_apart, usual_spellings
 from kt_core.errors import DataError, Problems, excerpt
 
 _ROUNDING = 0.0051  # how far a credit written to two places can be from its points over its maximum

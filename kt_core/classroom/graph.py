@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import networkx as nx
+import numpy as np
 
 
 def find_cycle(graph: nx.DiGraph) -> list[str]:
@@ -35,3 +36,12 @@ def depths(graph: nx.DiGraph) -> dict[str, int]:
 def prerequisite_order(graph: nx.DiGraph) -> list[str]:
     """Foundations first. Concepts of one depth keep the order in which they were named."""
     return sorted(graph, key=depths(graph).__getitem__)
+
+
+def dependants(before: np.ndarray, after: np.ndarray, count: int) -> np.ndarray:
+    """[count, count]: true where a chain of edges leads from the row to the column. Codes are in prerequisite order."""
+    reach = np.zeros((count, count), bool)
+    for edge in np.argsort(-before):  # each later row is complete when it is read
+        reach[before[edge]] |= reach[after[edge]]
+        reach[before[edge], after[edge]] = True
+    return reach

@@ -14,17 +14,15 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from kt_core.classroom import frames, limits, questions
+from kt_core.classroom import building, frames, questions
 from kt_core.classroom.background import Background
-from kt_core.classroom.graph import prerequisite_order
-from kt_core.classroom.runs import compact, offsets, owners, ranges, repeated, take
-from kt_core.classroom.spelling import told_apart, usual_spellings
-from kt_core.errors import DataError, excerpt, listed
+from kt_core.classroom.graph import dependants
+from kt_core.classroom.runs import offsets, owners, ranges, take
+from kt_core.errors import DataError, excerpt
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-UNTAGGED = "Untagged questions"
 RIGHT_ABOVE = 0.5  # where partial credit must count as right or wrong
 
 _PER_ANSWER = ("question", "credit", "points", "maximum", "choice", "quiz", "sat_in", "time")
@@ -60,6 +58,7 @@ class Classroom:
     tag_start: np.ndarray  # [questions + 1]
     tag_concept: np.ndarray  # [tags]
     graph: nx.DiGraph  # frozen; every concept is a node, and an edge's "weight" scales its λ
+    untagged: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # codes of questions given no concept
     has_points: bool = False  # whether `points` and `maximum` were given, or only stand for the credit out of 1
     background: Background = field(default_factory=Background)
     notes: tuple[str, ...] = ()  # what was assumed, for the user to read
@@ -104,7 +103,7 @@ class Classroom:
         qmatrix: question, concept, and optionally quiz.
         prerequisites: prerequisite, concept, and optionally weight.
         """
-        log, tags, edges = _clean(responses, qmatrix, prerequisites)
+        log, tags, edges = building.cleaned(responses, qmatrix, prerequisites)
         question, answered = questions.identify(log)
         tagging = questions.tag(answered, tags)
         concepts = [tagging.concepts[code] for code in range(len(tagging.questions))]
@@ -123,45 +122,7 @@ class Classroom:
         `answers` is what `frames.clean_responses` returns, with `question` as a position in `sources`. `tags` has
         each source's concepts, and `edges` is what `frames.clean_prerequisites` returns.
         """
-        names = questions.unique_names(list(sources))
-        named = [list(concepts) or [source.quiz or UNTAGGED] for source, concepts in zip(sources, tags, strict=True)]
-        graph, tagged = _concept_graph(named, edges)
-        concepts = pd.Index(list(graph), dtype="str")
-        student, students = _numbered(answers.student)
-        quiz, quizzes = _numbered(answers.quiz)
-        choice, choices = _numbered(answers.choice)
-        sat_in, classes = _numbered(answers["class"], blank="")
-        time = answers.time.to_numpy()
-        order = _answer_order(student, quiz, time)
-        start = offsets(np.bincount(student))
-        points = answers.points.to_numpy()[order]
-        has_points = "maximum" in answers
-        maximum = take(compact(answers.maximum.to_numpy()), order) if has_points else repeated(1.0, len(order))
-        sat_in = take(sat_in, order)
-        return cls(
-            students=students,
-            questions=pd.Index(names, dtype="str"),
-            concepts=concepts,
-            quizzes=quizzes,
-            classes=classes,
-            choices=choices,
-            sources=tuple(sources),
-            start=start,
-            question=answers.question.to_numpy(np.int32)[order],
-            credit=points if (maximum == 1).all() else np.minimum(points / maximum, 1),
-            points=points,
-            maximum=maximum,
-            choice=take(choice, order),
-            sat_in=sat_in,
-            student_class=sat_in[start[1:] - 1],
-            quiz=quiz[order],
-            time=time[order],
-            tag_start=offsets([len(own) for own in tagged]),
-            tag_concept=concepts.get_indexer([concept for own in tagged for concept in own]).astype(np.int32),
-            graph=graph,
-            has_points=has_points,
-            notes=_untagged_note([name for name, concepts in zip(names, tags, strict=True) if not concepts]),
-        )
+        return cls(**building.fields_of(answers, sources, tags, edges))
 
     @cached_property
     def student(self) -> np.ndarray:
@@ -224,6 +185,20 @@ class Classroom:
             -1, 3
         )
         return table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2].copy()
+
+    @property
+    def dependants(self) -> np.ndarray:
+        """[concepts, concepts]: true where the column's concept builds on the row's, directly or not."""
+        before, after, _ = self.edges
+        return dependants(before, after, len(self.concepts))
+
+    @cached_property
+    def stand_ins(self) -> np.ndarray:
+        """[concepts]: true for a quiz's name, or UNTAGGED, that is a concept only because of untagged questions."""
+        count = len(self.concepts)
+        untagged = np.bincount(self.tag_concept[self.tag_start[self.untagged]], minlength=count)
+        linked = np.isin(np.arange(count), self.edges[:2])
+        return (untagged > 0) & (untagged == np.bincount(self.tag_concept, minlength=count)) & ~linked
 
     @cached_property
     def fingerprint(self) -> str:
@@ -302,7 +277,7 @@ class Classroom:
     def with_prerequisites(self, prerequisites: pd.DataFrame | None) -> Classroom:
         """The same answers and tags under another graph. Concept codes may change."""
         own = self.concepts.tolist()
-        graph, _ = _concept_graph([own], frames.clean_prerequisites(prerequisites, set(own)), own)
+        graph, _ = building.concept_graph([own], frames.clean_prerequisites(prerequisites, set(own)), own)
         concepts = pd.Index(list(graph), dtype="str")
         recoded = concepts.get_indexer(self.concepts).astype(np.int32)[self.tag_concept]
         return replace(self, graph=graph, concepts=concepts, tag_concept=recoded)
@@ -329,61 +304,3 @@ class Classroom:
         # Training takes thousands of subsets, which all have the same edges.
         part.__dict__["edges"] = self.edges
         return part
-
-
-def _numbered(column: pd.Series, blank: str | None = None) -> tuple[np.ndarray, pd.Index]:
-    """Codes for a categorical column, in the order of first appearance. A blank is -1, unless it is given a name."""
-    codes, names = pd.factorize(column, use_na_sentinel=blank is None)
-    index = pd.Index(names, dtype="str")
-    return compact(codes.astype(np.int32)), index if blank is None else index.fillna(blank)
-
-
-def _clean(
-    responses: pd.DataFrame, qmatrix: pd.DataFrame | None, prerequisites: pd.DataFrame | None
-) -> list[pd.DataFrame]:
-    cleaners = frames.clean_responses, frames.clean_qmatrix, frames.clean_prerequisites
-    tables, faults = [], []
-    for clean, frame in zip(cleaners, (responses, qmatrix, prerequisites), strict=True):
-        try:
-            tables.append(clean(frame))
-        except DataError as error:
-            faults.append(str(error))
-    if faults:
-        raise DataError("\n".join(faults))
-    return tables
-
-
-def _concept_graph(
-    tags: list[list[str]], edges: pd.DataFrame, settled: Sequence[str] = ()
-) -> tuple[nx.DiGraph, list[list[str]]]:
-    """The graph over every concept named, in prerequisite order, and the tags in the graph's spellings."""
-    in_tags, in_edges = [name for own in tags for name in own], [*edges.prerequisite.dropna(), *edges.concept.dropna()]
-    usual = usual_spellings(in_tags + in_edges, {*settled, *told_apart(edges.prerequisite, edges.concept)})
-    draft = nx.DiGraph()
-    draft.add_nodes_from(usual.values())
-    limits.require_within(len(draft), limits.CONCEPTS, "concepts", "qmatrix and prerequisites", "Merge related ones")
-    draft.add_weighted_edges_from((usual[a], usual[b], w) for a, b, w in edges.dropna().itertuples(index=False))
-    graph = nx.DiGraph()
-    graph.add_nodes_from(prerequisite_order(draft))
-    graph.add_edges_from(draft.edges(data=True))
-    return nx.freeze(graph), [list(dict.fromkeys(usual[name] for name in own)) for own in tags]
-
-
-def _answer_order(student: np.ndarray, quiz: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """By student, then time, with each sitting together. An undated answer stays after the row above it."""
-    timeless = pd.isna(time)
-    if timeless.all():
-        return np.argsort(student, kind="stable")
-    if timeless.any():
-        time = pd.Series(time).groupby(student).ffill().fillna(time[~timeless].min()).to_numpy()
-    return np.lexsort((np.where(timeless, quiz.max() + 1, quiz), time, student))
-
-
-def _untagged_note(names: list[str]) -> tuple[str, ...]:
-    if not names:
-        return ()
-    count = "1 question has" if len(names) == 1 else f"{len(names):,} questions have"
-    return (
-        f"{count} no concept ({listed(map(excerpt, names[:3]), len(names))}). "
-        f'Each counts towards a concept named after its quiz, or towards "{UNTAGGED}" if it has no quiz.',
-    )

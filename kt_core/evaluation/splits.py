@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.classroom import Classroom
+from kt_core.classroom.order import oldest_first
 from kt_core.errors import DataError, excerpt, listed
 from kt_core.evaluation.folds import Folds, fixed_rounds
 from kt_core.evaluation.metrics import on_new_concept
@@ -111,8 +112,6 @@ def _quiz_ranks(room: Classroom) -> tuple[np.ndarray, np.ndarray]:
     """For each answer, its quiz's place in the term, and its time as a number. With no quiz, a day stands for one."""
     moment = pd.Series(room.time).rank().to_numpy()
     day = pd.factorize(room.time.astype("datetime64[D]"))[0] if room.dated else -1
-    quiz = np.where(room.quiz >= 0, room.quiz, -2 - day)
-    place = (np.arange(len(quiz)) - room.start[room.student]) / np.diff(room.start)[room.student]
-    when = pd.DataFrame({"moment": moment, "place": place}).groupby(quiz).median()
-    order = when.sort_values(["place"] if when.moment.isna().any() else ["moment", "place"]).index
+    quiz = np.where(room.quiz >= 0, room.quiz, len(room.quizzes) + 1 + day)
+    order = pd.Index(oldest_first(room, quiz))
     return order.get_indexer(quiz), moment

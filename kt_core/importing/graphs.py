@@ -7,6 +7,7 @@ import pandas as pd
 
 from kt_core.classroom import frames, limits
 from kt_core.classroom.names import fold
+from kt_core.classroom.spelling import told_apart, twins, usual_spellings
 from kt_core.errors import excerpt, listed
 from kt_core.importing import headings, matrices
 from kt_core.importing.cells import combinations, number, says_nothing
@@ -37,7 +38,7 @@ def read_prerequisites(source: Source, options: ReadOptions | None = None) -> pd
     remedy = 'Name two columns "prerequisite" and "concept", or give a 0/1 matrix with the concepts on both sides'
     table = open_table(source, options, (is_edge_list, is_matrix), fault, remedy)
     frame = _from_list(table) if is_edge_list(table) else _from_matrix(table)
-    if apart := sorted(frames.told_apart(frame.prerequisite, frame.concept), key=lambda name: (fold(name), name)):
+    if apart := sorted(told_apart(frame.prerequisite, frame.concept), key=lambda name: (fold(name), name)):
         table.assume(
             f"The graph tells these apart, so each is a concept: {listed(map(excerpt, apart[:6]), len(apart))}."
         )
@@ -167,7 +168,7 @@ def _from_matrix(table: Table) -> pd.DataFrame:
         "Spell each concept the same along the top and down the side",
     )
     edges = _frame(table, rows, names.at(rows).tolist(), [table.header[column] for column in places], weights)
-    usual = frames.usual_spellings([*edges.prerequisite, *edges.concept], frames.twins(table.header))
+    usual = usual_spellings([*edges.prerequisite, *edges.concept], twins(table.header))
     edges = edges[edges.prerequisite.map(usual) != edges.concept.map(usual)]  # many matrices have ones on the diagonal
     if len(edges):
         first = edges.iloc[0]

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kt_core.classroom import UNTAGGED, Classroom, limits
-from kt_core.classroom.frames import Checker, twins, usual_spellings
+from kt_core.classroom import Classroom, limits
+from kt_core.classroom.frames import Checker
+from kt_core.classroom.spelling import twins, usual_spellings
 from kt_core.errors import DataError
 
 # Of students' moves from one new concept to the next, the share that must go up a level for there to be an order.
@@ -37,7 +38,7 @@ def concept_table(room: Classroom | None, concepts: pd.DataFrame | None) -> pd.D
 
 
 def _stand_ins(room: Classroom) -> list[str]:
-    return [name for name in (*room.quizzes, UNTAGGED) if name in room.graph and not room.graph.degree[name]]
+    return room.concepts[room.stand_ins].tolist()
 
 
 def first_assessed(room: Classroom) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.classroom import Background, Classroom, KnownDifficulty, Lesson
+from kt_core.classroom.questions import Question
 from kt_core.records import concepts, graph, marks, papers, questions, roster, tags
 from kt_core.records.answers import as_clock, as_dates
 from kt_core.records.ledger import Ledger, derived
@@ -46,7 +47,7 @@ def classroom(ledger: Ledger) -> Classroom | None:
     tagged = tags.by_question(ledger)
     room = Classroom.from_codes(
         pd.DataFrame(columns, copy=False),
-        [sources[own] for own in asked],
+        [_as_first_answered(ledger, sources[own], first) for own, first in asked.items()],
         [tagged.get(own, []) for own in asked],
         _graph(ledger),
     )
@@ -67,17 +68,29 @@ def _named(ledger: Ledger, ids: pd.Series, names: Mapping[Any, str]) -> pd.Categ
     return pd.Categorical.from_codes(codes[ids.to_numpy()], categories, validate=False)
 
 
-def _question_order(ledger: Ledger, answers: pd.DataFrame) -> list[int]:
-    """As first answered, with each paper's in the paper's order. Then those that are tagged and wait for answers."""
+def _as_first_answered(ledger: Ledger, source: Question, first: int) -> Question:
+    """An untagged question counts towards its quiz, which must be one that has answers."""
+    quiz = papers.names(ledger).get(ledger.questions[first].paper, source.quiz)
+    return source if quiz == source.quiz or source.key[0] else replace(source, quiz=quiz)
+
+
+def _question_order(ledger: Ledger, answers: pd.DataFrame) -> dict[int, int]:
+    """As first answered, with each paper's in the paper's order. Then those that are tagged and wait for answers.
+
+    Each is given with the first of its settings to be answered.
+    """
     seen = [ledger.questions[own] for own in pd.unique(answers.question.to_numpy()).tolist()]
     queues = defaultdict(list)
     for asked in sorted(seen, key=lambda asked: asked.position)[::-1]:
         queues[asked.paper].append(asked.id)
     head = questions.heads(ledger)
-    in_use = [head[asked.id if asked.paper is None else queues[asked.paper].pop()] for asked in seen]
+    in_use = [asked.id if asked.paper is None else queues[asked.paper].pop() for asked in seen]
     not_waiting = {head[own] for own in questions.answered(ledger)}
     waiting = [own for own in tags.by_question(ledger) if own not in not_waiting and not ledger.questions[own].left_out]
-    return list(dict.fromkeys([*in_use, *sorted(waiting)]))
+    firsts: dict[int, int] = {}
+    for own in (*in_use, *sorted(waiting)):
+        firsts.setdefault(head[own], own)
+    return firsts
 
 
 def _on_one_clock(ledger: Ledger, answers: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:

@@ -64,7 +64,7 @@ def classes_ever(ledger: Ledger) -> dict[int, set[int]]:
     head = heads(ledger)
     found = defaultdict(set)
     for _, student, _ in ledger.students.versions:
-        if student.id in head:
+        if student.id in head and not ledger.students[student.id].presumed:
             found[head[student.id]].add(student.class_id)
     return found
 

@@ -6,7 +6,6 @@ from scipy import sparse
 
 from kt_core.teaching.level_reasons import level_reasons
 from kt_core.teaching.markbook import ratio
-from kt_core.teaching.roots import dependants
 from kt_core.teaching.standing import Standing
 
 MOST_ATTEMPTS = 20  # shown in the trend of a class with neither quizzes nor dates
@@ -91,11 +90,11 @@ def blocked_by(standing: Standing, concept: str) -> pd.DataFrame:
         direct=room.concepts.isin(list(room.graph.successors(concept))), held_back=held_back(standing)[code].toarray()
     )
     columns = ["concept", "direct", "students", "needs_help", "held_back"]
-    return table.loc[dependants(room)[code], columns].reset_index(drop=True)
+    return table.loc[room.dependants[code], columns].reset_index(drop=True)
 
 
 def held_back(standing: Standing) -> sparse.csr_array:
     """[concepts, concepts]: the students who need help with both, where the column's builds on the row's."""
     weak = standing.taught[standing.taught.weak]
     table = sparse.csr_array((np.ones(len(weak), int), (weak.student, weak.concept)), standing.mastery.shape)
-    return (table.T @ table).multiply(dependants(standing.room)).tocsr()
+    return (table.T @ table).multiply(standing.room.dependants).tocsr()

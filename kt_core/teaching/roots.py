@@ -49,16 +49,6 @@ def _score(room: Classroom, cells: pd.DataFrame, support: np.ndarray) -> np.ndar
     return score.astype(np.float32)
 
 
-def dependants(room: Classroom) -> np.ndarray:
-    """[concepts, concepts]: true where the column's concept builds on the row's, directly or not."""
-    before, after, _ = room.edges
-    reach = np.zeros((len(room.concepts),) * 2, bool)
-    for edge in np.argsort(-before):  # codes are in prerequisite order, so each later row is complete when it is read
-        reach[before[edge]] |= reach[after[edge]]
-        reach[before[edge], after[edge]] = True
-    return reach
-
-
 def _support(room: Classroom, cells: pd.DataFrame) -> np.ndarray:
     """The log odds of "a gap here, and its effects" against "no gap here or after"."""
     weight = MOST_ANSWERS / np.maximum(cells.sound.to_numpy(np.float32), MOST_ANSWERS)
@@ -68,7 +58,7 @@ def _support(room: Classroom, cells: pd.DataFrame) -> np.ndarray:
     effect = np.log(BLOCKS * np.exp(own) + WEAKENS * np.exp(weakened) + 1 - BLOCKS - WEAKENS)
     at = cells.student.to_numpy(), cells.concept.to_numpy()
     shape, (before, after, _) = (len(room.students), len(room.concepts)), room.edges
-    later = (sparse.csr_array((effect, at), shape) @ dependants(room).T.astype(np.float32, order="C"))[at]
+    later = (sparse.csr_array((effect, at), shape) @ room.dependants.T.astype(np.float32, order="C"))[at]
     # A concept gets no credit for trouble that lies beyond it when all that builds directly on it is secure.
     builds_on = sparse.csr_array((np.ones(len(before)), (after, before)), (shape[1], shape[1]))
     secure_next = (sparse.csr_array((cells.secure.to_numpy(float), at), shape) @ builds_on)[at]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtr, ndtri
 
-from kt_core.classroom import UNTAGGED, Classroom, owners
+from kt_core.classroom import Classroom, owners
 from kt_core.errors import DataError, excerpt
 from kt_core.teaching.levels import LEVELS, NEEDS_HELP, SECURE, USUAL, Thresholds, assessed
 from kt_core.teaching.markbook import ratio, total
@@ -79,8 +79,7 @@ class Standing:
     @cached_property
     def untagged(self) -> np.ndarray:
         """[concepts]: true for one that only stands in for a quiz whose questions have no tags."""
-        alone = np.array([degree == 0 for _, degree in self.room.graph.degree])
-        return self.room.concepts.isin([*self.room.quizzes, UNTAGGED]) & alone
+        return self.room.stand_ins
 
     @cached_property
     def cells(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.classroom import Classroom
+from kt_core.classroom.order import oldest_first
 
 MOST_DATES = 30  # beyond this, days give way to weeks, and weeks to months
 _PERIODS = (("D", "%d %b %Y"), ("W", "Week of %d %b %Y"), ("M", "%B %Y"))
@@ -28,7 +29,7 @@ def timeline(room: Classroom) -> Timeline:
         codes, dates = _by_date(room.time[loose])
         occasion[loose] = np.where(codes < 0, occasion[loose], codes + len(labels))
         labels += dates
-    order = _oldest_first(room, occasion)
+    order = oldest_first(room, occasion)
     position = np.full(len(labels) + 1, -1, np.int32)
     position[order] = np.arange(len(order))
     return Timeline(pd.Index([labels[code] for code in order], dtype="str"), position[occasion])
@@ -52,13 +53,3 @@ def _by_date(time: np.ndarray) -> tuple[np.ndarray, list[str]]:
         if len(labels) <= MOST_DATES:
             break
     return codes[day], labels
-
-
-def _oldest_first(room: Classroom, occasion: np.ndarray) -> np.ndarray:
-    """By median time or, if any occasion has none, by how late it comes in the students' own answers."""
-    placed = occasion >= 0
-    when = pd.Series(room.time[placed]).groupby(occasion[placed]).median()
-    if when.isna().any():
-        through = (np.arange(len(occasion)) - room.start[room.student] + 0.5) / np.diff(room.start)[room.student]
-        when = pd.Series(through[placed]).groupby(occasion[placed]).mean().round(9)
-    return when.sort_values(kind="stable").index.to_numpy()

@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
+from kt_core.classroom.graph import cycle_closed_by
 from kt_core.teaching.levels import INFERRED, MEASURED, NEEDS_HELP, NOT_ASSESSED
 from kt_core.teaching.wording import percent
 from kt_core.views import layout
@@ -36,7 +37,7 @@ def concept_network(
 
     whole = nx.DiGraph(graph) if proposed else graph
     for edge in proposed:
-        if set(edge) <= set(whole) and not nx.has_path(whole, edge[1], edge[0]):
+        if set(edge) <= set(whole) and not cycle_closed_by(whole, *edge):
             whole.add_edge(*edge)
     shown = nx.DiGraph()
     shown.add_nodes_from(layout.neighbourhood(whole, selected, path, _weakest(cells)))

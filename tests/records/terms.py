@@ -116,7 +116,7 @@ class Term:
     def rewording(self, quiz):
         if quiz.kind == "form":
             quiz.labels[self.random.randrange(len(quiz.labels))] += " exactly"
-        elif quiz.kind != "log":
+        elif quiz.kind.endswith("sheet"):
             quiz.labels = [f"Question {number}" for number in range(1, len(quiz.labels) + 1)]
 
     def respelling(self, quiz):

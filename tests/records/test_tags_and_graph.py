@@ -192,3 +192,39 @@ def test_the_marble_taxonomy_loads_whole(store, shared):
     class_id = store.create_class("Primary", files)
     ledger = store.ledger(class_id)
     assert (len(edges(ledger)), sum(own.description != "" for own in concepts.listed(ledger))) == (3221, 1590)
+
+
+def test_a_graphs_preview_lists_the_links_added_removed_and_kept(add):
+    first = add(EMPTY, graph("A,B", "B,C", "C,D")).ledger
+    assert add(first, graph("A,B", "A,E")).query(Topic.GRAPH).options[True] == "Replace it, which removes 2 links"
+    replaced = add(first, graph("A,B", "A,E", ",F"), graph=True)
+    assert sorted(map(" ".join, replaced.links.to_numpy())) == ["A B kept", "A E added", "B C removed", "C D removed"]
+    assert replaced.new_concepts == ("E", "F")
+
+
+def test_a_graph_that_reverses_a_link_can_replace_the_old_one_but_not_unasked(add, store, file):
+    first = add(EMPTY, graph("A,B", "B,C")).ledger
+    assert sorted(edges(add(first, graph("B,A", "B,C"), graph=True).ledger)) == [("B", "A"), ("B", "C")]
+    with pytest.raises(DataError, match="can only replace the graph"):
+        store.add_files(store.add_course(first), [file(*graph("B,A"))])
+
+
+def test_a_new_concept_with_a_near_spelling_is_offered_as_the_old_one(add):
+    first = add(EMPTY, graph("Place value,Adding fractions", "Circles 1,Area")).ledger
+    lines = graph("Adding fraction,Mixed numbers", "Circles 2,Area")
+    assert [query.about for query in add(first, lines).queries if query.topic == Topic.CONCEPT] == ["Adding fraction"]
+    preview = add(first, lines, concept={"Adding fraction": "Adding fractions"})
+    assert sorted(preview.new_concepts) == ["Circles 2", "Mixed numbers"]
+
+
+def test_a_concept_list_with_blank_cells_erases_no_description(add):
+    first = add(EMPTY, ["concept,description,level", "Area,Of flat shapes,1", "Ratio,Shares,2"]).ledger
+    preview = add(first, ["concept,description,level", "Area,,", "Ratio,In parts,"])
+    assert preview.changes.to_numpy().tolist() == [["Ratio", "Shares (level 2)", "In parts (level 2)"]]
+    assert concepts.by_name(preview.ledger)["Area"][2:4] == ("Of flat shapes", 1)
+
+
+def test_a_quiz_named_after_its_topic_is_no_stand_in_once_it_is_tagged(add):
+    ledger = add(add(EMPTY, SHEET, "Adding.csv").ledger, SHEET, "Later.csv", paper=NEW).ledger
+    room = classroom(add(ledger, ["quiz,question,concept", "Adding,Q1,Adding"]).ledger)
+    assert room.concepts[room.stand_ins].tolist() == ["Later"]

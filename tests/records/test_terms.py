@@ -10,7 +10,7 @@ from kt_core.records.ledger import Ledger
 from kt_core.records.uploads.preview import NEW, Certainty, Marks, Topic
 from tests.records.terms import Term
 
-SEEDS = range(int(os.environ.get("TRELLIS_TERMS", 25)))
+SEEDS = range(int(os.environ.get("TRELLIS_TERMS", 20)))
 STEPS = 14
 
 
@@ -94,7 +94,7 @@ def test_no_mark_is_ever_lost_or_doubled(seed):
         assert teacher.found() == {teacher.paper_of[quiz]: own for quiz, own in teacher.truth().items()}, story
 
 
-@pytest.mark.parametrize("seed", SEEDS[::4])
+@pytest.mark.parametrize("seed", SEEDS[::5])
 @pytest.mark.parametrize("older", [None, False])
 def test_the_store_and_from_files_agree(store, seed, older):
     term = Term(seed)

@@ -14,10 +14,11 @@ from kt_core.records import marks, replacing, roster
 from kt_core.records.answers import COLUMNS
 from kt_core.records.attempts import DAY, has_own_times, pair_answers, stamps
 from kt_core.records.ledger import Ledger
-from kt_core.records.replacing import STANDING
+from kt_core.records.replacing import STANDING, WITHDRAWN
 from kt_core.records.rows import Absence, Log
 from kt_core.records.uploads.likeness import agreeing, likeness
 from kt_core.records.uploads.preview import Certainty, Interview, Marks, Topic
+from kt_core.records.uploads.recognising import STRAYS
 
 _NEARLY_ALL = 0.75  # of an earlier file's answers: a file with fewer may be a selection, such as one section
 _FEW_DUPLICATES = 2
@@ -38,10 +39,15 @@ class Comparison:
     rivals: list[Log]
 
     @cached_property
-    def old(self) -> pd.DataFrame:
-        """The answers to these papers that stand without the file. The index is as in `replacing.every_answer`."""
+    def before(self) -> pd.DataFrame:
+        """Every answer to these papers without the file. The index is as in `both`."""
         answers = replacing.every_answer(self.ledger, self.rivals)
-        return answers[(answers.replaced_by == STANDING) & answers.paper.isin(self.new.paper.unique())]
+        return answers[answers.paper.isin(self.new.paper.unique())]
+
+    @cached_property
+    def old(self) -> pd.DataFrame:
+        """Those of them that stand."""
+        return self.before[self.before.replaced_by == STANDING]
 
     @cached_property
     def both(self) -> pd.DataFrame:
@@ -99,10 +105,14 @@ def settle(comparison: Comparison, recognised: bool, interview: Interview) -> tu
         log = log._replace(replaces=False)
     elif relation == Marks.OLDER:
         log = log._replace(older=True, every_attempt=any(own.every_attempt for own in comparison.originals))
-    elif len(gone) or log.whole_attempts:
-        missing = gone if len(gone) else _whole_attempts_lacking(comparison)
-        if len(missing) and _removes(ledger, missing, len(gone) > 0, interview):
-            ledger, log = _without(comparison, missing)
+    else:
+        missing = gone if len(gone) or not log.whole_attempts else _whole_attempts_lacking(comparison)
+        removes = len(missing) > 0 and _removes(ledger, missing, len(gone) > 0, interview)
+        # It withdraws again what an earlier copy withdrew, so that undoing that one brings nothing back.
+        withdrawn = [missing] if removes else []
+        withdrawn += [_still_withdrawn(comparison)] if removes or comparison.lacking.empty else []
+        if sum(map(len, withdrawn)):
+            ledger, log = _without(comparison, pd.concat(withdrawn))
     return ledger.put(log), log
 
 
@@ -110,11 +120,14 @@ def _relation(comparison: Comparison, gone: pd.DataFrame, recognised: bool) -> t
     if not (recognised or comparison.by_time) and (doubt := _another_attempt(comparison)):
         return Marks.ANOTHER, doubt
     changes = comparison.changed.any()
-    if not changes and comparison.lacking.empty:
+    same = not changes and comparison.lacking.empty
+    if same and len(comparison.pairs[1]) == len(comparison.new):
         return Marks.LATER, Certainty.SURE
     downloads = {_downloaded_later(comparison, log) for log in comparison.originals}
     if _was_added_before(comparison) and downloads != {True}:
         return Marks.OLDER, Certainty.LIKELY
+    if same:
+        return Marks.LATER, Certainty.SURE
     if len(gone):
         # Only a time shows that an attempt was deleted. A sheet may be from before the student caught up.
         shown = comparison.timed or not changes or _has_more_papers(comparison) or downloads == {True}
@@ -138,7 +151,9 @@ def _another_attempt(comparison: Comparison) -> Certainty | None:
     if dated and (abs(old.time.to_numpy() // DAY - new.time.to_numpy() // DAY) > 0).all():
         return Certainty.LIKELY
     if comparison.log.whole_attempts:
-        return None
+        # One or two in another class's file may have sat the paper with both classes.
+        strays = old.student.nunique() <= STRAYS * comparison.new.student.nunique() and comparison.changed.any()
+        return Certainty.OPEN if strays else None
     most = 2 * len(old) >= min(len(comparison.new), len(old) + len(comparison.lacking))
     agree = agreeing(*(own[name].to_numpy() for own in (old, new) for name in ("points", "maximum")))
     alike = likeness(agree, new.points.to_numpy(), new.student.to_numpy(), new.question.to_numpy())
@@ -210,6 +225,19 @@ def _whole_attempts_lacking(comparison: Comparison) -> pd.DataFrame:
     attempt = ["student", "paper", "time"] if comparison.by_time else ["student", "paper"]
     lacking = comparison.lacking
     return lacking[~_among(lacking, comparison.pairs[0], attempt)] if len(lacking) else lacking
+
+
+def _still_withdrawn(comparison: Comparison) -> pd.DataFrame:
+    """The answers of attempts that an earlier copy withdrew, and that this one lacks too."""
+    attempt = ["student", "paper", "time"] if comparison.by_time else ["student", "paper"]
+    withdrawn = comparison.before[comparison.before.replaced_by == WITHDRAWN]
+    if withdrawn.empty:
+        return withdrawn
+    # Another class's answers, or another section's, are not this file's to withdraw.
+    before = comparison.before
+    withdrawn = withdrawn[withdrawn.step.isin(before.step[before.student.isin(comparison.new.student)])]
+    others = comparison.old.drop(comparison.pairs[0].index)
+    return withdrawn[~_among(withdrawn, comparison.new, attempt) & ~_among(withdrawn, others, ["student", "paper"])]
 
 
 def _gone_on_evidence(comparison: Comparison) -> pd.DataFrame:
@@ -289,5 +317,5 @@ def decided(comparison: Comparison, ledger: Ledger, log: Log) -> Comparison:
     if log == comparison.log and ledger.absences is comparison.ledger.absences:
         return comparison
     settled = replace(comparison, ledger=ledger, log=log)
-    settled.__dict__["old"] = comparison.old
+    settled.__dict__["before"] = comparison.before
     return settled

@@ -1,4 +1,4 @@
-"""Names that were corrected between two copies of one quiz, known by the attempts that they head."""
+"""What a file's paper shows about who its people are: names corrected since an earlier copy, and namesakes."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from kt_core.records.uploads.earlier import Earlier, Sat, attempts_of, grid_of
 from kt_core.records.uploads.identity import could_be
 from kt_core.records.uploads.matching import Matches
 from kt_core.records.uploads.parts import Part
+from kt_core.records.uploads.preview import Certainty
 from kt_core.records.uploads.recognising import Placement
 
 _MOST_COMPARED = 50  # new names, or names that are gone. More than that is no correction of a sheet.
@@ -41,6 +42,27 @@ def find_corrected_names(
             spellings = {listing.name for listing in roster.listings(ledger).get(earlier.student[person], ())}
             if spellings and matches.people[person].name not in spellings and part.timed == sat.timed:
                 matches.corrected.add(person)
+
+
+def find_namesakes(earlier: Earlier, matches: Matches, parts: Sequence[Part], placements: Sequence[Placement]) -> None:
+    """A match that rests on the names alone is wrong if both have sat one paper, each with their own class."""
+    ledger = earlier.ledger
+    head = roster.heads(ledger)
+    for part, placement in zip(parts, placements, strict=True):
+        if not placement.other_students or placement.paper is None:
+            continue
+        steps = [sat.log.step for sat in earlier.sittings(placement.paper)]
+        sat_as = {head[own]: own for step in steps for own in np.unique(ledger.answers[step].student).tolist()}
+        for person in np.unique(part.person).tolist():
+            known = matches.known[person]
+            if known is None or (other := sat_as.get(head[known])) is None:
+                continue
+            if person in matches.presumed:
+                matches.presumed.remove(person)
+                matches.known[person] = None
+                matches.doubts[person] = [known], Certainty.LIKELY
+            elif other != known:
+                matches.separated.update([own for own in (other, known) if ledger.students[own].presumed][:1])
 
 
 def _same_attempts(

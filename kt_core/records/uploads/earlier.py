@@ -1,6 +1,6 @@
 """Finding the earlier uploads that a file may be a copy of, without comparing it with each in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,8 +68,8 @@ class Earlier:
         counts = shared.groupby(["step", "paper"]).size().iloc[::-1].sort_values(ascending=False, kind="stable")
         return [self.sat(step, paper) for step, paper in counts.index[: _CANDIDATES * 3]]
 
-    def with_similar_marks(self, part: Part) -> list[Sat]:
-        """The most alike first, whether the questions are paired by their labels or by their order."""
+    def with_similar_marks(self, part: Part, preferred: Collection[int]) -> list[Sat]:
+        """The most alike of the `preferred` papers and of the others, with questions paired by label or by order."""
         stored = self._screened
         if stored is None or len(self.student) * len(part.labels) > _LARGEST_SCREENED:
             return []
@@ -77,16 +77,18 @@ class Earlier:
         row = by_id(self.ledger, {own: place for place, own in enumerate(self.student.tolist(), 1)})[stored["student"]]
         position = {loosely(label): place for place, label in enumerate(part.labels, 1)}
         by_label = np.array([position.get(label, 0) for label in self._labels[1]], np.int32)[self._labels[0]]
-        score = np.zeros(stored["sitting"].max() + 1)
+        score = np.zeros(len(stored["sittings"]))
         for column in (by_label[stored["question"]], self._positions[stored["question"]]):
             both = np.flatnonzero((row > 0) & (column > 0) & (column <= len(part.labels)))
             cell = row[both] - 1, column[both] - 1
             agree = agreeing(stored["points"][both], stored["maximum"][both], points[cell], maximum[cell])
             excess = np.where(np.isnan(points[cell]), 0, agree - _WORTH_COMPARING)
             score = np.maximum(score, np.bincount(stored["sitting"][both], excess, len(score)))
-        best = np.argsort(score, kind="stable")[::-1][:_CANDIDATES]
-        firsts = [int(np.argmax(stored["sitting"] == sitting)) for sitting in best if score[sitting] > 0]
-        return [self.sat(int(stored["step"][at]), int(self._paper[stored["question"][at]])) for at in firsts]
+        ranked = np.argsort(score, kind="stable")[::-1][: (score > 0).sum()]
+        step, paper = np.divmod(stored["sittings"][ranked], self.ledger.next_id)
+        is_preferred = np.isin(paper, list(preferred))
+        best = [*np.flatnonzero(is_preferred)[:_CANDIDATES], *np.flatnonzero(~is_preferred)[:_CANDIDATES]]
+        return [self.sat(int(step[at]), int(paper[at])) for at in best]
 
     @cached_property
     def _steps_by_paper(self) -> dict[int, list[int]]:
@@ -113,16 +115,19 @@ class Earlier:
 
     @cached_property
     def _screened(self) -> dict[str, np.ndarray] | None:
-        """The answers to papers in every upload of a class's size, end to end. A `sitting` is an upload's paper."""
+        """The answers to papers in every upload of a class's size, end to end.
+
+        `sitting` is a position in `sittings`, which has a key for each upload and paper.
+        """
         uploads = {step: own for step, own in self.ledger.answers.items() if len(own) <= _LARGEST_SCREENED}
         if not uploads:
             return None
         names = "student", "question", "points", "maximum"
         stored = {name: np.concatenate([getattr(own, name) for own in uploads.values()]) for name in names}
-        stored["step"] = np.repeat(list(uploads), [len(own) for own in uploads.values()])
+        step = np.repeat(list(uploads), [len(own) for own in uploads.values()])
         paper = self._paper[stored["question"]]
         stored["student"] = np.where(paper == NO_PAPER, self.ledger.open_step, self._head[stored["student"]])
-        stored["sitting"] = pd.factorize(stored["step"] * self.ledger.next_id + paper)[0]
+        stored["sitting"], stored["sittings"] = pd.factorize(step * self.ledger.next_id + paper)
         return stored
 
     @cached_property

@@ -12,6 +12,7 @@ from kt_core.records.naming import typed_name
 from kt_core.records.rows import Listing, Lookalikes, Student
 from kt_core.records.uploads import classes
 from kt_core.records.uploads.classes import label_key
+from kt_core.records.uploads.identity import email_spells_the_name
 from kt_core.records.uploads.matching import Matches
 from kt_core.records.uploads.preview import MOST_QUERIES, NEW, Certainty, Interview, Topic
 
@@ -40,9 +41,8 @@ def enrol(before: Ledger, matches: Matches, interview: Interview) -> tuple[Ledge
             records.append(known)
             continue
         into = said.get(position, known and head[known])
-        home = matches.home[position] if into is None else ledger.students[into].class_id
         is_presumed = into is not None and position not in said
-        rows.append(Student(next_id, home, person.name, merged_into=into, presumed=is_presumed))
+        rows.append(Student(next_id, matches.home[position], person.name, merged_into=into, presumed=is_presumed))
         if into is None:
             new.append(next_id)
             refused = [known] if known else matches.doubts.get(position, ([], None))[0]
@@ -73,7 +73,9 @@ def _with_merges_put_right(ledger: Ledger, matches: Matches) -> tuple[Ledger, li
         own = ledger.students[record]
         rows += [own._replace(merged_into=None, presumed=False), Lookalikes(record, head[record])]
         other = ledger.students[head[record]]
-        notes.append(f"{excerpt(own.name)} and {excerpt(other.name)} are both in this file, so they are two students.")
+        notes.append(
+            f"{excerpt(own.name)} and {excerpt(other.name)} each have marks for this quiz, so they are two students."
+        )
     for stray, student in matches.strays.items():
         own = ledger.students[stray]
         rows.append(own._replace(merged_into=head[student], presumed=True))
@@ -89,8 +91,8 @@ def _with_sections(ledger: Ledger, matches: Matches, interview: Interview) -> li
         section = section and typed_name(section, "section")
     names = {label_key(own.name) for own in ledger.classes} if len(ledger.classes) > 1 else set()
     people = []
-    for person in matches.people:
-        own = section if not person.section or label_key(person.section) in names else person.section
+    for person, label in zip(matches.people, matches.labels, strict=True):
+        own = section if not person.section or label_key(label) in names else label
         people.append(person if own == person.section else replace(person, section=own))
     return people
 
@@ -118,6 +120,10 @@ def _ask_who_they_are(ledger: Ledger, matches: Matches, interview: Interview) ->
         others, certainty = matches.doubts.get(place, ([], Certainty.LIKELY))
         first = [name[head[own]] for own in (known, *others, *alike) if own]
         if not first and not any(ledger.students[own].class_id == matches.home[place] for own in free):
+            certainty = Certainty.SURE
+        if known and (
+            place in matches.corrected or email_spells_the_name(matches.people[place], roster.aliases(ledger)[known])
+        ):
             certainty = Certainty.SURE
         text = f"Who is {excerpt(in_file[place])}?"
         if certainty is Certainty.OPEN:

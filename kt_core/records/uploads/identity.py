@@ -95,7 +95,7 @@ def _mailboxes(person: Person) -> list[str]:
     return [*made, _mailbox(person)] if person.email else made
 
 
-def _email_spells_the_name(person: Person, aliases: list[Person]) -> bool:
+def email_spells_the_name(person: Person, aliases: list[Person]) -> bool:
     """ "Jack H" with jhall@school.example is the markbook's Jack Hall."""
     pairs = (pair for alias in aliases for pair in ((person, alias), (alias, person)))
     return could_be(person, aliases) and any(
@@ -120,5 +120,5 @@ _EVIDENCE = [
     _Evidence(lambda person: [fold(person.name)], could_be),
     _Evidence(lambda person: [name_key(person.name)], could_be),
     _Evidence(lambda person: [fold(person.name), *_ids(person)], _is_a_bare_id),
-    _Evidence(_mailboxes, _email_spells_the_name),
+    _Evidence(_mailboxes, email_spells_the_name),
 ]

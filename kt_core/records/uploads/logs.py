@@ -31,8 +31,10 @@ def add(before: Ledger, receipt: Receipt, interview: Interview, split: bool | No
     parts = parts_of(receipt)
     ledger, matches = matching.match(before, receipt, interview, split)
     earlier = Earlier(ledger, parts, matches.students(ledger))
-    placements = placing.confirmed(ledger, parts, recognise(earlier, parts), interview)
+    parts, placements = recognise(earlier, parts)
+    placements = placing.confirmed(ledger, parts, placements, interview)
     corrections.find_corrected_names(earlier, matches, parts, placements)
+    corrections.find_namesakes(earlier, matches, parts, placements)
     ledger, enrolment = enrolling.enrol(ledger, matches, interview)
     ledger, placed = placing.place(ledger, parts, placements, interview)
 

@@ -79,7 +79,10 @@ def match(ledger: Ledger, receipt: Receipt, interview: Interview, split: bool | 
     groups = _groups(ledger, matches, receipt)
     ledger, homes = classes.homes(ledger, groups, interview, split)
     matches.class_of_label = {label_key(group.label): home for group, home in zip(groups, homes, strict=True)}
-    matches.home = [matches.class_of_label[label_key(label)] for label in labels]
+    usual = {label_key(group.label): group.label for group in groups}
+    keys = {label: label_key(label) for label in set(labels)}
+    matches.labels = [usual[keys[label]] for label in labels]
+    matches.home = [matches.class_of_label[keys[label]] for label in labels]
     if aliases:
         if len(in_use) > 1:
             _match_within_classes(ledger, matches, aliases)
@@ -113,8 +116,10 @@ def _side_by_side(ledger: Ledger, records: dict[int, list[Person]], people: Sequ
 
 def _groups(ledger: Ledger, matches: Matches, receipt: Receipt) -> list[Group]:
     groups: dict[str, Group] = {}
+    spellings = Counter(matches.labels)
+    keys = {label: label_key(label) for label in spellings}
     for position, (label, student) in enumerate(zip(matches.labels, matches.known, strict=True)):
-        if (group := groups.get(key := label_key(label))) is None:
+        if (group := groups.get(key := keys[label])) is None:
             group = groups[key] = Group(label, [], Counter())
         group.people.append(position)
         if student is not None:
@@ -122,7 +127,6 @@ def _groups(ledger: Ledger, matches: Matches, receipt: Receipt) -> list[Group]:
     for label in receipt.answers["class"].cat.categories:
         groups.setdefault(label_key(label), Group(label, [], Counter()))
     # The commonest spelling names a class.
-    spellings = Counter(matches.labels)
     usual = {label_key(label): label for label, _ in reversed(spellings.most_common())}
     return [group._replace(label=usual.get(key, group.label)) for key, group in groups.items()]
 

@@ -1,6 +1,6 @@
 """A file of results, quiz by quiz, as columns of numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +18,8 @@ _ROWS_TO_TELL_A_SHEET = 1000
 class Part:
     """One file's answers to one quiz, or to none."""
 
-    name: str  # as the file has it; "" for none
+    quiz: str  # as the file has it; "" for none
+    name: str  # the same, unless it is only some of that quiz's columns
     title: str  # what to call its paper
     rows: np.ndarray | slice  # among the receipt's answers
     labels: list[str]  # in the paper's order
@@ -46,6 +47,25 @@ class Part:
         last[self.column] = self.maximum
         return last.tolist()
 
+    def only(self, columns: list[int]) -> "Part":
+        """The answers under these labels, which no heading names."""
+        keep = np.isin(self.column, columns)
+        labels = [self.labels[column] for column in columns]
+        return replace(
+            self,
+            name=f"{self.quiz} (from {labels[0]})",
+            rows=np.flatnonzero(keep) if isinstance(self.rows, slice) else self.rows[keep],
+            labels=labels,
+            vendor_ids=[self.vendor_ids[column] for column in columns],
+            keys=[self.keys[column] for column in columns],
+            column=np.searchsorted(columns, self.column[keep]),
+            person=self.person[keep],
+            points=self.points[keep],
+            maximum=self.maximum[keep],
+            time=self.time[keep],
+            named_inside=False,
+        )
+
 
 def is_sheet(receipt: Receipt) -> bool:
     return receipt.whole_attempts or not receipt.answers.index[:_ROWS_TO_TELL_A_SHEET].is_unique
@@ -66,6 +86,8 @@ def parts_of(receipt: Receipt) -> list[Part]:
     listed = receipt.questions[["quiz", "question", "vendor_id", "key"]].fillna("").to_numpy().tolist()
     details = {(quiz, label): (place, *rest) for place, (quiz, label, *rest) in enumerate(listed)}
     quizzes = _rows_by_quiz(answers.quiz)
+    if sheet:  # from left to right, whoever was absent from the first
+        quizzes = {name: quizzes[name] for name in (*receipt.questions.quiz.unique(), *quizzes) if name in quizzes}
     parts = []
     for name, rows in quizzes.items():
         question = answers.question.array.codes[rows]
@@ -75,6 +97,7 @@ def parts_of(receipt: Receipt) -> list[Part]:
         position[in_order] = np.arange(len(in_order))
         parts.append(
             Part(
+                quiz=name,
                 name=name,
                 title=receipt.title if name and sheet and len(quizzes) == 1 else name,
                 rows=rows,

@@ -178,14 +178,14 @@ def with_skills(
     if skills.empty:
         return ledger, []
     ids = {
-        (part.name, label): own
+        (part.quiz, label): own
         for part, row in zip(parts, placed, strict=True)
         for label, own in zip(part.labels, row, strict=True)
     }
     head = questions.heads(ledger)
     given: dict[int, list[str]] = {}
     for label, concept, quiz in frames.clean_qmatrix(skills).astype(object).fillna("").itertuples(index=False):
-        if own := ids.get((parts[0].name if len(parts) == 1 else quiz, label)):
+        if own := ids.get((parts[0].quiz if parts[0].quiz == parts[-1].quiz else quiz, label)):
             given.setdefault(head[own], []).append(concept)
     before = tags.carried(ledger)
     if not parts[0].sheet:

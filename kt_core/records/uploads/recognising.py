@@ -9,6 +9,7 @@ import numpy as np
 from kt_core.classroom.names import fold
 from kt_core.records import papers, questions, wording
 from kt_core.records.attempts import DAY, MINUTE, has_seconds
+from kt_core.records.ledger import Ledger
 from kt_core.records.rows import Paper
 from kt_core.records.uploads import labels
 from kt_core.records.uploads.earlier import Earlier, Sat, attempts_of, grid_of
@@ -18,7 +19,7 @@ from kt_core.records.uploads.parts import Part
 from kt_core.records.uploads.preview import Certainty
 
 _ENOUGH_SECONDS = 3  # attempts that share their second, where no name shows whose they are
-_STRAYS = 0.2  # of another class's students may have sat the paper already: namesakes, and those who changed class
+STRAYS = 0.2  # of another class's students may have sat the paper already: namesakes, and those who changed class
 _TIME_ZONES = 15 * MINUTE  # are multiples of this apart
 
 
@@ -28,16 +29,17 @@ class Placement(NamedTuple):
     certainty: Certainty
     original: Sat | None = None  # the upload whose attempts it holds again
     retimed: bool = False  # whether those attempts now have other times
+    other_students: bool = False  # whether it is another class's sitting, or another section's
 
 
-def recognise(earlier: Earlier, parts: Sequence[Part]) -> list[Placement]:
-    """No two parts get one paper."""
+def recognise(earlier: Earlier, parts: Sequence[Part]) -> tuple[list[Part], list[Placement]]:
+    """No two parts get one paper. One that holds several papers side by side is cut up."""
     ledger = earlier.ledger
     answered = questions.papers_answered(ledger)
     # A running log knows its quizzes by name.
     named = [_named_in_log(earlier, part, answered) for part in parts]
     taken = {placement.paper for placement in named if placement}
-    placements = []
+    found = []
     for part, placement in zip(parts, named, strict=True):
         if placement is None and part.name and ledger.papers:
             placement = _by_times(earlier, part, taken) or _by_marks(earlier, part, taken, len(parts))
@@ -45,8 +47,26 @@ def recognise(earlier: Earlier, parts: Sequence[Part]) -> list[Placement]:
         if placement is None:
             placement = new_paper(part, Certainty.LIKELY if part.sheet else Certainty.SURE)
         taken.add(placement.paper)
-        placements.append(placement)
-    return placements
+        found += _side_by_side(earlier, part, placement, taken)
+    return [part for part, _ in found], [placement for _, placement in found]
+
+
+def _side_by_side(
+    earlier: Earlier, part: Part, placement: Placement, taken: set[int | None]
+) -> list[tuple[Part, Placement]]:
+    """A copy of one paper may have the marks of another in its other columns."""
+    rest = [column for column, own in enumerate(placement.columns) if own is None]
+    if placement.original is None or not rest or not part.sheet or part.timed:
+        return [(part, placement)]
+    others = part.only(rest)
+    other = _by_marks(earlier, others, taken, 1)
+    alike = _compared(earlier, others, other.original) if other and other.original else None
+    if other is None or alike is None or not alike[1].conclusive:
+        return [(part, placement)]
+    taken.add(other.paper)
+    own = [column for column, known in enumerate(placement.columns) if known is not None]
+    first = part.only(own), placement._replace(columns=[placement.columns[column] for column in own])
+    return [first, *_side_by_side(earlier, others, other, taken)]
 
 
 def new_paper(part: Part, certainty: Certainty) -> Placement:
@@ -98,8 +118,9 @@ def _by_marks(earlier: Earlier, part: Part, taken: set[int | None], parts: int) 
     """The same marks, under any heading or date."""
     if not part.sheet and parts > labels.MOST_QUIZZES_COMPARED:
         return None
+    ledger = earlier.ledger
     found = []
-    for sat in earlier.with_similar_marks(part):
+    for sat in earlier.with_similar_marks(part, _named(ledger, part) | labels.paper_worded_alike(ledger, part)):
         if sat.paper in taken or (compared := _compared(earlier, part, sat)) is None:
             continue
         columns, alike = compared
@@ -168,7 +189,7 @@ def _only_the_zone_differs(earlier: Earlier, part: Part, sat: Sat) -> bool:
 def _by_name_or_wording(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement | None:
     """A paper that waits for its answers or that other students have sat, or else a sitting on the same day."""
     ledger = earlier.ledger
-    named = {paper.id for name in (part.title, part.name) for paper in papers.ever_named(ledger, name)}
+    named = _named(ledger, part)
     worded = labels.paper_worded_alike(ledger, part)
     found = [
         ranked
@@ -176,6 +197,10 @@ def _by_name_or_wording(earlier: Earlier, part: Part, taken: set[int | None]) ->
         for ranked in _ranked(earlier, part, paper, paper in named, paper in worded)
     ]
     return min(found, key=lambda ranked: ranked[0])[1] if found else None
+
+
+def _named(ledger: Ledger, part: Part) -> set[int]:
+    return {paper.id for name in (part.title, part.name) for paper in papers.ever_named(ledger, name)}
 
 
 def _ranked(
@@ -193,7 +218,7 @@ def _ranked(
     own = set(students.tolist())
     sat_before = [sat for sat in sittings if not own.isdisjoint(sat.student.tolist())]
     repeaters = len(own & {student for sat in sat_before for student in sat.student.tolist()})
-    others = repeaters <= _STRAYS * len(np.unique(part.person))
+    others = repeaters <= STRAYS * len(np.unique(part.person))
     days = [share_a_day(part, sat) for sat in sat_before]
     if not (others or (named and (part.named_inside or any(days)))):
         return
@@ -204,7 +229,8 @@ def _ranked(
         enough = wording.names_a_quiz(part.title) or labels.count(columns) == len(columns) == len(asked)
         if (named or part.sheet) and (worded or (enough and labels.maxima_agree(ledger, part, columns))):
             gap = min(_days_apart(part, sat) for sat in sittings)
-            yield (1, not named, gap), Placement(paper, columns, Certainty.SURE if worded else Certainty.LIKELY)
+            certainty = Certainty.SURE if worded else Certainty.LIKELY
+            yield (1, not named, gap), Placement(paper, columns, certainty, other_students=True)
     elif part.stamped and all(sat.log.stamped for sat in sat_before):
         if part.named_inside or worded:  # further attempts
             yield (2,), Placement(paper, columns, Certainty.LIKELY)
