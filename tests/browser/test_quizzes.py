@@ -1,6 +1,8 @@
 """The Quizzes page, by keyboard."""
 
 import io
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import numpy as np
 import openpyxl
@@ -200,7 +202,9 @@ def test_a_wrong_key_is_named_mended_and_undone_and_the_paper_set_up(sample):
     assert tab.page.locator(".marks input:focus").count() == 0
 
 
-@pytest.mark.parametrize(("kind", "body", "status"), [("text/plain", "{}", 415), ("application/json", "[1]", 400)])
-def test_the_route_takes_only_marks(blank, kind, body, status):
-    answer = blank.page.request.post(f"{blank.server.url}/marks", data=body, headers={"content-type": kind})
-    assert answer.status == status
+def test_the_route_takes_only_marks(server):
+    for kind, body, status in (("text/plain", b"{}", 415), ("application/json", b"[1]", 400)):
+        with pytest.raises(HTTPError) as refusal:
+            urlopen(Request(f"{server.url}/marks", body, {"content-type": kind}))
+        with refusal.value as answer:
+            assert answer.status == status

@@ -20,7 +20,7 @@ from kt_core.records.replacing import NO_PAPER
 from kt_core.teaching.choices import choice_split, commonest_wrong
 from kt_core.teaching.strength import against_the_rest
 
-QUICK_ANSWERS = 300_000  # with more, flags take long enough that they wait until they are asked for
+QUICK_ANSWERS = 1_000_000  # with more, flags take long enough that they wait until they are asked for
 NOT_IN_ROOM = -1
 
 

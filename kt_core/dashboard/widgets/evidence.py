@@ -88,7 +88,9 @@ def question_table(questions: pd.DataFrame, stem: str, brief: bool = False, **op
 
 def student_table(students: pd.DataFrame, stem: str, **options: Any) -> Any:
     """From the frame of `teaching.spread`."""
-    return table(students.filter(["student", "level", "mastery", "points", "maximum"]), stem, **options)
+    students = students.assign(because=students.because.mask(students.thin, "not sure yet"))
+    columns = ["student", "level", "mastery", "points", "maximum", *["because"] * any(students.because)]
+    return table(students[columns], stem, **options)
 
 
 def of_concept(view: MasteryView, concept: str) -> None:
