@@ -234,6 +234,7 @@ class Tab:
                 unseen = [place for place, label in enumerate(tabs.all_inner_texts()) if label not in seen]
                 if not unseen:
                     break
+                seen.add(tabs.nth(unseen[-1]).inner_text())
                 tabs.nth(unseen[-1]).click()  # the last, so that a tab's own tabs come before its neighbours
                 self.settle()
 
