@@ -42,9 +42,10 @@ def run() -> None:
         if session.class_id() is not None:
             edits.offer_undo(place.script)
         current.run()
-    except DamagedStoreError as error:
+    except DamagedStoreError:
+        st.space("small")  # there may be no sidebar for the logo to stand in
         st.title("Your classes need mending", anchor=False)
-        backups.recovery(error)
+        backups.recovery()
     except (DataError, FitError) as error:
         parts.problem(error)
     finally:

@@ -26,6 +26,7 @@ VERSION = 1
 ABOUT = "about"  # the setting that says where a course came from
 FILE_BYTES = 100_000_000
 _MARKER = "trellis_course"
+_NAMING_FIELDS = frozenset(["name", "unit", "prerequisite", "concept", "paper"])
 _SOMEONE = "(a student)"
 _LARGEST = 1e9  # keeps out infinity and NaN
 
@@ -36,7 +37,11 @@ Positive = Annotated[float, Meta(gt=0, le=_LARGEST)]
 
 
 class _Record(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
-    pass
+    def __post_init__(self) -> None:
+        """In a file written by hand, a stray space must not make a second concept or paper."""
+        for field in _NAMING_FIELDS.intersection(self.__struct_fields__):
+            if isinstance(name := getattr(self, field), str):
+                setattr(self, field, _tidy(name))
 
 
 class Concept(_Record):
@@ -121,11 +126,15 @@ def read(source: Source) -> Ledger:
         version = content.get(_MARKER) if isinstance(content, dict) else None
         if isinstance(version, int) and version > VERSION:
             raise DataError("it was written by a newer Trellis. Upgrade Trellis to open it")
-        return _ledger(msgspec.convert(content, Course))
+        return _ledger(msgspec.convert(content, Course, strict=False))
     except DataError as error:
         raise DataError(f"{upload.name}: {str(error).removesuffix('.')}.") from error
     except (ValueError, RecursionError) as error:
         raise DataError(f"{upload.name} is not a sound course file: {error}. Ask for a fresh copy.") from error
+
+
+def _tidy(name: str) -> str:
+    return " ".join(name.split())
 
 
 def _json(value: object) -> str:
@@ -251,7 +260,7 @@ def _question_rows(
         same_as=question.repeats,
     )
     if question.concepts:
-        yield rows.Tagging(place, False, tuple(dict.fromkeys(map(concept_id, question.concepts))))
+        yield rows.Tagging(place, False, tuple(dict.fromkeys(concept_id(_tidy(name)) for name in question.concepts)))
     if question.difficulty:
         yield rows.Difficulty(place, question.difficulty.logit, question.difficulty.doubt)
     if question.picture:

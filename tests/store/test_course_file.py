@@ -109,7 +109,7 @@ def test_it_opens_after_an_editor_has_saved_it(encoding):
         ({"trellis_course": 2}, "newer Trellis"),
         ({"links": [{"prerequisite": "A", "concept": "C"}]}, 'the concept "C" is used, but is not listed'),
         ({"links": [{"prerequisite": a, "concept": b} for a, b in ("AB", "BA")]}, "cycle"),
-        ({"concepts": [{"name": "A"}, {"name": "A"}]}, "listed twice"),
+        ({"concepts": [{"name": "A"}, {"name": " A\u00a0"}]}, "listed twice"),
         ({"concepts": [{"name": "A", "level": "soon"}]}, r"concepts\[0\]\.level"),
         ({"questions": [{"label": "Q1", "repeats": 1}]}, "itself a repeat"),
         ({"questions": [{"label": "Q1", "maximum": 0}]}, r"questions\[0\]\.maximum"),

@@ -20,7 +20,7 @@ _OCCASIONS = {
 def tab() -> None:
     store = session.store()
     if store.is_damaged():
-        recovery("Part of the file that holds your classes is damaged. Trellis has left it as it is.")
+        recovery()
         return
     found = store.backups()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -41,10 +41,10 @@ def tab() -> None:
                     edits.ask("Go back to this backup?", lambda chosen=backup: _confirm(chosen))  # type: ignore[misc]
 
 
-def recovery(problem: object) -> None:
+def recovery() -> None:
     """In place of a page that has met a damaged file."""
     store = session.store()
-    parts.problem(problem)
+    parts.problem(f"The file that holds your classes, in {store.folder}, is damaged. Trellis has left it as it is.")
     found = {backup.path.name: backup for backup in store.backups() if backup.class_names()}
     with st.card("Mend it", icon=":material/healing:", height="content"):
         if found:

@@ -23,6 +23,7 @@ def tab(ledger: Ledger) -> None:
         words = st.text_input(
             "Search", placeholder="Search", icon=":material/search:", label_visibility="collapsed", width=240
         )
+    steps = steps.sort_values("added", ascending=False, kind="stable")  # a joined course's come after this one's
     steps = steps.assign(of_class=[_class_name(ledger, step) for step in steps.index])
     found = steps[_holding(steps, words.strip())]
     count = st.session_state.get(_SHOWN, _AT_ONCE)

@@ -19,7 +19,7 @@ _TEXTS_WITHOUT_SCROLLING = 5
 def tab(ledger: Ledger) -> None:
     table = summary.students(ledger)
     _offer_near_matches(ledger)
-    left, right = st.columns([2, 1])
+    left, right = st.columns([5, 4])
     with left:
         if table.empty:
             st.info("The roster fills itself as you add results.")
@@ -90,8 +90,8 @@ def _move(ledger: Ledger, students: list[int]) -> None:
     if not others:
         return
     with edits.row():
-        label = "Another class, with their marks"
-        target = st.selectbox(label, others, None, others.__getitem__, edits.fresh("move-to"), placeholder="Choose")
+        hint = "They keep their marks"
+        target = st.selectbox("Another class", others, None, others.__getitem__, edits.fresh("move"), placeholder=hint)
         move = st.button("Move", disabled=target is None)
     if move:
         edits.change("", roster.move, students, target)
