@@ -1,40 +1,26 @@
 """Bringing another course into this one: whole, with its classes and history, or as a course file gives it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
-from rapidfuzz import fuzz, process
 
 from kt_core.classroom import limits
 from kt_core.classroom.graph import cycle_closed_by
-from kt_core.classroom.names import fold, loosely, unaccented
 from kt_core.classroom.runs import compact
 from kt_core.errors import excerpt
-from kt_core.records import concepts, courses, graph, history, questions, tags
+from kt_core.records import concepts, courses, graph, history, overlap, questions, tags
 from kt_core.records.answers import Answers
 from kt_core.records.ledger import Ledger
 from kt_core.records.naming import free_name
+from kt_core.records.overlap import Match, matches
 from kt_core.records.references import renumbered
-from kt_core.records.rows import Asked, Paper
+from kt_core.records.rows import Asked
 from kt_core.records.table import UNRECORDED, Version
-from kt_core.records.wording import says_something
 
-_NEAR = 85  # the likeness, out of 100, from which two concepts' names are worth a question
-
-
-class Match(NamedTuple):
-    """Something that both courses seem to have."""
-
-    kind: Literal["concept", "paper"]
-    own: int
-    other: int
-    own_name: str
-    other_name: str
-    likely: bool  # whether it counts unless the teacher says otherwise
-    marked_differently: bool = False  # for papers: whether joining them puts the other's marks under these corrections
+__all__ = ["Match", "Preview", "adopt", "joined", "matches", "preview"]
 
 
 class Preview(NamedTuple):
@@ -47,11 +33,6 @@ class Preview(NamedTuple):
     changes_anything: bool
 
 
-def matches(ledger: Ledger, other: Ledger) -> list[Match]:
-    """What the teacher has a say in: concepts with near spellings, and papers with the same questions."""
-    return [*_near_concepts(ledger, other), *_same_papers(ledger, other)]
-
-
 def preview(ledger: Ledger, other: Ledger, same: Collection[Match] | None = None) -> Preview:
     after = adopt(ledger, other, same)
     known = set(concepts.names(ledger))
@@ -60,7 +41,7 @@ def preview(ledger: Ledger, other: Ledger, same: Collection[Match] | None = None
     theirs = {own: name[number(own)] for own in concepts.heads(other)}
     pairs = dict.fromkeys((theirs[edge.prerequisite], theirs[edge.concept]) for edge in other.edges)
     return Preview(
-        [ledger.concepts[own].name for own in _same_concepts(ledger, other).values()],
+        [ledger.concepts[own].name for own in overlap.same_concepts(ledger, other).values()],
         [own for own in concepts.names(after) if own not in known],
         [pair for pair in graph.edges(after) if pair not in graph.edges(ledger)],
         [pair for pair in pairs if pair not in graph.edges(after) and pair[0] != pair[1]],
@@ -106,23 +87,7 @@ class _Numbering:
     """The id that each of the other course's ids has in the joined one."""
 
     def __init__(self, ledger: Ledger, other: Ledger, same: Collection[Match] | None) -> None:
-        offered = matches(ledger, other)
-        chosen = [match for match in offered if (match.likely if same is None else match in same)]
-        shared = _same_concepts(ledger, other) | {match.other: match.own for match in chosen}
-        for match in chosen:
-            if match.kind == "paper":
-                own = {loosely(asked.label): asked.id for asked in questions.on_paper(ledger, match.own)}
-                shared |= {asked.id: own[loosely(asked.label)] for asked in questions.on_paper(other, match.other)}
-        loose = {_wording(asked): asked.id for asked in questions.on_paper(ledger, None) if _says_something(asked)}
-        shared |= {
-            asked.id: loose[key] for asked in questions.on_paper(other, None) if (key := _wording(asked)) in loose
-        }
-        resources = {(row.concept, row.text): row.id for row in ledger.resources}
-        shared |= {
-            row.id: resources[key]
-            for row in other.resources
-            if (key := (shared.get(row.concept), row.text)) in resources
-        }
+        shared = overlap.shared_ids(ledger, other, same)
         self.shared = shared
         self.table = np.arange(other.next_id, dtype=np.int32) + ledger.next_id
         self.table[list(shared)] = list(shared.values())
@@ -153,6 +118,7 @@ def _renumbered_answers(answers: Answers, table: np.ndarray) -> Answers:
 def _reconciled(both: Ledger, ledger: Ledger, other: Ledger, number: _Numbering) -> Ledger:
     limits.require_within(len(concepts.by_name(both)), limits.CONCEPTS, "concepts", "The course", "Merge related ones")
     both = both.put(*_filled_in(ledger, other, number), *_repeats(both, ledger), *_renamed(both, ledger))
+    both = both.put(*_relabelled(both, ledger, other))
     return both.drop(*_closing_a_cycle(both, ledger))
 
 
@@ -169,10 +135,12 @@ def _filled_in(ledger: Ledger, other: Ledger, number: _Numbering) -> Iterator[tu
 
 def _repeats(both: Ledger, ledger: Ledger) -> Iterator[Asked]:
     """The other's questions that this course has set too, in the same words, on another paper."""
-    firsts = {_wording(asked): asked.id for asked in ledger.questions if not asked.same_as and _says_something(asked)}
+    firsts = {
+        overlap.wording(asked): asked.id for asked in ledger.questions if not asked.same_as and overlap.is_worded(asked)
+    }
     tagged = tags.by_question(both)
     for asked in both.questions:
-        first = firsts.get(_wording(asked))
+        first = firsts.get(overlap.wording(asked))
         if first is None or asked.id in ledger.questions or asked.same_as is not None:
             continue
         if first not in tagged or asked.id not in tagged or set(tagged[first]) == set(tagged[asked.id]):
@@ -191,6 +159,15 @@ def _renamed(both: Ledger, ledger: Ledger) -> Iterator[tuple[object, ...]]:
                     yield row._replace(name=taken[-1])
 
 
+def _relabelled(both: Ledger, ledger: Ledger, other: Ledger) -> Iterator[Asked]:
+    """With no paper to tell them apart, two questions that stay apart need labels that do."""
+    sources = questions.sources(both)
+    taken = {source.key for own, source in sources.items() if own in ledger.questions}
+    for own, source in sources.items():
+        if own not in ledger.questions and source.key in taken and both.questions[own].paper is None:
+            yield both.questions[own]._replace(label=f"{source.label} ({courses.title(other)})")
+
+
 def _closing_a_cycle(both: Ledger, ledger: Ledger) -> Iterator[tuple[object, ...]]:
     """This course's links come first."""
     if nx.is_directed_acyclic_graph(nx.DiGraph(list(graph.edges(both)))):
@@ -203,93 +180,3 @@ def _closing_a_cycle(both: Ledger, ledger: Ledger) -> Iterator[tuple[object, ...
             yield edge
         elif pair[0] != pair[1]:
             kept.add_edge(*pair)
-
-
-def _same_concepts(ledger: Ledger, other: Ledger) -> dict[int, int]:
-    exact = concepts.by_name(ledger)
-    folded = {fold(name): concept for name, concept in exact.items()}
-    found = {row.id: exact.get(name) or folded.get(fold(name)) for name, row in concepts.by_name(other).items()}
-    return {theirs: own.id for theirs, own in found.items() if own is not None}
-
-
-def _near_concepts(ledger: Ledger, other: Ledger) -> Iterator[Match]:
-    """None is likely: "Fractions 1" and "Fractions 2" are as near as a slip of the pen."""
-    shared = _same_concepts(ledger, other)
-    taken = set(shared.values())
-    own = {row.id: unaccented(row.name) for row in concepts.listed(ledger) if row.id not in taken}
-    for theirs in concepts.listed(other):
-        if theirs.id not in shared:
-            best = process.extractOne(unaccented(theirs.name), own, scorer=fuzz.token_sort_ratio, score_cutoff=_NEAR)
-            if best is not None:
-                yield Match("concept", best[2], theirs.id, ledger.concepts[best[2]].name, theirs.name, False)
-
-
-def _same_papers(ledger: Ledger, other: Ledger) -> Iterator[Match]:
-    """Numbers alone prove nothing, so their papers are likely the same only if the names are, and no tags differ."""
-    free: dict[frozenset[str], list[Paper]] = {}
-    for paper in ledger.papers:
-        free.setdefault(_labels(ledger, paper), []).append(paper)
-    for theirs in other.papers:
-        asked = questions.on_paper(other, theirs.id)
-        labels = _labels(other, theirs)
-        alike = free.get(labels, []) if 0 < len(labels) == len(asked) else []
-        named = [own for own in alike if _plain_name(ledger, own) == _plain_name(other, theirs)]
-        worded = any(map(_says_something, asked))
-        same_words = [own for own in alike if worded and _texts(ledger, own) == _texts(other, theirs)]
-        if candidates := [own for own in named if own in same_words] or same_words or named:
-            own = candidates[0]
-            alike.remove(own)
-            differently = bool(other.classes) and _corrections(ledger, own) != _corrections(other, theirs)
-            sure = own in same_words or (not worded and _agree(ledger, own, other, theirs))
-            yield Match("paper", own.id, theirs.id, own.name, theirs.name, sure and not differently, differently)
-
-
-def _labels(ledger: Ledger, paper: Paper) -> frozenset[str]:
-    return frozenset(loosely(asked.label) for asked in questions.on_paper(ledger, paper.id))
-
-
-def _texts(ledger: Ledger, paper: Paper) -> set[tuple[str, str]]:
-    return {(loosely(asked.label), fold(asked.text)) for asked in questions.on_paper(ledger, paper.id)}
-
-
-def _corrections(ledger: Ledger, paper: Paper) -> set[tuple[object, ...]]:
-    """All that the teacher has done to the paper that decides a mark."""
-    return {
-        (loosely(asked.label), asked.maximum_fixed and asked.maximum, asked.accepted, asked.left_out)
-        for asked in questions.on_paper(ledger, paper.id)
-    }
-
-
-def _agree(ledger: Ledger, own: Paper, other: Ledger, theirs: Paper) -> bool:
-    """Whether two numbered papers have the same maxima, and mostly the same tags where both have any."""
-    maxima = [
-        {loosely(asked.label): asked.maximum for asked in questions.on_paper(course, paper.id)}
-        for course, paper in ((ledger, own), (other, theirs))
-    ]
-    return maxima[0] == maxima[1] and _tags_agree(_tags_on(ledger, own), _tags_on(other, theirs))
-
-
-def _plain_name(ledger: Ledger, paper: Paper) -> list[str]:
-    """ "9X1 Test 2" is "Test 2"."""
-    classes = {word for own in ledger.classes for word in fold(own.name).split() if not word.isdigit()}
-    return [word for word in fold(paper.name).split() if word not in classes]
-
-
-def _tags_on(ledger: Ledger, paper: Paper) -> dict[str, set[str]]:
-    head = questions.heads(ledger)
-    tagged = tags.by_question(ledger)
-    asked = [own for own in questions.on_paper(ledger, paper.id) if head[own.id] in tagged]
-    return {loosely(own.label): set(map(fold, tagged[head[own.id]])) for own in asked}
-
-
-def _tags_agree(own: Mapping[str, set[str]], theirs: Mapping[str, set[str]]) -> bool:
-    common = own.keys() & theirs.keys()
-    return 2 * sum(own[label].isdisjoint(theirs[label]) for label in common) <= len(common)
-
-
-def _wording(asked: Asked) -> tuple[object, ...]:
-    return fold(asked.label), fold(asked.text), asked.vendor_id, asked.maximum
-
-
-def _says_something(asked: Asked) -> bool:
-    return says_something(asked.text or asked.label)

@@ -114,6 +114,28 @@ class TestJoining:
         store.join(first, store.create_class("9A", [sheet("Test 1", "Oak", topics=["Area"] * 4)]))
         assert list(store.course(first).quizzes) == ["Test 1", "Test 1 (2)"]
 
+    def test_questions_that_were_tagged_ahead_of_their_paper_become_one(self, store, week):
+        ids = [store.create_class(name, [week.qmatrix]) for name in ("8B", "8C")]
+        for class_id in ids:
+            store.add_files(class_id, [week.monday, week.wednesday])
+        before = store.course(ids[0])
+        store.join(*ids)
+        after = store.course(ids[0])
+        assert after.qmatrix().equals(before.qmatrix())
+        assert len(after.credit) == 2 * len(before.credit)
+
+    @pytest.mark.parametrize(("concept", "question_count"), [("Adding", 2), ("Area", 4)])
+    def test_logs_that_only_number_their_questions_go_by_their_tags(self, store, concept, question_count):
+        def files(name, tag):
+            log = f"student,question,correct\n{name},1,1\n{name},2,0"
+            return Upload("log.csv", log.encode()), Upload("tags.csv", f"question,concept\n1,{tag}\n2,{tag}".encode())
+
+        first = store.create_class("8B", files("Ann Lee", "Adding"))
+        store.join(first, store.create_class("8C", files("Bo Ek", concept)))
+        course = store.course(first)
+        assert len({source.key for source in course.sources}) == len(course.questions) == question_count
+        assert set(course.qmatrix().concept) == {"Adding", concept}
+
     def test_the_backup_takes_it_back(self, store, apart):
         store.join(*apart)
         with pytest.raises(DataError, match="already share"):
