@@ -103,8 +103,12 @@ def time_clicks(tab: Tab, size: str, reach: float) -> None:
 def time_suggestions(tab: Tab) -> None:
     """The other classes' concepts are only numbered, so no text model reads them."""
     tab.open_class(add_sample(tab.server.store))
-    for work, click in ("Go to Prerequisites", tab.link("prerequisites").click), ("Accept", tab.button("Accept").click):
-        report(f"{work}, the sample class, text model {text.default_model()}", 0.5, time_click(tab, click))
+    about = f"the sample class, text model {text.default_model()}"
+    report(f"Go to Curriculum, {about}", 0.5, time_click(tab, tab.link("curriculum").click))
+    prerequisites = tab.page.get_by_role("tab", name="Prerequisites")
+    report(f"Show the prerequisites, {about}", 0.5, time_click(tab, prerequisites.click))
+    tab.page.get_by_text("All", exact=True).click()
+    report(f"Accept twelve links, {about}", 0.5, time_click(tab, tab.settle().button("Accept").click))
 
 
 def time_command(files: list[Path]) -> float:

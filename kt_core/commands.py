@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from kt_core.classroom import Classroom
-from kt_core.errors import SHOWN_PROBLEMS, DataError, excerpt, listed
+from kt_core.errors import SHOWN_PROBLEMS, DataError, counted, excerpt, listed
 from kt_core.models import DEFAULT_MODEL, MODELS, TITLES, FitError, Model, create_model
 from kt_core.models.base import DEVICES
 from kt_core.models.caution import too_few_students
@@ -112,6 +112,21 @@ def _suggest(args: argparse.Namespace) -> None:
     _write(suggest_prerequisites(room, concepts, args.top), args.out)
 
 
+def _tag(args: argparse.Namespace) -> None:
+    from kt_core.records import intake
+    from kt_core.records.ledger import Ledger
+    from kt_core.suggesting import course, text
+
+    empty = Ledger.for_class("")
+    ledger = intake.add_all(empty, intake.read_all(empty, args.logs), split=True)
+    table = course.completed_qmatrix(ledger, text.embedder(text.default_model(), text.QUESTION_TOKENS))
+    if table.empty:
+        raise DataError("These files have no questions. Give a quiz's results, or a file of tags.")
+    if blank := table.concept.eq("").sum():
+        _tell(f"{counted(blank, 'question')} got no suggestion, for want of wording or of concepts to choose from.")
+    _write(table, args.out)
+
+
 def _report(args: argparse.Namespace) -> None:
     from kt_core.views.report import write_reports
 
@@ -171,9 +186,11 @@ def _parser() -> argparse.ArgumentParser:
     mastery = command(_mastery, "Print each student's mastery of each concept")
     compare = command(_compare, "Score the models on held-out answers")
     suggest = command(_suggest, "Suggest prerequisites")
+    tag = command(_tag, "Print a Q-matrix with a suggested concept for each untagged question")
     report = command(_report, "Write a one-page PDF for each student")
     download = command(_download, "Download a text model from Hugging Face, for better suggestions")
 
+    tag.add_argument("logs", nargs="+", type=Path, metavar="FILE", help="results, and any tags or list of concepts")
     download.add_argument("name", nargs="?", metavar="NAME", help="default: the best for English, 439 MB")
     convert.add_argument("file", type=Path, metavar="FILE")
     convert.add_argument("--sheet", help="the sheet to read, where a workbook has several")
@@ -194,7 +211,7 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--prerequisites", type=Path, metavar="FILE", help="the prerequisite graph")
     for sub in (convert, mastery, compare, suggest, report):
         sub.add_argument("--encoding", help="of text files that are not Unicode, such as cp1250; default: detected")
-    for sub in (convert, mastery, compare, suggest):
+    for sub in (convert, mastery, compare, suggest, tag):
         sub.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
     report.add_argument("--out", type=Path, metavar="FOLDER", default=Path("reports"), help="default: reports")
     for sub in (mastery, report):

@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+import pandas as pd
+
 from kt_core.classroom.names import fold
 from kt_core.errors import DataError, counted
-from kt_core.records import concepts, questions
+from kt_core.records import concepts, papers, questions
 from kt_core.records.history import saying, undoable
 from kt_core.records.ledger import EDIT, Ledger, derived
 from kt_core.records.naming import typed_name
 from kt_core.records.references import ids_in
-from kt_core.records.rows import Concept, Tagging
+from kt_core.records.rows import Asked, Concept, Tagging
 
 
 @derived("taggings", "questions", "concepts")
@@ -27,6 +29,30 @@ def carried(ledger: Ledger) -> dict[int, list[str]]:
     """The concepts that files of marks have given each question, whether or not the teacher's override them."""
     name = concepts.names_by_id(ledger)
     return {row.question: [name[own] for own in row.concepts] for row in ledger.taggings if row.carried}
+
+
+def of(ledger: Ledger, question: int) -> list[str]:
+    return by_question(ledger).get(questions.heads(ledger)[question], [])
+
+
+def taggable(ledger: Ledger) -> list[Asked]:
+    """The questions that papers and logs set, paper by paper."""
+    on_papers = (asked for paper in (*papers.names(ledger), None) for asked in questions.on_paper(ledger, paper))
+    return [asked for asked in on_papers if not asked.practice]
+
+
+def untagged(ledger: Ledger, among: Iterable[Asked]) -> list[Asked]:
+    return [asked for asked in among if not of(ledger, asked.id) and not asked.left_out]
+
+
+def qmatrix(ledger: Ledger) -> pd.DataFrame:
+    """quiz, question and concept, which is blank where there is none. The index holds the questions' ids."""
+    rows = [
+        (asked.id, papers.names(ledger).get(asked.paper, ""), asked.label, concept)
+        for asked in taggable(ledger)
+        for concept in of(ledger, asked.id) or [""]
+    ]
+    return pd.DataFrame(rows, columns=["id", "quiz", "question", "concept"]).set_index("id")
 
 
 @undoable("Tagged questions")

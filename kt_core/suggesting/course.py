@@ -39,9 +39,7 @@ def wording(asked: Asked) -> str:
 
 def suggestions(ledger: Ledger, wanted: Collection[int], embed: Embed | None = None) -> dict[int, Suggestion]:
     """For those of the `wanted` questions that are untagged, and about which there is something to go on."""
-    head = questions.heads(ledger)
-    tagged = tags.by_question(ledger)
-    own_tags = {own: tuple(tagged.get(first, ())) for own, first in head.items()}
+    own_tags = {asked.id: tuple(tags.of(ledger, asked.id)) for asked in ledger.questions}
     untagged = {own for own in wanted if not own_tags[own]}
     on_papers = [on for on in questions.by_paper(ledger).values() if any(asked.id in untagged for asked in on)]
     found = dict(pair for on in on_papers for pair in _from_numbers_and_title(ledger, on, own_tags))
@@ -50,6 +48,15 @@ def suggestions(ledger: Ledger, wanted: Collection[int], embed: Embed | None = N
     if any(asked.id in untagged for asked in worded):
         found |= _from_wording(ledger, worded, own_tags, embed)
     return {own: suggestion for own, suggestion in found.items() if own in untagged}
+
+
+def completed_qmatrix(ledger: Ledger, embed: Embed | None) -> pd.DataFrame:
+    """`tags.qmatrix` with its blanks filled in, and a column that says which are suggested: "likely" or "unsure"."""
+    table = tags.qmatrix(ledger).assign(suggested="")
+    found = suggestions(ledger, table.index.tolist(), embed)
+    table.loc[list(found), "concept"] = [own.concepts[0] for own in found.values()]
+    table.loc[list(found), "suggested"] = ["likely" if own.sure else "unsure" for own in found.values()]
+    return table.reset_index(drop=True)
 
 
 def _from_numbers_and_title(

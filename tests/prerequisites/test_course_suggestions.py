@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from kt_core import Classroom
+from kt_core.cli import main
 from kt_core.importing import Upload
 from kt_core.records import concepts, coverage, graph, intake, joining, papers, questions, room, settings, tags
 from kt_core.records.coverage import Taught
@@ -53,6 +55,14 @@ def term():
 def test_every_exit_ticket_of_the_term_is_suggested_its_true_concept(term):
     tickets = TRUTH[TRUTH.quiz.str.startswith("Exit")]
     assert firsts(term) == dict(zip(tickets.question, tickets.concept, strict=True))
+
+
+def test_the_command_prints_a_qmatrix_that_can_be_read_back(tmp_path):
+    ticket = TERM / "Exit ticket 3 brackets.csv"
+    (listed := tmp_path / "concepts.csv").write_text("concept\nMultiplying out\nKings and queens\nRivers\n")
+    assert main(["tag", str(ticket), str(listed), "--out", str(out := tmp_path / "tags.csv")]) == 0
+    assert pd.read_csv(out).suggested.isin(["likely", "unsure"]).all()
+    assert list(Classroom.from_files(ticket, out).concepts) == ["Multiplying out"]
 
 
 def test_exactly_the_terms_untaught_concepts_are_offered_to_both_classes_and_only_once(term):

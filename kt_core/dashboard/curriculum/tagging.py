@@ -1,13 +1,12 @@
 """The Tags tab."""
 
-import pandas as pd
 import streamlit as st
 
 from kt_core.classroom.names import fold
 from kt_core.dashboard.state import kept, session
 from kt_core.dashboard.widgets import parts, tag_grid, word_grid
 from kt_core.errors import counted
-from kt_core.records import papers, questions, tags
+from kt_core.records import papers, tags
 from kt_core.records.ledger import Ledger
 from kt_core.records.rows import Asked
 
@@ -16,10 +15,10 @@ _SEEN_UNTAGGED = "seen-untagged"
 
 
 def tab(ledger: Ledger) -> None:
-    every = tag_grid.listed(ledger)
+    every = tags.taggable(ledger)
     if not every:
         parts.empty("There are no questions yet. Add a quiz's results, or a file of tags.", go="add_results")
-    untagged = tag_grid.untagged(ledger, every)
+    untagged = tags.untagged(ledger, every)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         shown = _matching(ledger, _of_chosen_paper(ledger, every))
         if st.toggle("Only untagged", **kept.value(_ONLY_UNTAGGED, False)):
@@ -30,7 +29,7 @@ def tab(ledger: Ledger) -> None:
         else:
             st.session_state.pop(_SEEN_UNTAGGED, None)
         st.caption(f"{len(untagged):,} of {counted(len(every), 'question')} untagged", width="stretch")
-        parts.csv_download(lambda: _table(ledger, every), "tags", "tags-csv")
+        parts.csv_download(lambda: tags.qmatrix(ledger).map(session.shown), "tags", "tags-csv")
     if not shown:
         parts.empty("No question matches.")
     tag_grid.draw(ledger, shown, "tag-grid", marking=True)
@@ -52,17 +51,4 @@ def _of_chosen_paper(ledger: Ledger, every: list[Asked]) -> list[Asked]:
 def _matching(ledger: Ledger, among: list[Asked]) -> list[Asked]:
     if not (wanted := word_grid.search("tags-search")):
         return among
-    head = questions.heads(ledger)
-    tagged = tags.by_question(ledger)
-    return [own for own in among if wanted in fold(" ".join([own.label, own.text, *tagged.get(head[own.id], ())]))]
-
-
-def _table(ledger: Ledger, every: list[Asked]) -> pd.DataFrame:
-    """A Q-matrix that can be added again. An untagged question has a blank concept."""
-    head = questions.heads(ledger)
-    rows = [
-        list(map(session.shown, (papers.names(ledger).get(asked.paper, ""), asked.label, concept)))
-        for asked in every
-        for concept in tags.by_question(ledger).get(head[asked.id], [""])
-    ]
-    return pd.DataFrame(rows, columns=["quiz", "question", "concept"])
+    return [own for own in among if wanted in fold(" ".join([own.label, own.text, *tags.of(ledger, own.id)]))]

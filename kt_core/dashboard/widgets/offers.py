@@ -9,6 +9,7 @@ from kt_core.dashboard.widgets import edits, tag_grid
 from kt_core.dashboard.widgets.parts import escape
 from kt_core.errors import counted, listed
 from kt_core.records import coverage
+from kt_core.records import tags as tagging
 from kt_core.records.coverage import Taught
 from kt_core.records.ledger import Ledger
 
@@ -18,8 +19,8 @@ _OFFERED = "offered-for-tagging"
 def tags(papers: Collection[int | None] | None = None) -> bool:
     """A grid of these papers' untagged questions. It stays when they are tagged, so that a slip can be put right."""
     ledger = edits.ledger()
-    on_papers = [asked for asked in tag_grid.listed(ledger) if papers is None or asked.paper in papers]
-    waiting = tag_grid.untagged(ledger, on_papers)
+    on_papers = [asked for asked in tagging.taggable(ledger) if papers is None or asked.paper in papers]
+    waiting = tagging.untagged(ledger, on_papers)
     offered = st.session_state.setdefault(_OFFERED, set())
     offered.update(asked.id for asked in waiting)
     if not (shown := [asked for asked in on_papers if asked.id in offered]):

@@ -25,18 +25,6 @@ _ACTIONS = {
 }
 
 
-def listed(ledger: Ledger) -> list[Asked]:
-    """The questions that papers and logs set, paper by paper."""
-    on_papers = (asked for paper in (*papers.names(ledger), None) for asked in questions.on_paper(ledger, paper))
-    return [asked for asked in on_papers if not asked.practice]
-
-
-def untagged(ledger: Ledger, among: list[Asked]) -> list[Asked]:
-    head = questions.heads(ledger)
-    tagged = tags.by_question(ledger)
-    return [asked for asked in among if head[asked.id] not in tagged and not asked.left_out]
-
-
 def draw(ledger: Ledger, shown: list[Asked], key: str, marking: bool = False, **options: Any) -> None:
     """With `marking`, a question's maximum can be corrected too, and it can be left out."""
     shown = shown[: word_grid.MOST_ROWS]
@@ -47,7 +35,7 @@ def draw(ledger: Ledger, shown: list[Asked], key: str, marking: bool = False, **
         Column("concepts", "Concept", 38, editable=True, options=names, extras=extras, several=True),
         *[Column("maximum", "Out of", 10, editable=True)] * marking,
     ]
-    suggested = _suggestions(ledger, [asked.id for asked in untagged(ledger, shown)])
+    suggested = _suggestions(ledger, [asked.id for asked in tags.untagged(ledger, shown)])
     rows = [_row(ledger, asked, suggested.get(asked.id)) for asked in shown]
     word_grid.draw(key, columns, rows, _write, _HELP, _ACTIONS if marking else {}, **options)
 
@@ -65,7 +53,7 @@ def _row(ledger: Ledger, asked: Asked, suggestion: Suggestion | None) -> Row:
     words = " · ".join(filter(None, [asked.label, asked.text]))
     cells = {
         "question": shorten(session.shown(words), _LONGEST_SHOWN) + " (left out)" * asked.left_out,
-        "concepts": tags.as_text(tags.by_question(ledger).get(questions.heads(ledger)[asked.id], ())),
+        "concepts": tags.as_text(tags.of(ledger, asked.id)),
         "maximum": f"{asked.maximum:g}",
     }
     row = Row(asked.id, cells, group=papers.names(ledger).get(asked.paper, NO_PAPER), faint=asked.left_out)
