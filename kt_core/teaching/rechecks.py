@@ -2,7 +2,7 @@
 
 A student's grasp of the concepts is taken as jointly normal, with the doubt that the model leaves. A question is a
 noisy look at its concepts: the noise is least when it tells students apart well and their chance is near a half.
-Each next question is the one that removes the most of the doubt that matters.
+The next question is the one that removes the most doubt about how they would do on all the concepts' questions.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -19,7 +19,7 @@ USUAL_LENGTH = 12  # questions; a recheck is longer only to give each concept it
 ON_DOUBTS = 2  # further questions, or one in a long recheck, on what the advice is least sure of
 
 # Chosen on the training students of benchmarks/recheck.py.
-SHARED = 0.5  # the correlation between the doubts about one student's concepts
+SHARED = 0.45  # the correlation between the doubts about one student's concepts
 USUAL_DISCRIMINATION = 0.35
 STUDENTS_TO_TRUST = 20  # at which a question's own discrimination and the usual one weigh the same
 STUDENTS_TO_KNOW = 8  # who must have answered for its difficulty to be known
@@ -79,6 +79,8 @@ def choose_questions(
     doubt = bank.standing.doubt(np.ix_(people, concepts)).mean(axis=0)
     covariance = np.outer(doubt, doubt) * (SHARED + (1 - SHARED) * np.eye(len(concepts)))
 
+    matters = looks.T * (looks @ weight[concepts]) @ looks  # [concepts, concepts], summed over the questions
+
     known = (pool.measured | (pool.students >= STUDENTS_TO_KNOW)).to_numpy()
     preference = (WORDED**pool.worded * KEYED ** (pool.worded & pool.keyed) * UNSEEN**~pool.met).to_numpy(float)
     left = np.ones(len(pool), bool)
@@ -86,7 +88,7 @@ def choose_questions(
     for _ in range(min(count, len(pool))):
         reach = looks @ covariance  # [questions, concepts]: what each would move
         variance = (reach * looks).sum(axis=1) + noise
-        removed = reach**2 @ weight[concepts] / variance
+        removed = ((reach @ matters) * reach).sum(axis=1) / variance
         best = np.lexsort((removed * preference, known, left))[-1]
         covariance = covariance - np.outer(reach[best], reach[best]) / variance[best]
         left[best] = False
