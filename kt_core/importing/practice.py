@@ -11,7 +11,8 @@ from kt_core.importing.upload import ReadOptions, Source
 
 _QUESTION = (*headings.keys("question text, text, wording, prompt"), *headings.QUESTION)
 _ANSWER = headings.keys(
-    "answer, answers, right answer, correct answer, solution, key, antwort, lösung, réponse, respuesta, risposta"
+    "answer, answers, right answer, correct answer, solution, key, ans, mark scheme,"
+    "antwort, lösung, réponse, respuesta, risposta"
 )
 _LINK = headings.keys("link, links, url, resource, resources, code, link or code, lien, enlace")
 
@@ -39,13 +40,15 @@ def read_practice(source: Source, concept: str = "", options: ReadOptions | None
         raise table.refusal('there is no "concept" column', remedy)
     else:
         frame["concept"] = concept
+    if question is None and (frame.answer != "").any():
+        raise table.refusal('there are answers, but no "question" column', remedy)
     if question is not None:
         unasked = (frame.question == "") & (frame.answer != "")
         table.reject(unasked.to_numpy(), question, "is empty, but the row has an answer", "Type the question")
         numbered = frame.question.map(question_number).notna().to_numpy()
         table.reject(numbered, question, "is only a number", "Give the question as a student would read it")
     if columns["answer"] is not None:
-        dates = frame.answer.map(MADE_A_DATE.fullmatch).notna().to_numpy()
+        dates = (frame.answer.map(MADE_A_DATE.fullmatch).notna() & frame.answer.str.contains("-")).to_numpy()
         remedy = "A spreadsheet makes a date of an answer such as 3/4. Format the column as text, and type it again"
         table.reject(dates, columns["answer"], "is a date", remedy)
     return table.finished(frame[used], "there is no question or link")

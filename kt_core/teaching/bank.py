@@ -15,6 +15,7 @@ from kt_core.importing.pictures import Picture
 from kt_core.models import Model
 from kt_core.records.wording import says_something, wording_of
 from kt_core.teaching.markbook import ratio
+from kt_core.teaching.questions import question_analysis
 from kt_core.teaching.standing import Standing
 from kt_core.teaching.wording import question_title
 
@@ -59,7 +60,7 @@ class Bank:
         """
         room = self.standing.room
         course = self.standing.course
-        analysis = self.standing.course_questions
+        analysis = self.standing.questions if course is room else question_analysis(course, self.standing.trusted)
         chosen_rightly = (
             np.bincount(course.question, (course.choice >= 0) & (course.credit == 1), len(room.questions)) > 0
         )

@@ -48,6 +48,7 @@ class _Term(NamedTuple):
     columns: np.ndarray  # [answers, effects]
     spread: np.ndarray | float
     centre: np.ndarray | float = 0.0
+    unchecked: bool = False  # whether it is a new paper's ease, which the sceptic doubts
 
 
 class Comparison:
@@ -76,13 +77,22 @@ class Comparison:
             lead=leads[self._students],
         )
 
-    def gain(self, sceptical: bool) -> Gain:
-        """If `sceptical`, a paper that is new since the lesson may be any amount easier. Otherwise it is typical."""
-        retaught = self._log["retaught"]
-        terms = [_Term(retaught[:, None], UNKNOWN), *self._standing(), *self._ease(sceptical)]
+    def gains(self) -> tuple[Gain, Gain]:
+        """With a paper that is new since the lesson taken as typical, and as a sceptic would: any amount easier."""
+        terms = [_Term(self._log["retaught"][:, None], UNKNOWN), *self._standing(), *self._ease()]
         design = np.hstack([term.columns * term.spread for term in terms])
         offset = np.sum([(term.columns * term.centre).sum(axis=1) for term in terms], axis=0)
         fit = Mixture(self._answers, design, offset)
+        usual = self._gain(fit)
+        wider = np.concatenate([[UNKNOWN / PAPER if term.unchecked else 1] * term.columns.shape[1] for term in terms])
+        if (wider == 1).all():
+            return usual, usual
+        start = fit.found.copy()
+        start[: len(wider)] /= wider
+        return usual, self._gain(Mixture(self._answers, design * wider, offset, start))
+
+    def _gain(self, fit: Mixture) -> Gain:
+        retaught = self._log["retaught"]
         logits = UNKNOWN * fit.effects[0]
         variance = UNKNOWN**2 * fit.covariance[0, 0]
 
@@ -133,7 +143,7 @@ class Comparison:
     def _difficulty(self, question: int) -> KnownDifficulty | None:
         return self._course.background.difficulties.get(self._course.sources[question].key)
 
-    def _ease(self, sceptical: bool) -> list[_Term]:
+    def _ease(self) -> list[_Term]:
         """A question's own ease and its paper's. One that former classes measured needs no paper."""
         codes, question = np.unique(self._log["question"], return_inverse=True)
         sources = [self._course.sources[code] for code in codes]
@@ -154,8 +164,8 @@ class Comparison:
             pitch = self._course.background.pitches.get(name, "")
             on_paper = np.array([other == paper for other in paper_of])[question]
             # The teacher's word that a paper is harder rules out the one thing that the sceptic fears.
-            unchecked = sceptical and new and pitch != "harder"
-            terms.append(_Term(on_paper[:, None], UNKNOWN if unchecked else PAPER, PITCH.get(pitch, 0.0)))
+            unchecked = new and pitch != "harder"
+            terms.append(_Term(on_paper[:, None], PAPER, PITCH.get(pitch, 0.0), unchecked))
         return terms
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, log_softmax, logsumexp, softmax
+from scipy.special import expit, log_softmax
 
 STANDINGS = np.linspace(-3, 3, 9)  # logits
 USUAL_SPREAD = 1.0  # of the standings, before any answer is seen
@@ -29,7 +29,7 @@ TURN_SHARES = np.array([1, 4, 1]) / 6
 MOST_STEPS = 50  # of Newton's method
 LONGEST_STEP = 1.0  # prior standard deviations; a full step can overshoot when all of the marks agree
 MOST_HALVINGS = 8
-CONVERGED = 0.01
+CONVERGED = 0.02
 
 _STANDING = np.repeat(STANDINGS, len(TURNS))  # [N]
 _TURN = np.tile(TURNS, len(STANDINGS))  # [N]
@@ -59,9 +59,14 @@ class _Point(NamedTuple):
 
 
 class Mixture:
-    """The likeliest `effects`, and their `covariance` by the Laplace approximation."""
+    """The likeliest `effects`, and their `covariance` by the Laplace approximation.
 
-    def __init__(self, answers: Answers, design: np.ndarray, offset: np.ndarray) -> None:
+    `found` is the effects and then the weights, and can be the `start` of a similar fit.
+    """
+
+    def __init__(
+        self, answers: Answers, design: np.ndarray, offset: np.ndarray, start: np.ndarray | None = None
+    ) -> None:
         self._answers = answers
         self._design = design  # [A, E]
         self._without_turn = offset[:, None] + _STANDING + np.outer(answers.growth, _GROWS)  # [A, N]
@@ -75,7 +80,8 @@ class Mixture:
         cells = design[row, column], (answers.student[row] * width + column, row)
         self._by_student_and_effect = sparse.csr_array(cells, (students * width, count))
 
-        self._point, covariance = self._climb()
+        self._point, covariance = self._climb(np.zeros(width + self._features.shape[2]) if start is None else start)
+        self.found = self._point.found
         self.effects = self._point.effects
         self.covariance = covariance[:width, :width]
 
@@ -89,10 +95,10 @@ class Mixture:
         shares = self._at(self._point.found, self._answers.weight * ~hidden).shares[self._answers.student]
         return (shares * expit(self._without_turn + (self._design @ effects)[:, None])).sum(axis=1)
 
-    def _climb(self) -> tuple[_Point, np.ndarray]:
+    def _climb(self, start: np.ndarray) -> tuple[_Point, np.ndarray]:
         """The likeliest point and its covariance, by Newton's method."""
         weight = self._answers.weight
-        point = self._at(np.zeros(self._design.shape[1] + self._features.shape[2]), weight)
+        point = self._at(start, weight)
         for _ in range(MOST_STEPS):
             slope, information = self._derivatives(point)
             # The likelihood of a mixture is not concave everywhere.
@@ -112,10 +118,14 @@ class Mixture:
         effects, weights = np.split(found, [self._design.shape[1]])
         log_odds = self._with_turn + (self._design @ effects)[:, None]
         log_prior = log_softmax(_USUAL + self._features @ weights, axis=1)
-        likelihood = weight[:, None] * (self._answers.credit[:, None] * log_odds - np.logaddexp(0, log_odds))
+        odds = np.exp(log_odds)
+        likelihood = weight[:, None] * (self._answers.credit[:, None] * log_odds - np.log(1 + odds))
         joint = log_prior + self._by_student @ likelihood
-        height = logsumexp(joint, axis=1).sum() - found @ found / 2
-        return _Point(found, effects, expit(log_odds), np.exp(log_prior), softmax(joint, axis=1), height)
+        peak = joint.max(axis=1, keepdims=True)
+        shares = np.exp(joint - peak)
+        total = shares.sum(axis=1, keepdims=True)
+        height = (peak + np.log(total)).sum() - found @ found / 2
+        return _Point(found, effects, odds / (1 + odds), np.exp(log_prior), shares / total, height)
 
     def _derivatives(self, point: _Point) -> tuple[np.ndarray, np.ndarray]:
         """The slope of the log likelihood, and its information by Louis's identity.

@@ -58,14 +58,9 @@ class Standing:
         return question_analysis(self.room, self.trusted, None if self.course is self.room else self.course)
 
     @cached_property
-    def course_questions(self) -> pd.DataFrame:
-        """`questions`, from every class's answers."""
-        return self.questions if self.course is self.room else question_analysis(self.course, self.trusted)
-
-    @cached_property
     def flagged(self) -> list[int]:
-        """The codes of the flagged questions, including those that only other classes have sat."""
-        return np.flatnonzero(self.course_questions.flag != "").tolist()
+        """The codes of the flagged questions."""
+        return np.flatnonzero(self.questions.flag != "").tolist()
 
     @cached_property
     def sound(self) -> np.ndarray:

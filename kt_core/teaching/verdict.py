@@ -137,9 +137,7 @@ def _leads(course: Classroom, lesson: Lesson) -> np.ndarray:
 def _verdict(course: Classroom, lesson: Lesson, log: pd.DataFrame, thresholds: Thresholds) -> Verdict:
     """A gain must convince the sceptic. The lack of one need not: the cost of that mistake is one more look."""
     others = [_had_apart(course, log, other).to_numpy() for other in _other_lessons(course, lesson)]
-    comparison = Comparison(course, log, others, _leads(course, lesson))
-    usual = comparison.gain(sceptical=False)
-    sceptic = comparison.gain(sceptical=True)
+    usual, sceptic = Comparison(course, log, others, _leads(course, lesson)).gains()
     students = usual.students
     points, maximum, expected = students[["points", "maximum", "expected"]].sum()
 

@@ -46,7 +46,7 @@ def test_a_new_quiz_is_five_clicks_from_sheets_and_its_recheck_gives_the_verdict
     tab.page.evaluate("window.clicks = 0; addEventListener('mousedown', () => window.clicks++, true)")
     tab.visit("add_results")
     with tab.page.expect_file_chooser() as chooser:
-        tab.page.get_by_test_id("stFileUploaderDropzone").get_by_role("button").click()
+        tab.page.get_by_test_id("stFileUploaderDropzone").locator("button").click()
     chooser.value.set_files(dropped(BRACKETS))
     tab.click("Add to this class").visit("plan")
     starter, *sheets, answers = pages(tab.download("Print the sheets"))
@@ -75,7 +75,7 @@ def test_a_moved_student_and_an_empty_group_survive_a_reload_and_back(open_tab, 
     tab = open_tab(server, class_id, "groups")
     assert NAMES[0] in part(tab, "group-1") and NAMES[5] in part(tab, "group-0")
     tab.page.locator(".st-key-change-group-1 button").press("Enter")
-    tab.settle().select("Students", NAMES[5]).page.get_by_text("A student whom you add").click()
+    tab.settle().select("Students", NAMES[5]).page.keyboard.press("Tab")
     tab.click("Save")
     tab.click("Add a group").select("Concept", "Expanding (8 need help)").click("Save")
     tab.visit("class").page.go_back()
@@ -100,7 +100,7 @@ def test_typed_and_uploaded_practice_stays_text_and_a_bad_picture_is_refused(ope
     picture = io.BytesIO()
     Image.new("RGB", (60, 40)).save(picture, "png")
     upload.set_input_files(dropped(Upload("shape.png", picture.getvalue())))
-    assert wording in tab.click("Save").text() and len(server.store.ledger(class_id).pictures) == 1
+    assert wording in tab.click("Save the question").text() and len(server.store.ledger(class_id).pictures) == 1
 
     tab.click("Upload many")
     upload.set_input_files(dropped(Upload("links.csv", b"concept;link\nexpanding;http://example.org/more\n")))

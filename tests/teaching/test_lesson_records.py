@@ -134,6 +134,7 @@ def test_practice_from_a_file_joins_the_course_once(ledger):
         ("concept,question,answer\nRatio,,3/4\n", "the row has an answer"),
         ("concept,question,answer\nRatio,Q1,3/4\n", "only a number"),
         ("question,answer\nSimplify 6/8,3/4\n", 'no "concept" column'),
+        ("concept,sum,answer,link\nRatio,6/8,3/4,\nRatio,,,p. 4\n", 'no "question" column'),
         ("name,score\nAnn,3\n", "no question or link column"),
     ],
 )

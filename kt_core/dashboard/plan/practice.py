@@ -110,7 +110,7 @@ def _edit_question(concept: str, question: int | None, item: Item | None) -> Non
         parts.problem(error)
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Save", type="primary"):
+        if st.button("Save the question", type="primary"):
             if question is None:
                 edits.change("", practice.add_question, concept, text, answer, new)
             else:

@@ -2,6 +2,7 @@
 
 import math
 from datetime import date, timedelta
+from itertools import islice
 
 import streamlit as st
 
@@ -35,9 +36,8 @@ def draw(view: MasteryView) -> None:
     waiting = [paper for paper in lessons.waiting_rechecks(edits.ledger()) if any(row.recheck == paper for row in rows)]
     for paper in waiting:
         _recheck(view, paper, [row for row in rows if row.recheck == paper])
-    wanted = _wanted_questions(view, [row for row in rows[:MOST_FOLLOWED] if row.recheck not in waiting])
-    if wanted:
-        _ask_for_more(view, wanted)
+    followed = [row for row in rows[:MOST_FOLLOWED] if row.recheck not in waiting]
+    asking = st.container(key="asking")
 
     # A lesson with no marks yet is already in its recheck's box.
     rows = [row for row in rows if row.recheck not in waiting or readings.verdict(view, row).outcome != WAITING]
@@ -53,7 +53,13 @@ def draw(view: MasteryView) -> None:
         number = st.pagination(pages, key=f"lessons-page-{pages}") if pages > 1 else 1
     for row in rows[(number - 1) * LESSONS_A_PAGE : number * LESSONS_A_PAGE]:
         with cards:
-            _card(view, row, wanted.get(row, []))
+            _card(view, row, _wanted_questions(view, row) if row in followed else [])
+
+    # Last, since it may have to judge many more lessons than the page shows.
+    asks = ((row, codes) for row in followed if (codes := _wanted_questions(view, row)))
+    if wanted := dict(islice(asks, USUAL_LENGTH // QUESTIONS_A_CONCEPT)):
+        with asking:
+            _ask_for_more(view, wanted)
 
 
 def students_table(view: MasteryView, verdict: Verdict) -> None:
@@ -108,25 +114,24 @@ def _items(view: MasteryView, asked: list[Asked]) -> list[Item]:
     ]
 
 
-def _wanted_questions(view: MasteryView, rows: list[Reteach]) -> dict[Reteach, list[int]]:
-    """For each of these lessons that a few questions would say more about, the questions."""
-    bank = readings.bank(view)
+def _wanted_questions(view: MasteryView, row: Reteach) -> list[int]:
+    """Those that would say more about this lesson, if any would."""
     today = date.today()
-    wanted = {}
-    for row in rows:
-        if date.fromisoformat(row.day) + FOLLOWED_FOR >= today:
-            verdict = readings.verdict(view, row)
-            lesson = verdict.lesson
-            if verdict.wants_questions(today) and lesson.concept in view.room.concepts:
-                known = view.cached(("settling", bank), dict)
-                if row not in known:
-                    known[row] = settling(bank, lesson.concept, lesson.students)
-                wanted[row] = known[row]
-    return {row: codes for row, codes in wanted.items() if codes}
+    if date.fromisoformat(row.day) + FOLLOWED_FOR < today:
+        return []
+    verdict = readings.verdict(view, row)
+    lesson = verdict.lesson
+    if not verdict.wants_questions(today) or lesson.concept not in view.room.concepts:
+        return []
+    bank = readings.bank(view)
+    known: dict[Reteach, list[int]] = view.cached(("settling", bank), dict)
+    if row not in known:
+        known[row] = settling(bank, lesson.concept, lesson.students)
+    return known[row]
 
 
 def _ask_for_more(view: MasteryView, wanted: dict[Reteach, list[int]]) -> None:
-    rows = list(wanted)[: USUAL_LENGTH // QUESTIONS_A_CONCEPT]
+    rows = list(wanted)
     codes = list(dict.fromkeys(code for row in rows for code in wanted[row]))
     verdicts = [readings.verdict(view, row) for row in rows]
     lasting = dict.fromkeys(own.lesson.concept for own in verdicts if own.outcome == WORKED)
