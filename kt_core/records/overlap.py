@@ -69,7 +69,12 @@ def _on_no_paper(ledger: Ledger, other: Ledger, by_number: bool) -> dict[int, in
         loose = questions.on_paper(course, None)
         known = {asked.id for asked in loose if is_worded(asked) or identifies(asked.label)}
         wanted = {asked.id for asked in loose} - known - on_papers if by_number else known
-        return {wording(asked): asked.id for asked in loose if asked.id in wanted}
+        # Where the other course has marks, this one's corrections must not change them.
+        return {
+            (wording(asked), bool(other.classes) and _correction(asked)): asked.id
+            for asked in loose
+            if asked.id in wanted
+        }
 
     own = unplaced(ledger)
     return {theirs: own[key] for key, theirs in unplaced(other).items() if key in own}
@@ -133,12 +138,13 @@ def _texts(ledger: Ledger, paper: Paper) -> set[tuple[str, str]]:
     return {(loosely(asked.label), fold(asked.text)) for asked in questions.on_paper(ledger, paper.id)}
 
 
-def _corrections(ledger: Ledger, paper: Paper) -> set[tuple[object, ...]]:
-    """All that the teacher has done to the paper that decides a mark."""
-    return {
-        (loosely(asked.label), asked.maximum_fixed and asked.maximum, asked.accepted, asked.left_out)
-        for asked in questions.on_paper(ledger, paper.id)
-    }
+def _corrections(ledger: Ledger, paper: Paper) -> dict[str, tuple[object, ...]]:
+    return {loosely(asked.label): _correction(asked) for asked in questions.on_paper(ledger, paper.id)}
+
+
+def _correction(asked: Asked) -> tuple[object, ...]:
+    """All that the teacher has done to the question that decides a mark."""
+    return asked.maximum_fixed and asked.maximum, asked.accepted, asked.left_out
 
 
 def _agree(ledger: Ledger, own: Paper, other: Ledger, theirs: Paper) -> bool:

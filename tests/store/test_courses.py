@@ -1,5 +1,7 @@
 """Classes that share a course: adding, joining, moving, a new year, and what erased ones leave."""
 
+from pathlib import Path
+
 import pytest
 
 from kt_core import DataError, create_model
@@ -7,6 +9,8 @@ from kt_core.importing import Upload
 from kt_core.records import concepts, consequences, courses, graph, joining, papers, questions, roster, summary
 from kt_core.records.undo import undo
 from kt_core.store import Store, exports, restoring
+
+RANDOM = Path(__file__).with_name("format-1") / "random"
 
 
 def marks_of(room):
@@ -135,6 +139,18 @@ class TestJoining:
         course = store.course(first)
         assert len({source.key for source in course.sources}) == len(course.questions) == question_count
         assert set(course.qmatrix().concept) == {"Adding", concept}
+
+    @pytest.mark.parametrize("seed", range(8))
+    def test_after_random_histories_neither_joining_nor_erasing_changes_a_mark(self, seed):
+        def points(ledger):
+            own = courses.own_room(ledger)
+            return sorted(zip(own.points, own.maximum, strict=True))
+
+        pair = [restoring.restore(Upload.of(RANDOM / f"Class {(seed + step) % 8}.zip")) for step in (0, 1)]
+        both = joining.joined(*pair)
+        ids = [own.id for own in both.classes]
+        for class_id, other, before in zip(ids, ids[::-1], pair, strict=True):
+            assert points(both.opened(class_id)) == points(courses.without_classes(both, {other})) == points(before)
 
     def test_the_backup_takes_it_back(self, store, apart):
         store.join(*apart)
