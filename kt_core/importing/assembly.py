@@ -15,6 +15,7 @@ from kt_core.importing.receipt import Receipt
 from kt_core.importing.table import Table
 from kt_core.importing.titles import quiz_name, title_of
 
+_ABSENCES = ("no marks", "nothing was handed in", "the attempt was not finished")
 _ESSAY = "\0"  # stands for any text too long to keep
 
 
@@ -48,7 +49,7 @@ def make_receipt(table: Table, marks: Marks, layout: str, sheets: Sequence[str])
         layout=layout,
         answers=answers,
         people=tuple(sat),
-        absent=_absent(people, sat),
+        absent=_absent(table, person, people, sat),
         questions=_questions(marks, keep, name, answers),
         title=title.paper,
         class_name=title.class_name,
@@ -72,7 +73,7 @@ def _answered(table: Table, marks: Marks, name: Texts) -> np.ndarray:
     if a_log and marks.typed_in:
         table.reject(nameless & has_mark, marks.who.columns[0], "is blank", "Fill in the student or delete the row")
     # Teachers add totals and averages to downloads too. In a log, "Average" with a question is somebody's nickname.
-    summary = name.where(lambda text: headings.key(text) in headings.SUMMARY)
+    summary = name.where(headings.is_summary)
     if a_log:
         table.leave_out(summary & unasked.all(axis=1), "a summary row")
     elif summary.any() and not marks.typed_in:  # a gradebook has sorted its rows out already
@@ -141,12 +142,11 @@ def _sparse_column(texts: Texts | None, keep: np.ndarray, count: int) -> pd.Cate
     return _pick_texts(texts, keep).categorical()
 
 
-def _absent(people: list[Person], sat: list[Person]) -> tuple[Person, ...]:
+def _absent(table: Table, person: np.ndarray, people: list[Person], sat: list[Person]) -> tuple[Person, ...]:
+    away = np.array([reason in _ABSENCES for reason in table.reasons])[table.reason]
+    listed_only = (people[place] for place in pd.unique(person[away]).tolist())
     present = set(sat)
-    summaries = {*headings.SUMMARY, *headings.MAXIMUM, *headings.CONCEPT, ""}
-    return tuple(
-        someone for someone in people if someone not in present and headings.key(someone.name) not in summaries
-    )
+    return tuple(someone for someone in listed_only if someone.name and someone not in present)
 
 
 def _questions(marks: Marks, keep: np.ndarray, name: str, answers: pd.DataFrame) -> pd.DataFrame:

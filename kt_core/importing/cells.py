@@ -44,6 +44,8 @@ _NO_MARK = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none", "a", "ab", "abs
 
 def tidy(text: str) -> str:
     """A cell as its author meant it: trimmed, in one Unicode spelling, and without a guard against formulas."""
+    if text.isalnum() and text.isascii():
+        return text
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
     if text.startswith('="') and text[2:-1].isdigit() and text.endswith('"'):  # how an export keeps leading zeros

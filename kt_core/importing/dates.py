@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from kt_core.classroom.names import unaccented
 
 # Where two languages spell different months alike, the earlier wins.
-_LANGUAGES = "en de de_AT fr es pt it nl ca ro fi sv da nb pl cs hu tr id ru uk el".split()  # noqa: SIM905
+_LANGUAGES = tuple("en de de_AT fr es pt it nl ca ro fi sv da nb pl cs hu tr id ru uk el".split())  # noqa: SIM905
 # Places whose clocks' letters are known.
 _ZONES = (
     "America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "America/Anchorage",
@@ -40,8 +40,10 @@ _SPELLINGS = [
 def find_day(text: str) -> re.Match[str] | None:
     # In "Test 1 Number, 25 May 2026", the date begins inside something that only looks like one.
     starts = [word.start() for word in re.finditer(r"\d+|[^\W\d_]+", text[:300])]
-    found = (match for spelling in _SPELLINGS for start in starts if (match := spelling.match(text, start)))
-    return next((match for match in found if _month(match["month"])), None)
+    found = [match for spelling in _SPELLINGS for start in starts if (match := spelling.match(text, start))]
+    # The other languages take a while to load.
+    tries = ((match, languages) for languages in (_LANGUAGES[:1], _LANGUAGES) for match in found)
+    return next((match for match, languages in tries if _month(match["month"], languages)), None)
 
 
 def day_readings(text: str) -> tuple[dt.date | None, dt.date | None]:
@@ -56,12 +58,12 @@ def day_readings(text: str) -> tuple[dt.date | None, dt.date | None]:
 
 
 @lru_cache(1024)
-def _month(word: str) -> int:
+def _month(word: str, languages: tuple[str, ...] = _LANGUAGES) -> int:
     """0 for a word that is no month."""
     if word.isdecimal():
         return int(word)
     word = unaccented(word)
-    for language in _LANGUAGES:
+    for language in languages:
         months = {month for name, month in _month_names(language) if name.startswith(word)}
         if len(months) == 1:
             return months.pop()

@@ -29,6 +29,8 @@ _LABEL = headings.keys("concept label, concept name, skill name, topic name, kc 
 _WEIGHT = headings.keys("weight, lambda, λ, gewicht, poids, peso")
 _NAME = (*headings.CONCEPT, *headings.keys("name, title"))
 _DESCRIPTION = headings.keys("description, definition, summary, details, text, beschreibung, descripción, descrizione")
+_UNIT = headings.keys("unit, units, strand, module, chapter, domain, area, block")
+_WORDING = headings.keys("wording, typical wording, example, examples, example questions")
 _LEVEL = headings.keys("level, order, year, grade, week, stage, age, sequence")
 
 
@@ -47,7 +49,10 @@ def read_prerequisites(source: Source, options: ReadOptions | None = None) -> pd
 
 
 def read_concepts(source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
-    """concept, description and level (a number that says when it is taught, or NaN), a row a concept."""
+    """concept, description and level (a number that says when it is taught, or NaN), a row a concept.
+
+    It has unit and wording too, where the file does.
+    """
     forms = is_concept_list, lambda table: table.find(*_NAME) is not None
     remedy = "Name the columns concept, description and level"
     table = open_table(source, options, forms, 'there is no "concept" column', remedy)
@@ -69,6 +74,9 @@ def read_concepts(source: Source, options: ReadOptions | None = None) -> pd.Data
     elif unread.any():
         table.assume(f"Concepts marked {excerpt(levels.at(unread).tolist()[0])} or the like were given no level.")
     frame = pd.DataFrame({"concept": names.tolist(), "description": texts.tolist(), "level": numbers}, table.rows)
+    for name, own in (("unit", table.find(*_UNIT)), ("wording", table.find(*_WORDING))):
+        if own is not None:
+            frame[name] = table.texts(own).tolist()
     frame = frame[~names.where(lambda name: name.lower() in ("", "total"))].drop_duplicates()
     # Two spellings with different descriptions are two concepts.
     keys = frame.assign(key=frame.concept.map(fold))
@@ -90,7 +98,9 @@ def is_matrix(table: Table) -> bool:
 
 def is_concept_list(table: Table) -> bool:
     alone = sum(map(bool, table.header)) == 1
-    return table.find(*headings.CONCEPT) is not None and (alone or table.find(*_DESCRIPTION, *_LEVEL) is not None)
+    return table.find(*headings.CONCEPT) is not None and (
+        alone or table.find(*_DESCRIPTION, *_LEVEL, *_UNIT, *_WORDING) is not None
+    )
 
 
 def _from_list(table: Table) -> pd.DataFrame:

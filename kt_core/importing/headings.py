@@ -12,6 +12,11 @@ def key(heading: str) -> str:
     return re.sub(r"[^\w%]|_", "", unaccented(heading))
 
 
+def is_summary(label: str) -> bool:
+    """ "Total", "Average". Quick, since it is asked of every student in a log."""
+    return label[-1:] > "9" and len(label) < 20 and key(label) in SUMMARY
+
+
 def words(heading: str) -> list[str]:
     return re.findall(r"[^\W_]+|%", unaccented(heading))
 

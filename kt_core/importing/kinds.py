@@ -15,6 +15,7 @@ from kt_core.importing.upload import ReadOptions, Source, Undecided
 Kind = Literal["log", "qmatrix", "prerequisites", "concepts"]
 
 _WHO = {*headings.NAMES, *headings.STUDENT_ID, *headings.EMAIL} - {"name"}
+_WHAT = {*headings.QUESTION, *headings.CONCEPT}
 _A_PERSON = re.compile(r"[^\W\d_a-z][^\W\d_]+(?:,? [^\W\d_a-z][\w'’.-]*){1,2}")
 
 
@@ -35,10 +36,12 @@ def kind_of(source: Source, options: ReadOptions | None = None) -> Kind:
         return "log"
     grid = next((table for table in tables if tags.is_grid(table) or tags.is_unlabelled_grid(table)), None)
     named, turned = found.table.column_roles.having(Role.STUDENT), found.table.row_roles.word == "column"
-    if found.rank > 1 and (found.table.has("name") or (named and not turned and grid is None)):
+    if found.rank > 1 and (
+        found.table.has("name") or (named and not turned and found.table.keys[named[0]] not in _WHAT)
+    ):
         return "log"
     if any(map(tags.is_list, tables)):
-        return "log" if found.rank > 1 and turned and len(found.table.row_roles.having(Role.STUDENT)) > 3 else "qmatrix"
+        return "log" if found.rank > 1 and turned and len(found.table.row_roles.having(Role.STUDENT)) > 2 else "qmatrix"
     if any(map(graphs.is_matrix, tables)):
         return "prerequisites"
     if grid is not None:

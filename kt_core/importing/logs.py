@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ class Sheets(NamedTuple):
 
 def read_log(source: Source, options: ReadOptions | None = None) -> Receipt:
     """Raises `UnknownLayout` or `Undecided` where it needs an answer, and `DataError` where the file must change."""
-    receipt = _read_if_sure(find_sheets(candidate_tables(source, options)))
+    receipt = _read_if_sure(find_sheets(tables_of(source, options or ReadOptions())))
     pa.default_memory_pool().release_unused()  # a large file's text, which Arrow would keep while a model trains
     return receipt
 
@@ -64,6 +65,15 @@ def sheets_to_read(upload: Upload) -> Sheets:
             if len(quizzes) > 1:
                 return Sheets(quizzes, [own.table.grid.sheet for own in found if 0 < own.rank < found[0].rank])
     return Sheets()
+
+
+def tables_of(source: Source, options: ReadOptions) -> list[Table]:
+    """Roles are for one sheet of a workbook: the one that is named, or else the one that is read without them."""
+    upload, only = Upload.of(source), None
+    if (options.rows or options.columns) and not options.sheet and is_workbook(upload):
+        plain = replace(options, rows={}, columns={})
+        only = find_sheets(candidate_tables(upload, plain))[0].table.grid.sheet
+    return candidate_tables(upload, options, only)
 
 
 def find_sheets(tables: Sequence[Table]) -> list[Found]:

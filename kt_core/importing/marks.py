@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kt_core.errors import listed
 from kt_core.importing import students
 from kt_core.importing.cells import Texts, number
 from kt_core.importing.roles import Role
 from kt_core.importing.table import Table
-from kt_core.importing.titles import quiz_name as quiz_name
+from kt_core.importing.upload import Undecided
 
 
 @dataclass
@@ -66,3 +67,22 @@ def only_value(table: Table, column: int | None) -> float:
     """The number that a column repeats on every row, such as the quiz's total. NaN if there are several."""
     values = {value for value in map(number, table.texts(column).values) if value > 0}
     return values.pop() if len(values) == 1 else math.nan
+
+
+def by_version(table: Table, quiz: Texts, column: int | None) -> Texts:
+    """Key versions whose questions differ are separate quizzes, which keeps their numbers apart."""
+    version = table.texts(column)
+    versions = sorted(set(version.at(table.kept).tolist()) - {""})
+    if len(versions) < 2:
+        return quiz
+    if (same := table.options.same_questions) is None:
+        raise Undecided(
+            f"{table.problems.source}: there are several key versions ({listed(versions[:5], len(versions))}), and the "
+            "same number may be a different question in each. Say whether it is, on the upload page or with "
+            "--keys same or --keys different.",
+            "same_questions",
+            {"Each version has its own order of questions": False, "The questions are in the same order": True},
+        )
+    reading = "the same question" if same else "a different question"
+    table.assume(f"A number was taken to be {reading} in each key version.", "same_questions")
+    return quiz if same else quiz.joined(version, lambda name, key: f"{name} (version {key})".strip() if key else name)

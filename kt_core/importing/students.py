@@ -134,12 +134,13 @@ def names(table: Table, who: Who) -> Texts:
     texts = table.texts(who.name[0] if who.name else None)
     for column in who.name[1:]:
         texts = texts.joined(table.texts(column), "{} {}".format)
-    return texts.renamed(
-        lambda name: _first_last(_LIST_NUMBER.sub("", " ".join(name.split())), turn=len(who.name) == 1)
-    )
+    return texts.renamed(lambda name: _first_last(name, turn=len(who.name) == 1))
 
 
 def _first_last(name: str, turn: bool) -> str:
+    if name.isalnum():
+        return name
+    name = _LIST_NUMBER.sub("", " ".join(name.split()))
     match = _LAST_FIRST.fullmatch(name) if turn and "," in name else None
     return f"{match[2]} {match[1].strip()}" if match else name
 

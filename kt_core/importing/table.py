@@ -181,11 +181,12 @@ class Table:
         """Leaves out the header where it comes again, and a row of totals, which lacks any of the `needed` columns."""
         labels = self.texts(label)
         again = labels.where(lambda text: text == self.header[label])
-        summary = labels.where(lambda text: headings.key(text) in headings.SUMMARY)
+        summary = labels.where(headings.is_summary)
         if again.any() or summary.any():
             others = self.block(needed)
             self.leave_out(again & others.where(lambda text: text in self.header).all(axis=1), "the header again")
-            self.leave_out(summary & (others.blank.any(axis=1) | (not needed)), "a summary row")
+            alone = label not in needed or (summary.sum() == 1 and summary[-1])  # nobody's one answer, at the very end
+            self.leave_out(summary & (others.blank.any(axis=1) | bool(alone)), "a summary row")
 
     def assume(self, text: str, option: str = "") -> None:
         if (assumption := Assumption(text, option)) not in self.assumptions:
@@ -235,11 +236,11 @@ class Table:
 _ASCII_BRACKETS = str.maketrans("（）［］：／–", "()[]:/-")
 
 
-def candidate_tables(source: Source, options: ReadOptions | None) -> list[Table]:
+def candidate_tables(source: Source, options: ReadOptions | None, only: str | None = None) -> list[Table]:
     """Each sheet, or the chosen one, under each row that could be its header, top first."""
     options = options or ReadOptions()
     name, book = read_grids(source, options)
-    if not (chosen := [grid for grid in book if options.sheet in (None, grid.sheet) or not grid.sheet]):
+    if not (chosen := [grid for grid in book if (options.sheet or only) in (None, grid.sheet) or not grid.sheet]):
         sheets = listed(excerpt(grid.sheet) for grid in book)
         raise DataError(f"{name}: there is no sheet {excerpt(options.sheet)}. Choose from {sheets}.")
     return [Table(name, grid, row, options, book) for grid in chosen for row in _header_rows(grid)]

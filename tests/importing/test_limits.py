@@ -58,6 +58,13 @@ def test_one_far_cell_cannot_claim_all_the_memory(workbook):
             read_log(upload)
 
 
+def test_a_stray_cell_far_under_a_wide_table_is_passed_over(workbook):
+    rows = [["Name", *(f"Q{n + 1}" for n in range(30))], ["Ann", *[1] * 30], ["stray"]]
+    far = edited(workbook(Marks=rows).content, "xl/worksheets/sheet1.xml", b'r="3"', b'r="1048576"')
+    receipt = read_log(edited(far.content, "xl/worksheets/sheet1.xml", b'r="A3"', b'r="A1048576"'))
+    assert (len(receipt.answers), receipt.absent) == (30, ())
+
+
 def test_a_sheet_that_only_claims_to_be_huge_is_read(workbook):
     xlsx = workbook(Marks=[["Name", "Q1"], ["Ann", 1]]).content
     assert len(read_log(edited(xlsx, "xl/worksheets/sheet1.xml", b"A1:B2", b"A1:XFD1048576")).answers) == 1

@@ -1,6 +1,7 @@
 """The products' layouts with quirks that the look-alikes do not have."""
 
 import datetime as dt
+import json
 
 import pandas as pd
 import pytest
@@ -240,3 +241,69 @@ def test_datashop_words_and_several_skill_models(read, credits):
 def test_other_downloads_without_marks_for_each_question_are_refused(read, lines, remedy):
     with pytest.raises(DataError, match=remedy):
         read(*lines)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "canvas-unmarked-essay", "datashop-two-samples", "moodle-custom-numbers-dotted", "moodle-custom-numbers-mixed",
+        "moodle-grade-items", "prairielearn-all-submissions", "prairielearn-manual-question",
+    ],
+)  # fmt: skip
+def test_a_download_is_read_as_its_vendors_source_writes_it(exports, case):
+    folder = exports.parent / "uploads" / case
+    receipt, expected = read_log(next(folder.glob("1/*"))), json.loads((folder / "expected.json").read_text("utf-8"))
+    found = len(receipt.people), len(receipt.maxima), len(receipt.answers), round(receipt.table().credit.sum(), 2)
+    assert found == tuple(expected[count] for count in ("students", "questions", "answers", "credit"))
+
+
+def test_canvas_keeps_a_wrong_option_beside_essays_of_which_only_some_are_marked(read, credits):
+    receipt = read(
+        "name,id,section,submitted,11: Pick,1.0,12: Explain,5.0,n correct,n incorrect,score",
+        "Ann Roe,1,8A,2026-10-16 14:26:15 UTC,a,0.0,Since both of them are odd they pair up,4.0,1,1,4",
+        "Bo Ek,2,8A,2026-10-16 14:27:15 UTC,b,0.0,The two that are left over make another pair,0.0,1,1,0",
+    )
+    assert credits(receipt) == {"Ann Roe": {"Pick": 0, "Explain": 0.8}, "Bo Ek": {"Pick": 0}}
+
+
+def test_brightspace_counts_each_attempt_and_knows_a_shuffled_question_by_its_words(read, credits):
+    receipt = read(
+        "Username,FirstName,LastName,Attempt #,Section #,Q #,Q Type,Q Title,Q Text,Answer,Answer Match,Score,Out Of",
+        "ar,Ann,Roe,1,,1,M-S,,Primes?,2,Checked,1,2",
+        "ar,Ann,Roe,1,,1,M-S,,Primes?,4,Checked,1,2",
+        "ar,Ann,Roe,1,,2,WR,,Why?,Because,,3,4",
+        "ar,Ann,Roe,2,,1,WR,,Why?,Since,,,4",
+        "ar,Ann,Roe,2,,2,M-S,,Primes?,2,Checked,2,2",
+        "ar,Ann,Roe,2,,2,M-S,,Primes?,4,UnChecked,2,2",
+        "ar,Ann,Roe,2,,3,FIB,,2 + 2 = _,Answer for blank # 1,5,0,1",
+    )
+    assert credits(receipt) == {"Ann Roe": {"Primes?": [0.5, 1], "Why?": 0.75, "2 + 2 = _": 0}}
+    assert receipt.answers.choice.cat.categories.tolist() == ["2; 4", "2", "5"]
+
+
+def test_datashop_counts_a_step_once_whatever_its_skills(read):
+    receipt = read(
+        "Anon Student Id,Problem Name,Problem View,Step Name,First Attempt,KC (Rules)",
+        *("s1,P1,1,x,correct,A", "s1,P1,1,x,correct,B", "s1,P1,2,x,hint,A"),
+    )
+    assert (receipt.table().credit.tolist(), receipt.skills.concept.tolist()) == ([1, 0], ["A", "B"])
+
+
+def test_a_scanners_key_versions_are_asked_about_in_a_plain_table_too(read):
+    lines = "Quiz Name,First Name,Last Name,Num Correct,Key Version,Q1,Q2", "T,Ann,Roe,2,A,1,1", "T,Bo,Ek,1,B,0,1"
+    with pytest.raises(Undecided, match="--keys"):
+        read(*lines)
+    assert [len(read(*lines, same_questions=same).maxima) for same in (True, False)] == [2, 4]
+
+
+@pytest.mark.parametrize(("sheet", "score"), [("Form Responses 1", []), ("Sheet1", ["Score"])])
+@pytest.mark.parametrize("answers", [[1, 0], ["A", "C"], [24, "Paris"]])
+def test_the_sheet_linked_to_a_form_is_named_in_a_workbook(workbook, sheet, score, answers):
+    row = [dt.datetime(2026, 10, 20, 9, 5), *[1] * len(score), "Ann Roe", *answers]
+    with pytest.raises(DataError, match="Sheet linked to a Google form"):
+        read_log(workbook(**{sheet: [["Timestamp", *score, "Name", "Q1", "Q2"], row]}))
+
+
+def test_assistments_joined_skill_ids_are_each_a_skill(read):
+    receipt = read("order_id,user_id,problem_id,correct,skill_id,skill_name", "1,7,50,1,13,Median", "2,7,51,0,1_13,Box")
+    assert receipt.skills.concept[receipt.skills.question == "51"].tolist() == ["1", "Median"]

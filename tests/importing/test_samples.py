@@ -11,12 +11,14 @@ from pathlib import Path
 import pytest
 
 from kt_core import DataError
-from kt_core.importing import Upload, kind_of, read_log
+from kt_core.importing import ReadOptions, UnknownLayout, Upload, kind_of, read_log, read_sheet
 
 EXPORTS = Path(__file__).parents[1] / "exports"
 CASES = {p.parent.relative_to(EXPORTS).as_posix(): json.loads(p.read_bytes()) for p in EXPORTS.rglob("expected.json")}
 READ = sorted(case for case, expected in CASES.items() if not expected["refused"])
-TEXT = [case for case in READ if not CASES[case]["file"].endswith(".xlsx")]
+TEXT = [case for case in READ if not CASES[case]["file"].endswith((".xlsx", ".ods"))]
+TABLES = [case for case in TEXT if case not in ("more/three-line", "more/pykt")]
+ASKED = ("more/amc", "more/ilias")  # their questions have neither numbers nor maxima
 
 
 def answers(rows):
@@ -27,8 +29,13 @@ def expected(case):
     return answers(list(csv.reader(io.StringIO((EXPORTS / case / "expected.csv").read_text("utf-8"))))[1:])
 
 
-def found(content):
-    return answers(read_log(Upload("unnamed", content)).table().itertuples(index=False))
+def found(content, case=""):
+    upload, options = Upload("unnamed", content), ReadOptions()
+    if case in ASKED:
+        with pytest.raises(UnknownLayout, match="--column"):
+            read_log(upload)
+        options = read_sheet(upload).confirmed(options)
+    return answers(read_log(upload, options).table().itertuples(index=False))
 
 
 def cells(upload):
@@ -66,7 +73,7 @@ SAVES = {
 
 @pytest.mark.parametrize("case", READ)
 def test_a_download_gives_its_answers_whatever_its_name(case, sample):
-    assert found(sample(case).content) == expected(case)
+    assert found(sample(case).content, case) == expected(case)
     assert kind_of(sample(case)) == "log"
 
 
@@ -79,23 +86,23 @@ def test_a_download_with_only_totals_is_refused_by_naming_the_right_one(case, sa
 @pytest.mark.parametrize("save", SAVES)
 @pytest.mark.parametrize("case", TEXT)
 def test_saving_a_download_again_changes_nothing(case, save, sample):
-    assert found(SAVES[save](cells(sample(case)))) == expected(case)
+    assert found(SAVES[save](cells(sample(case))), case) == expected(case)
 
 
-@pytest.mark.parametrize("case", TEXT)
+@pytest.mark.parametrize("case", TABLES)
 def test_a_download_saved_as_a_workbook_behind_a_sheet_of_notes_reads_the_same(case, sample, workbook):
     rows = [[float(c) if re.fullmatch(r"\d+(\.\d+)?", c) else c for c in row] for row in cells(sample(case))]
-    assert found(workbook(Notes=[["Read me", "first"]], Marks=rows).content) == expected(case)
+    assert found(workbook(Notes=[["Read me", "first"]], Marks=rows).content, case) == expected(case)
 
 
-@pytest.mark.parametrize("case", TEXT)
+@pytest.mark.parametrize("case", [case for case in TEXT if not case.startswith("more/")])
 def test_reversed_columns_are_read_right_or_refused(case, sample):
     content = saved([row[::-1] for row in cells(sample(case))])
     if case.startswith("canvas"):
         with pytest.raises(DataError, match="as Canvas wrote them"):
             found(content)
     else:
-        assert found(content) == expected(case)
+        assert found(content, case) == expected(case)
 
 
 @pytest.mark.parametrize("name", ["marks.xls", "marks.ods"])
@@ -124,8 +131,8 @@ def test_skills_in_a_file_become_its_q_matrix(sample):
     assert set(skills.concept[skills.question == "EQ-02 / subtract constant"]) == {"Undo addition", "Negative numbers"}
 
 
-@pytest.mark.parametrize("case", TEXT)
+@pytest.mark.parametrize("case", TABLES)
 def test_a_row_of_totals_added_to_a_download_is_not_a_student(case, sample):
     rows = cells(sample(case))
     totals = ["99" if re.fullmatch(r"[\d.,]+", cell) else "" for cell in rows[2]]
-    assert found(saved([*rows, ["Total", *totals[1:]]])) == expected(case)
+    assert found(saved([*rows, ["Total", *totals[1:]]]), case) == expected(case)

@@ -10,7 +10,7 @@ from kt_core.errors import DataError
 from kt_core.importing.files.delimited import read_delimited
 from kt_core.importing.files.grid import Grid
 from kt_core.importing.files.sequences import from_cells
-from kt_core.importing.files.workbooks import read_workbook, require_small_sheets, without_empty_numbers
+from kt_core.importing.files.workbooks import mended, read_workbook, require_small_sheets
 from kt_core.importing.upload import ReadOptions, Source, Upload
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -50,8 +50,9 @@ def _unpacked(upload: Upload) -> Upload:
         if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in archive.infolist()):
             raise zipfile.BadZipFile
         if _WORKBOOK_PARTS & set(archive.namelist()):
-            require_small_sheets(archive, upload.name)
-            return without_empty_numbers(upload, archive)
+            upload = Upload(upload.name, mended(upload.content))
+            require_small_sheets(zipfile.ZipFile(io.BytesIO(upload.content)), upload.name)
+            return upload
         # Google Forms hands out its CSV in a zip.
         parts = [part for part in archive.infolist() if not part.is_dir() and "__MACOSX" not in part.filename]
         if len(parts) != 1:

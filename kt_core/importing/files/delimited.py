@@ -6,8 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-from clevercsv.consistency import ConsistencyDetector
-from clevercsv.dialect import SimpleDialect
 from pyarrow import csv
 
 from kt_core.classroom import limits
@@ -45,6 +43,9 @@ def _as_read(content: bytes, encoding: str) -> str:
 
 
 def _separator(sample: str) -> str:
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
     if declared := re.match(r'"?sep=(.)', sample, re.IGNORECASE):
         return declared[1]
     offered = ",;\t|" + (" " if re.match(r'("[^"\n]*" )+"', sample) else "")  # R's write.table uses spaces
@@ -53,6 +54,7 @@ def _separator(sample: str) -> str:
 
 
 def _cut(content: bytes, chosen: str | None, lines: int, source: str) -> Grid:
+    content = content or b"\n"
     sample = content[:_SAMPLE_BYTES].decode(errors="ignore").replace("\0", "")
     separator = chosen or _separator(sample)
     if len(separator) != 1 or separator in '"\r\n\0' or not separator.isascii():
@@ -66,7 +68,8 @@ def _cut(content: bytes, chosen: str | None, lines: int, source: str) -> Grid:
     usual = max(widths, key=widths.__getitem__, default=1)
     require_area(1, max(widths, default=1), source)
     table, ragged = parser.rows(content, usual)
-    if quoted and len(table) + len(ragged) <= lines:
+    swallowed = len(table) + len(ragged) < lines + (not content.endswith((b"\n", b"\r")))
+    if quoted and (swallowed or content[-_SAMPLE_BYTES:].splitlines()[-1].count(b'"') % 2):
         _require_closed_quotes(content, separator, source)
     lengths = {row.number: row.actual_columns for row in ragged}
     columns = parser.put_back(table, ragged).columns

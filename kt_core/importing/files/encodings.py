@@ -17,14 +17,15 @@ UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # Offered the last three, chardet gives them to Windows-1252 class lists too.
 _DETECTED = tuple(CODE_PAGES)[:-3]
 # A class list has too little text to outweigh how common each code page is.
-_ODDS = {"cp1252": 1.7, "gb18030": 1.5}
-_ACCENTED_WORDS = re.compile(rb"(?<![A-Za-z])[A-Za-z]*[\x80-\xff][A-Za-z\x80-\xff]*")
+_ODDS = {"cp1252": 1.7, "gb18030": 2}
 _SAMPLE_BYTES = 2_000_000
 
 
 def encoding_of(upload: Upload, chosen: str | None) -> str:
     """A `chosen` code page holds only where the file is not Unicode."""
     content = upload.content
+    if content.isascii() and b"\0" not in content and not content.startswith(b"%PDF") and not chosen:
+        return "ascii"
     page = chosen or _code_page(content)
     try:
         found = chardet.detect(
@@ -39,9 +40,7 @@ def encoding_of(upload: Upload, chosen: str | None) -> str:
 
 def _code_page(content: bytes) -> str:
     """chardet sees only the accented words, since English headings and names would outvote them."""
-    words = b" ".join(_ACCENTED_WORDS.findall(content[:_SAMPLE_BYTES]))
-    if not words:
-        return _DETECTED[0]
+    words = b" ".join(word for word in re.split(rb'[\s,;"]', content[:_SAMPLE_BYTES]) if not word.isascii())
     found = chardet.detect_all(words, ignore_threshold=True, include_encodings=_DETECTED, compat_names=False)
     likeliest = max(found, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"] or "", 1))
     return likeliest["encoding"] or _DETECTED[0]

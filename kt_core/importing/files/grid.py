@@ -37,9 +37,15 @@ class Grid:
         return cls.of_columns(columns, sheet)
 
     def turned(self, source: str) -> Grid:
-        """With its rows for columns."""
-        rows = [column.to_pylist() for column in self.columns]
+        """With its rows for columns. Its titles are no part of the table, so they are left blank."""
+        skipped = len(self.titles)
+        rows = [[""] * skipped + column[skipped:].to_pylist() for column in self.columns]
         return replace(Grid.of_rows(rows, source, self.sheet), notes=self.notes)
+
+    @property
+    def titles(self) -> list[list[str]]:
+        """The first rows, as long as they have a cell or two and a later row has more."""
+        return self.head[: next((row for row, cells in enumerate(self.head) if sum(map(bool, cells)) > 2), 0)]
 
     @property
     def height(self) -> int:

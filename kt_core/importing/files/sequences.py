@@ -14,20 +14,20 @@ from kt_core.importing.files.grid import Grid
 
 # The lines that follow each student's first: in DKT's files, in AKT's, and in pyKT's data.txt.
 _LINES = (("concept", "correct"), ("question", "concept", "correct"), ("question", "concept", "correct", "time", ""))
-_FIRST_LINE = re.compile(rb'"?\w+"?([,;\t]\d+)?[,;\t ]*[\r\n]+[\d"N]')
+_FIRST_LINE = re.compile(r"\w*\d\w*(,\d+)?")
 _CELLS = {"questions": "question", "concepts": "concept", "responses": "correct", "timestamps": "time"}
 _NOTE = {"Each student's lists were unrolled, so a row's number here is an answer's place.": ""}
 
 
 def from_lines(content: bytes, source: str) -> Grid | None:
     """None unless the file has a few lines for each student, the first of which counts their answers."""
-    if not _FIRST_LINE.match(content):
-        return None
-    start = _tidied(content[:1_000_000].splitlines()[:12])
+    start = _tidied(content[:200_000].splitlines()[:20])
+    titles = next((place for place, line in enumerate(start[:6]) if _FIRST_LINE.fullmatch(line)), 6)
+    start = start[titles:] if titles < 6 else ["none"]
     names = next((names for names in _LINES if _is_a_student(start[: len(names) + 1], names)), None)
     if names is None:
         return None
-    lines = _tidied(content.splitlines())
+    lines = _tidied(content.splitlines())[titles:]
     step = len(names) + 1
     if len(lines) % step:
         raise DataError(f"{source}: each student needs {step} lines, and the last has fewer. Download it again.")

@@ -5,7 +5,6 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from kt_core.errors import DataError
@@ -13,8 +12,9 @@ from kt_core.importing.files.grid import Grid, column_number, require_area
 from kt_core.importing.upload import Upload
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
-_STRAY_ROWS = 1_000  # a lone cell this far under the rest is no part of the table
-_EMPTY_NUMBER = b' office:value=""'
+_ROW = re.compile(rb"""<row\s[^<>]*?\br=["'](\d{1,9})["'][^<>]*(?<!/)>(?:[^<]++|<(?!/?row\b))*+</row>""")
+_STRAY_ROWS = 1_000
+_MENDED_BYTES = 5_000_000  # of a sheet's XML: a class's is far smaller
 _ODS_PART = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^<>]*)?>")
 _ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,18})""")
 
@@ -43,27 +43,35 @@ def read_workbook(upload: Upload) -> list[Grid]:
 
 
 def _grid(sheet: Any, source: str) -> Grid:
-    first_column = sheet.start[1] if sheet.start else 0
+    margin = [""] * (sheet.start[1] if sheet.start else 0)
     cells = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
-    filled = {number: row for number, row in enumerate(cells) if row.count("") < len(row)}
-    numbers, notes = list(filled), {}
-    while len(numbers) > 1 and numbers[-1] - numbers[-2] > _STRAY_ROWS and len(set(filled[numbers[-1]]) - {""}) < 2:
-        notes[f"Left out a stray cell in row {numbers.pop() + 1:,}."] = ""
-    margin = [""] * first_column
-    height = numbers[-1] + 1 if numbers else 0
-    rows = [[*margin, *map(_text, filled[number])] if number in filled else [] for number in range(height)]
-    return replace(Grid.of_rows(rows, source, sheet.name), notes=notes)
+    rows = [[*margin, *map(_text, row)] if row.count("") < len(row) else [] for row in cells]
+    return Grid.of_rows(rows, source, sheet.name)
 
 
-def without_empty_numbers(upload: Upload, archive: zipfile.ZipFile) -> Upload:
-    """Auto Multiple Choice writes ods cells whose number is "", and the reader would refuse the whole file."""
-    if "content.xml" not in archive.namelist() or _EMPTY_NUMBER not in archive.read("content.xml"):
-        return upload
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as mended:
-        for name in dict.fromkeys(archive.namelist()):
-            mended.writestr(name, archive.read(name).replace(_EMPTY_NUMBER, b""))
-    return Upload(upload.name, buffer.getvalue())
+def mended(content: bytes) -> bytes:
+    """A zipped workbook, without what would make the reader refuse it or take seconds over it."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        small = (part.filename for part in archive.infolist() if part.file_size < _MENDED_BYTES)
+        parts = {name: archive.read(name) for name in small if re.search(r"^content.xml|sheets/[^/]*.xml$", name)}
+        changed = {name: new for name, old in parts.items() if (new := _mended_sheet(old)) != old}
+        if not changed:
+            return content
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as copy:
+            for name in dict.fromkeys(archive.namelist()):
+                copy.writestr(name, changed.get(name) or archive.read(name))
+    return buffer.getvalue()
+
+
+def _mended_sheet(xml: bytes) -> bytes:
+    """A lone cell far under the rest is no part of the table. Auto Multiple Choice writes numbers that are ""."""
+    rows = [(int(row[1]), row) for row in _ROW.finditer(xml) if _FILLED_CELL.search(row[0])]
+    gaps = (place for place in range(1, len(rows)) if rows[place][0] - rows[place - 1][0] > _STRAY_ROWS)
+    far = [row for _, row in rows[next(gaps, len(rows)) :]]
+    if far and all(len(_FILLED_CELL.findall(row[0])) == 1 for row in far):
+        xml = xml[: far[0].start()] + xml[far[-1].end() :]
+    return xml.replace(b' office:value=""', b"")
 
 
 def require_small_sheets(archive: zipfile.ZipFile, source: str) -> None:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from kt_core.importing.cells import combinations
 from kt_core.importing.marks import Marks
 from kt_core.importing.students import Who
 from kt_core.importing.table import Table
@@ -25,6 +26,7 @@ def read(table: Table) -> Marks:
     again = pd.DataFrame({"order": order, "user": table.texts(user).codes, "problem": problem.codes}).duplicated()
     table.leave_out(again.to_numpy() & (order >= 0), "the same answer again, for another skill")
     name, code = (table.texts(table.find(column)) for column in ("skillname", "skillid"))
+    names = {own: text for own, text in combinations(code, name)[1] if text not in _NO_SKILL}
     return Marks(
         who=Who(id=user),
         question=problem,
@@ -32,6 +34,14 @@ def read(table: Table) -> Marks:
         maximum=1,
         time=order,
         one_quiz=False,
-        skills=name.joined(code, lambda *spellings: next((text for text in spellings if text not in _NO_SKILL), "")),
+        skills=code.joined(name, lambda ids, own: _skills(ids, own, names)),
+        split_skills=lambda text: text.split("\n"),
         typed_in=[correct],
     )
+
+
+def _skills(ids: str, name: str, names: dict[str, str]) -> str:
+    """The corrected file has one row for an answer, with ids such as "1_13" and the name of only one of them."""
+    if "_" in ids:
+        return "\n".join(names.get(own, own) for own in ids.split("_"))
+    return next((text for text in (name, ids) if text not in _NO_SKILL), "")

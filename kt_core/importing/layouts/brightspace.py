@@ -32,6 +32,7 @@ def read(table: Table) -> Marks:
     attempt, answer = combinations(*of_attempt)[0], combinations(*of_attempt, *of_place, wording)[0]
     again = pd.Series(answer).duplicated().to_numpy()
     table.leave_out(again, "")
+    table.leave_out_extras(0, table.need("Q Type"))
     return Marks(
         who=who,
         question=_questions(table, wording, attempt, again),

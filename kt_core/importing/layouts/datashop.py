@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from kt_core.errors import excerpt
@@ -32,10 +33,10 @@ def read(table: Table) -> Marks:
     problem = problem.joined(unit, lambda name, own: f"{own} / {name}" if units[name] > 1 and own else name)
     question = problem.joined(step, lambda *parts: " / ".join(filter(None, parts)))
     who, time = table.need("Anon Student Id"), table.find("firsttransactiontime", "stepstarttime", "stependtime")
-    if len((sample := table.texts(table.find("sample", "samplename"))).values) > 1:
-        steps = [question, *(table.texts(own) for own in (who, time, table.find("problemview")))]
-        first = pd.Series(sample.codes).groupby([own.codes for own in steps], sort=False).transform("first")
-        table.leave_out(first.to_numpy() != sample.codes, "the same step again, in another sample")
+    # A step comes again for each sample that it is in and, in a rollup, for each of its skills.
+    if (view := table.find("problemview")) is not None or time is not None:
+        steps = pd.DataFrame(np.c_[*(own.codes for own in (question, *map(table.texts, (who, time, view))))])
+        table.leave_out(steps.duplicated().to_numpy(), "the same step again, for another sample or skill")
     return Marks(
         who=Who(id=who),
         question=question,

@@ -63,7 +63,7 @@ def _questions(table: Table) -> dict[int, re.Match[str]]:
         column: match for column, match in scored.items() if re.fullmatch(r"[^\W\d]{1,3}\. .+", match[1]) and match[2]
     }
     numbered = {column: match for column, match in scored.items() if re.fullmatch(r"\D{1,12}\d\S*", match[1])}
-    return dotted or {column: match for column, match in numbered.items() if match[2]} or numbered
+    return dotted or {column: match for column, match in numbered.items() if match[2] or match[1][0] == "Q"}
 
 
 def _label(heading: str) -> str:

@@ -60,7 +60,7 @@ _WRONG_DOWNLOADS: tuple[tuple[Callable[[Table], object], str, str], ...] = (
         "Make it a quiz with points, then choose Responses > Open results in Excel",
     ),
     (
-        lambda table: table.has("quizname", "earnedpoints", "possiblepoints"),
+        lambda table: table.has("quizname", "earnedpoints", "possiblepoints") and not table.has("q1"),
         "ZipGrade's short export",
         "Export the quiz as a CSV in the full format, with student responses",
     ),

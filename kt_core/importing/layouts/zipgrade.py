@@ -3,13 +3,11 @@
 import math
 from dataclasses import replace
 
-from kt_core.errors import listed
 from kt_core.importing import students
 from kt_core.importing.cells import Texts
-from kt_core.importing.marks import Marks, only_value
+from kt_core.importing.marks import Marks, by_version, only_value
 from kt_core.importing.table import Table
 from kt_core.importing.times import date_in
-from kt_core.importing.upload import Undecided
 
 TITLE = "ZipGrade export"
 
@@ -28,7 +26,7 @@ def read(table: Table) -> Marks:
     table.leave_out_extras(0, *who.columns)
     unclaimed = students.names(table, who).blank & table.texts(who.id).where(lambda text: not text.strip("0"))
     table.leave_out(unclaimed & ~table.block(list(asked)).blank.all(axis=1), "the paper has no student")
-    quiz = _quiz(table)
+    quiz = by_version(table, table.texts(table.find("quizname")), table.find("keyversion", "key"))
     return Marks(
         who=replace(who, section=table.find("quizclass")),
         question=Texts.questions([f"Q{match[1]}" for match in asked.values()]),
@@ -40,22 +38,3 @@ def read(table: Table) -> Marks:
         key=Texts.beside([table.texts(table.find(f"prikey{match[1]}", f"key{match[1]}")) for match in asked.values()]),
         total=only_value(table, table.find("possiblepoints")) if len(set(quiz.values) - {""}) < 2 else math.nan,
     )
-
-
-def _quiz(table: Table) -> Texts:
-    """Key versions whose questions differ are separate quizzes, which keeps their numbers apart."""
-    quiz, version = table.texts(table.find("quizname")), table.texts(table.find("keyversion", "key"))
-    versions = sorted(set(version.at(table.kept).tolist()) - {""})
-    if len(versions) < 2:
-        return quiz
-    if (same := table.options.same_questions) is None:
-        raise Undecided(
-            f"{table.problems.source}: there are several key versions ({listed(versions[:5], len(versions))}), and the "
-            "same number may be a different question in each. Say so on the upload page or, if the questions "
-            'are in the same order, delete the "Key Version" column.',
-            "same_questions",
-            {"Each version has its own order of questions": False, "The questions are in the same order": True},
-        )
-    reading = "the same question" if same else "a different question"
-    table.assume(f"A number was taken to be {reading} in each key version.", "same_questions")
-    return quiz if same else quiz.joined(version, lambda name, key: f"{name} (version {key})".strip() if key else name)

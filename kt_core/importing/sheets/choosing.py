@@ -1,10 +1,13 @@
 """Which way a sheet lies, where its header is, and whether it is a log or a gradebook."""
 
+import re
 from dataclasses import replace
+
+import numpy as np
 
 from kt_core.classroom.names import fold
 from kt_core.errors import excerpt
-from kt_core.importing import headings
+from kt_core.importing import headings, students
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import header, labels, log
 from kt_core.importing.sheets.gradebook import Gradebook
@@ -15,23 +18,43 @@ _LONGEST_SIDE = 2_000  # rows of a sheet that may lie on its side
 
 def arrange(tables: list[Table]) -> tuple[Table, Gradebook | log.Log]:
     """One sheet, given under each row that could be its header, with a role for each of its rows and columns."""
-    first, turned = tables[0], tables[0].options.turned
-    if first.options.mapping:
-        tables = [_by_mapping(tables)]
-        first, turned = tables[0], False
-    if turned:
+    if tables[0].options.mapping:
+        return _arranged(_by_mapping(tables))
+    first = tables[0]
+    if _is_turned(first):
         return _arranged(_on_its_side(first))
-    chosen = Role.HEADING in first.row_roles.chosen.values()
-    if not chosen and (table := next(filter(log.fits, tables), None)) is not None:
+    if (
+        Role.HEADING not in first.row_roles.chosen.values()
+        and (table := next(filter(log.fits, tables), None)) is not None
+    ):
         return table, log.Log(table)
     upright = _arranged(first)
-    if turned is False or first.grid.height > _LONGEST_SIDE or isinstance(upright[1], log.Log):
+    settled = first.options.turned is not None or first.options.rows or first.options.columns
+    if settled or first.grid.height > _LONGEST_SIDE or not isinstance(upright[1], Gradebook):
         return upright
-    down = max(header.numbering(column[:200].to_pylist()) for column in first.grid.columns[:3] or [])
-    if sure_questions(upright[0]) and getattr(upright[1], "numbered", False) and _is_headed(upright[0]):
+    if (evidence := max(_evidence(upright[0]), 0)) > 3 and upright[1].numbered:
         return upright
     side = _arranged(_on_its_side(first))
-    return side if _lies_on_its_side(upright[0], side[0], down) else upright
+    if len(sure_questions(side[0])) < 2 and (evidence > 1 or len(side[0].header) < 3):
+        return upright
+    if (lead := _evidence(side[0]) - evidence) == 1 or (lead == 2 and not evidence):
+        side[0].row_roles.set(side[0].rows.start - 2, Role.HEADING, "could name the questions, or the students")
+    return side if lead > 0 else upright
+
+
+def _is_turned(table: Table) -> bool:
+    """Whether the teacher's roles are for a sheet on its side. Unless they say, it lies as it would without them."""
+    options = table.options
+    if options.turned is not None or not (options.rows or options.columns):
+        return bool(options.turned)
+    if Role.HEADING in table.column_roles.chosen.values() or Role.QUESTION in table.row_roles.chosen.values():
+        return True
+    if Role.HEADING in table.row_roles.chosen.values() or {Role.QUESTION, Role.MARK} & {
+        *table.column_roles.chosen.values()
+    }:
+        return False
+    plain = Table(table.name, table.grid, 0, replace(options, rows={}, columns={}), table.book)
+    return arrange([plain])[0].grid is not table.grid
 
 
 def sure_questions(table: Table) -> list[int]:
@@ -39,39 +62,35 @@ def sure_questions(table: Table) -> list[int]:
     return [column for column in roles.having(Role.QUESTION, Role.CHOICE) if column not in roles.doubts]
 
 
-def _is_headed(table: Table) -> bool:
-    """Whether its questions are more than bare numbers, or its students' column says that it is that."""
-    lettered = any(not labels.heading(table.header[column]).bare for column in sure_questions(table))
-    return lettered or (not any(key in headings.QUESTION for key in table.keys[:3]) and not _numbered_down(table))
+def _evidence(table: Table) -> int:
+    """How much says that the sheet lies this way: questions along the top, and nothing like them among the students."""
+    roles, who = table.column_roles, students.by_roles(table)
+    asked = [labels.heading(table.header[column]) for column in roles.having(Role.QUESTION, Role.CHOICE)]
+    sat = set(table.row_roles.having(Role.STUDENT))
+    if not asked or not sat or not who.columns:
+        return -1
+    names = table.texts(who.columns[0]).at(np.s_[:200]).tolist()
+    down = [labels.heading(name) for row, name in enumerate(names, table.rows.start - 1) if row in sat]
+    corner = table.keys[who.columns[0]] in (*headings.QUESTION, *headings.CONCEPT)
+    clues = [
+        2 * sum(map(_is_a_question, asked)) > len(asked),
+        2 * sum(map(_is_a_question, asked)) > len(asked) or bool(sure_questions(table)),
+        bool(who.name) and any(labels.is_sum(own) or labels.is_trait(own) for own in table.header),
+        bool(who.name)
+        and 2 * sum(bool(labels.heading(table.header[c]).numbered) for c in sure_questions(table)) > len(asked),
+        not who.name and table.keys[who.columns[0]] != "" and not corner,
+        bool(sure_questions(table)) and bool(table.row_roles.having(Role.MAXIMUM, Role.KEY)),
+    ]
+    against = 2 * sum(map(_is_a_question, down)) > len(down) or any(labels.is_trait(own.label) for own in down[:3])
+    named = table.keys[who.columns[0]] in headings.NAMES and not any(own.numbered for own in down)
+    named |= corner and bool(who.name) and any(own.numbered for own in asked)
+    return sum(clues) + 2 * named - 2 * against - (corner and not who.name)
 
 
-def _numbered_down(table: Table) -> bool:
-    columns = table.column_roles.having(Role.STUDENT, Role.ID)
-    return bool(columns) and table.mostly(columns[0], lambda text: text[0] in "Qq" and labels.heading(text).numbered)
-
-
-def _lies_on_its_side(upright: Table, side: Table, down: int) -> bool:
-    """Numbers down the side may be the students'. They are the questions' if they say so, or the corner does."""
-    asked = [labels.heading(side.header[column]) for column in sure_questions(side)]
-    if not asked or not side.column_roles.having(Role.STUDENT, Role.ID):
-        return False
-    corner = any(key in headings.QUESTION for key in side.keys + upright.keys[:3])
-    lettered = 2 * sum(bool(own.numbered) and (own.numbered[0] in "Qq" or own.numbered[0].isdigit()) for own in asked)
-    if down > 1 and (corner or (lettered > len(asked) and not all(own.bare for own in asked))):
-        return True
-    if sure_questions(upright):
-        return False
-    stated, sat = side.row_roles.having(Role.MAXIMUM, Role.KEY), side.row_roles.having(Role.STUDENT)
-    if not sat or not side.column_roles.having(Role.STUDENT) or side.row_roles.doubts:
-        return False
-    if stated and not sat[0] < stated[0] < sat[-1]:
-        doubt = "could name the questions, or the students" if upright.find(*headings.NAMES) is not None else ""
-    elif down > 1 and not upright.column_roles.having(Role.STUDENT) and upright.find(*headings.PLAIN_ID) is None:
-        doubt = "could number the questions, or the students"
-    else:
-        return False
-    side.row_roles.set(side.rows.start - 2, Role.HEADING, doubt)
-    return True
+def _is_a_question(heading: labels.Heading) -> bool:
+    """ "Q1", "1a" or "Essay (10)". A bare number, "P1" and "A1" may as well be students."""
+    lettered = heading.numbered and not heading.bare and not re.fullmatch(r"[^\W\dQq]\d+", heading.numbered)
+    return bool(lettered) or heading.maximum >= 0
 
 
 def _on_its_side(table: Table) -> Table:
@@ -83,6 +102,10 @@ def _arranged(table: Table) -> tuple[Table, Gradebook | log.Log]:
     chosen = table.row_roles.chosen
     rows = [row for row in sorted(chosen) if chosen[row] == Role.HEADING]
     found = [row for row in header.heading_rows(table.grid) if row not in chosen]
+    if rows and not any(
+        header.numbering(table.grid.head[row]) or header.names_students(table.grid.head, row) for row in found
+    ):
+        found = []
     # A second heading row adds to the one that was found, and a row elsewhere takes its place.
     rows = sorted({*rows, *found}) if all(abs(row - other) < 3 for row in rows for other in found) else rows
     if not rows or rows[-1] >= len(table.grid.head):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from kt_core.importing.cells import MADE_A_DATE, mark, says_nothing
+from kt_core.importing.cells import MADE_A_DATE, mark, number, says_nothing
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import header, labels
 from kt_core.importing.sheets.keys import Stated
@@ -34,7 +34,7 @@ def find_columns(sample: Sample, stated: Stated) -> None:
 
     free = [column for column in table.columns if not roles[column]]
     for column in free:
-        if stated.keys[column] and not labels.is_sum(sample.headings[column].label):
+        if stated.keys[column]:
             roles.set(column, Role.CHOICE)
     _find_sides(sample, has_maximum, lettered)
     numbered = [own for own in sample.headings if own.numbered]
@@ -44,15 +44,20 @@ def find_columns(sample: Sample, stated: Stated) -> None:
     for column in [column for column in free if not roles[column]]:
         own = sample.headings[column]
         if own.numbered or column in coded:
-            stray = own.bare and not in_order and not (has_maximum[column] and own.label == table.header[column])
+            stray = own.bare and not in_order and not (has_maximum[column] and _is_chosen_from_a_paper(bare))
             doubt = "is headed by a number that does not follow the others" if stray and marked[column] else ""
             roles.set(column, Role.CHOICE if lettered[column] else Role.QUESTION, doubt)
         elif lettered[column] or not marked[column]:
             roles.set(column, Role.IGNORED)
+        elif labels.is_wording(own.label) and numeric[column] and not (points[:, column] > 1).any():
+            roles.set(column, Role.QUESTION)  # a larger number could be the answer, and not its mark
         elif has_maximum[column]:
             roles.set(column, *_with_maximum(own, stated.maxima[column]))
         elif numeric[column]:
             roles.set(column, *_without_maximum(own, points[:, column]))
+    if 2 * len(numbered) > len(roles.doubts):  # then the paper numbers its questions, and these are likely not
+        for column in [column for column, doubt in roles.doubts.items() if doubt == UNEXPLAINED]:
+            roles.set(column, Role.IGNORED, UNEXPLAINED)
     ticked = [column for column in free if not roles[column]]
     alone = not roles.having(Role.QUESTION, Role.CHOICE)
     for column in ticked:
@@ -61,6 +66,12 @@ def find_columns(sample: Sample, stated: Stated) -> None:
         else:
             roles.set(column, Role.IGNORED)
     _find_word_choices(sample, numeric)
+
+
+def _is_chosen_from_a_paper(bare: list[labels.Heading]) -> bool:
+    """ "3, 7, 12": some of a paper's questions, as opposed to ids or days."""
+    places = [number(own.numbered) for own in bare]
+    return places == sorted(set(places)) and places[-1] < 100
 
 
 def _is_a_tick(text: str) -> bool:

@@ -10,7 +10,7 @@ from kt_core.errors import excerpt, listed
 from kt_core.importing import students
 from kt_core.importing.cells import MARKED_OPTION, Texts, combinations, mark, signs
 from kt_core.importing.concept_lists import concept_splitter
-from kt_core.importing.marks import Marks
+from kt_core.importing.marks import Marks, by_version
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import keys, labels, rows
 from kt_core.importing.sheets.columns import find_columns
@@ -20,6 +20,7 @@ from kt_core.importing.sheets.sample import Sample
 from kt_core.importing.sheets.totals import Totals
 from kt_core.importing.table import Table
 from kt_core.importing.times import date_in, read_times
+from kt_core.importing.titles import quiz_name
 from kt_core.importing.upload import Undecided
 
 _REASONS = {
@@ -55,14 +56,15 @@ class Gradebook:
         if not Totals(sample, points, maxima).check():
             self._doubt_options(points, maxima)
         self.breaks = [row + 1 for row, doubt in table.row_roles.doubts.items() if doubt == rows.ANOTHER_TABLE]
-        for row in self.breaks:
-            table.row_roles.set(row - 1, Role.IGNORED)
+        if self.breaks:  # nothing else is worth asking
+            table.row_roles.doubts.clear()
 
     @property
     def numbered(self) -> bool:
         """A sheet that numbers no question may only hold the totals of others."""
-        asked = self.sample.table.column_roles.having(Role.QUESTION, Role.CHOICE)
-        return any(self.sample.headings[column].numbered for column in asked)
+        roles = self.sample.table.column_roles
+        heads = {column: self.sample.headings[column] for column in roles.having(Role.QUESTION, Role.CHOICE)}
+        return any(own.numbered and not (own.bare and column in roles.doubts) for column, own in heads.items())
 
     @property
     def answered(self) -> bool:
@@ -119,7 +121,7 @@ class Gradebook:
             maximum=maximum,
             time=read_times(table, roles.first(Role.DATE)),
             date=np.array([days], "datetime64[us]") if any(days) else date_in(table, titles),
-            quiz=Texts.across(quizzes) if any(quizzes) else _texts(table, roles.first(Role.QUIZ)),
+            quiz=Texts.across(quizzes) if any(quizzes) else _quiz(table),
             choice=choice,
             key=key,
             skills=Texts.across(topics) if any(topics) else None,
@@ -131,12 +133,10 @@ class Gradebook:
 
     @property
     def titles(self) -> list[list[str]]:
-        """The lines above the table, in the file's own lie."""
         table = self.sample.table
-        if table.row_roles.word == "row":
-            return [line for row, line in enumerate(table.above) if table.row_roles[row] == Role.IGNORED]
-        first = min(table.column_roles.having(Role.STUDENT, Role.ID, Role.QUESTION), default=0)
-        return [[line[column] for line in table.grid.head] for column in range(first)]
+        if table.upright is not table.grid:
+            return table.upright.titles
+        return [line for row, line in enumerate(table.above) if table.row_roles[row] == Role.IGNORED]
 
     def _filled(self, row: int) -> bool:
         return bool(self.sample.filled[self.sample.place[row]].any())
@@ -149,8 +149,14 @@ class Gradebook:
                 table.problem(f"{excerpt(stated[own.column])} is not a maximum", "Type a number", row, own.column)
 
 
-def _texts(table: Table, column: int | None) -> Texts | None:
-    return None if column is None else table.texts(column)
+def _quiz(table: Table) -> Texts | None:
+    version = table.find("keyversion", "testversion", "version", "booklet")
+    version = None if version in table.column_roles.chosen else version
+    quiz = table.texts(table.column_roles.first(Role.QUIZ))
+    if version is not None and quiz.blank.all() and len(set(table.sample(version))) > 1:
+        quiz = quiz.renamed(lambda _: quiz_name(table.name))
+    quiz = by_version(table, quiz, version)
+    return None if quiz.blank.all() else quiz
 
 
 def _who(table: Table) -> students.Who:

@@ -11,6 +11,7 @@ from kt_core.importing.cells import number
 from kt_core.importing.files.grid import Grid
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import labels
+from kt_core.importing.titles import is_class_name
 
 _PART = re.compile(r"\(?(?:[a-h]|[ivx]{1,4})[).]?", re.IGNORECASE)
 _IDENTITY = {*headings.NAMES, *headings.STUDENT_ID, *headings.EMAIL, *headings.PLAIN_ID}
@@ -20,7 +21,7 @@ _APART = 6  # rows between the questions' numbers and "Name"
 def heading_rows(grid: Grid) -> list[int]:
     """The row that says who the students are and the row that numbers the questions, which are often one."""
     head = grid.head
-    named = next((row for row in range(len(head)) if _names_students(head, row)), None)
+    named = next((row for row in range(len(head)) if names_students(head, row)), None)
     if named is None:
         # Below the first full row, bare numbers that count up are some student's marks.
         full = fullest_row(grid)
@@ -33,6 +34,7 @@ def heading_rows(grid: Grid) -> list[int]:
         above = range(named - 1, max(named - _APART, -1), -1)
         below = [row for row in range(named + 1, min(named + 3, len(head))) if _is_nobodys(head[row], identity)]
         near = [row for row in (*below, *above) if numbering(head[row]) > 1 or _parts(head[row], head[named])]
+        near = [row for row in near if lettered(head[row]) or _is_of_questions(head[row])]
         best = max(near, key=lambda row: lettered(head[row]), default=named)
         rows = {named, best} if numbering(head[named]) < 2 or lettered(head[best]) else {named}
     first, last = min(rows), max(rows)
@@ -78,7 +80,7 @@ def lettered(cells: Sequence[str]) -> int:
     return sum(bool(own.numbered) and not own.bare for own in map(labels.heading, cells))
 
 
-def _names_students(head: list[list[str]], row: int) -> bool:
+def names_students(head: list[list[str]], row: int) -> bool:
     """ "Name: | Ms Reed" is a title, if a much fuller row of headings follows it."""
     found = [cell for cell in head[row] if headings.key(cell) in _IDENTITY]
     if not found or lettered(head[row]) > 1:
@@ -87,6 +89,12 @@ def _names_students(head: list[list[str]], row: int) -> bool:
     return not any(sum(map(bool, cells)) > sum(map(bool, head[row])) for cells in later) and not (
         found[0].endswith(":") and sum(map(bool, head[row])) < 3
     )
+
+
+def _is_of_questions(cells: list[str]) -> bool:
+    """Under another label, such as "No.", bare numbers count the students of a sheet on its side."""
+    label = next(filter(None, cells))
+    return label[0].isdigit() or headings.key(label) in headings.QUESTION or is_class_name(label)
 
 
 def _is_nobodys(cells: list[str], identity: list[int]) -> bool:

@@ -47,12 +47,9 @@ def _find_unheaded_names(table: Table) -> None:
             continue
         if not names:
             # Over bare numbers, a heading that is not known may be the first student's name.
-            headed = (
-                header.lettered(table.header)
-                or table.keys[column] in headings.QUESTION
-                or not any(own.bare for own in map(labels.heading, table.header))
-                or is_class_name(heading.label)
-            )
+            bare = sum(own.bare for own in map(labels.heading, table.header))
+            headed = not bare or header.numbering(table.header) > min(bare, 3) or is_class_name(heading.label)
+            headed = headed or table.keys[column] in headings.QUESTION
             sure = table.keys[column] in ("", "username", "login") or (headed and not roles.having(Role.ID))
             roles.set(column, Role.STUDENT, "" if sure else "may or may not hold the names")
         elif names == [column - 1] and _is_half_a_name(table, names[0], column):

@@ -34,6 +34,7 @@ def stated_in(sample: Sample) -> Stated:
     worth, keys = sample.stated(Role.MAXIMUM), sample.stated(Role.KEY)
     maxima = np.array([labels.maximum_in(text) for text in worth])
     free = [column for column in sample.table.columns if sample.table.column_roles[column] in (None, *_ANSWERS)]
+    free = [column for column in free if not labels.is_sum(sample.headings[column].label)]
     for column in sample.table.columns:
         if column not in free or labels.row_role(keys[column]) == Role.KEY:
             keys[column] = ""

@@ -23,6 +23,11 @@ _WITH_UNIT = re.compile(rf"(.+?)[ ,:-]* ({NUMBER}) ?(?:marks?|mks|points?|pts?|p
 _SLASHED = re.compile(rf"(.+?)( ?)/ ?({NUMBER})")
 _A_MAXIMUM = re.compile(rf"[(\[]? ?{_OUT_OF}? ?({NUMBER}) ?(?:{_UNIT})? ?[)\]]?", re.IGNORECASE)
 _NUMBER_LAST = re.compile(r"(\D+?) ?[(\[ ](q[ .]?\d\w{0,3})[)\]]?", re.IGNORECASE)
+_ASKING = re.compile(
+    r"(what|which|why|how|who|when|where|is|are|do|does|can|find|work out|solve|calculate|write|explain|name|give|"
+    r"state|describe|draw|show|simplify|expand|evaluate|convert|complete|define|list|prove) \S",
+    re.IGNORECASE,
+)
 
 # Which side of a question a column holds, where it has several: "Q1 Answer", "Q1 Key", "Q1 Marks".
 _ASPECTS = {
@@ -44,26 +49,26 @@ _ASPECT_FIRST = re.compile(rf"(?P<aspect>{_ASPECT})(?:[ ._:(-]+|(?=\d))(?P<stem>
 # The number after one of these is no maximum: "Paper 2 marks".
 _COUNTED = _words("section, paper, test, quiz, unit, week, term, exam, round, level, hw, homework, module, lesson, day")
 SUMS = _words(
-    "total, totals, subtotal, sum, tot, score, mark, marks, points, pts, raw, %, percent, percentage, pct, summe,"
+    "total, totals, sum, tot, score, mark, marks, points, pts, raw, %, percent, percentage, pct, summe,"
     "gesamt, gesamtpunkte, punkte, prozent, somme, suma, totale, σ, totaal, summa, razem, celkem, összesen, toplam,"
     "итого, 总分, 總分, 合計, 총점"
 )
 _BESIDE_SUMS = _words("overall, grand, final, test, quiz, exam, paper, out, of, the, in, earned, obtained, scored")
 # A heading made only of these words is about the student, or about the whole paper.
 _TRAITS = _words(
-    "mean, avg, average, scores, grade, level, band, rank, position, result, results, max, maximum, possible, correct,"
-    "incorrect, wrong, accuracy, attempt, attempts, attempted, not, answers, answered, questions, time, taken, spent,"
-    "duration, minutes, mins, seconds, age, year, no, nr, number, id, row, seat, table, set, group, class, period,"
-    "room, effort, attendance, behaviour, behavior, comment, comments, note, notes, remarks, feedback, gender, sex,"
-    "sen, send, eal, pp, fsm, iep, ell, ks2, ks3, cat, sats, baseline, prior, previous, last, expected, difference,"
-    "diff, progress, gap, vs, present, absent, absences, late, pass, passed, reading, target, predicted, school,"
-    "teacher, tutor, house, country, town, city, team, version, booklet, dob, birth, date, tier, phone, attainment,"
-    "scaled, gpa, serial, sl, sr, s, bemerkung, moyenne, nota, media, promedio, voto, cijfer, betyg, ocena, lp, známka,"
-    "jegy, sıra, оценка, 序号, 排名, 番号, 번호, copie, rang, ziel"
+    "mean, avg, average, scores, grade, level, band, rank, position, result, results, max, maximum, possible,"
+    "correct, incorrect, wrong, accuracy, attempt, attempts, attempted, not, answers, answered, questions, time,"
+    "taken, spent, duration, minutes, mins, seconds, age, year, no, nr, num, number, id, row, seat, table, set,"
+    "group, class, period, room, effort, attendance, behaviour, behavior, comment, comments, note, notes, remarks,"
+    "feedback, gender, sex, sen, send, eal, pp, fsm, iep, ell, ks2, ks3, cat, sats, baseline, prior, previous,"
+    "last, expected, difference, diff, progress, gap, vs, present, absent, absences, late, pass, passed, reading,"
+    "target, predicted, school, teacher, tutor, house, country, town, city, team, version, booklet, dob, birth,"
+    "date, tier, phone, attainment, scaled, gpa, key, serial, sl, sr, s, bemerkung, moyenne, nota, media, promedio,"
+    "voto, cijfer, betyg, ocena, lp, známka, jegy, sıra, оценка, 序号, 排名, 番号, 번호, copie, rang, ziel"
 )
 _ALWAYS_TRAITS = _words("target, predicted, grade, attendance, id, ks2, rank, baseline")
 # These are also what a question may be about.
-_ALSO_TOPICS = _words("mean, average, time, number, percentage, percent, reading, difference, table, set, sum, age")
+_ALSO_TOPICS = _words("mean, average, time, number, percentage, percent, reading, difference, table, set, sum")
 
 
 class Heading(NamedTuple):
@@ -162,6 +167,11 @@ def is_trait(label: str) -> bool:
     return short or label == "#" or bool(words & _TRAITS and words <= _TRAITS | SUMS | _BESIDE_SUMS)
 
 
+def is_wording(label: str) -> bool:
+    """Whether it asks something: "Solve 2x = 8", "What is a prime?"."""
+    return bool(_ASKING.match(label) or re.search(r"\w.* .* .*\?$|\d ?[+×÷=] ?\d", label[:300]))
+
+
 def could_be_a_topic(label: str) -> bool:
     return headings.key(label) in _ALSO_TOPICS
 
@@ -190,7 +200,7 @@ _STATISTICS = _AVERAGES | _words(
 _OF_MAXIMA = _words("max, maximum, maks, макс, máx, possible, available, out, allocation, allocated, worth, elérhető")
 _FILLERS = _words(
     "class, group, set, year, overall, general, grand, question, per, mark, marks, score, scores, points, of, the, for,"
-    "no, number, standard, dev, full, success, index, item, students, pupils, de, la, classe, clase, générale, der,"
+    "no, number, standard, full, success, index, item, students, pupils, de, la, classe, clase, générale, der,"
     "klasse, q, each, pts, punkte, punktzahl, punteggio, punti, puntos, pont, bodů, body, pkt, liczba, punktów, puan,"
     "балл"
 )
@@ -211,10 +221,15 @@ def row_role(label: str) -> Role:
         return Role.DATE
     if words <= _STATISTICS | _FILLERS | _OF_MAXIMA and words & (_STATISTICS | _OF_MAXIMA):
         return Role.MAXIMUM if words & _OF_MAXIMA else Role.TOTAL
-    return Role.TOTAL if words & _AVERAGES or label in ("Ø", "ø", "⌀", "Σ") else Role.STUDENT
+    return (
+        Role.TOTAL
+        if words & _AVERAGES or key in ("stddev", "standarddev") or label in ("Ø", "ø", "⌀", "Σ")
+        else Role.STUDENT
+    )
 
 
 def could_be_a_name(label: str) -> bool:
     """ "Max", "Min", "Max Worth"."""
-    words = headings.words(label)
-    return label.replace(" ", "").isalpha() and _ALSO_NAMES.issuperset(words) and words[1:] not in (["mark"], ["marks"])
+    return (
+        label.replace(" ", "").isalpha() and _ALSO_NAMES.issuperset(headings.words(label)) and label.lower() != "marks"
+    )

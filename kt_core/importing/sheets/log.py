@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from kt_core.classroom.names import question_number
 from kt_core.errors import excerpt
 from kt_core.importing import dates, headings, students
 from kt_core.importing.cells import Texts, number
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.marks import Marks
 from kt_core.importing.roles import Role
+from kt_core.importing.sheets import labels
 from kt_core.importing.table import Table
 from kt_core.importing.times import finish_column, read_times
 
@@ -24,8 +24,17 @@ _ORDER = headings.keys("order id, log id, sequence number, seq, order, opportuni
 def fits(table: Table) -> bool:
     if table.find(*_MARK) is None or table.find(*headings.QUESTION, *headings.CONCEPT) is None:
         return False
-    wide = sum(question_number(heading) is not None for heading in table.header) > 1
-    return not wide and bool(_who(table).columns) and _mark_column(table) is not None
+    wide = sum(bool(labels.heading(heading).numbered) for heading in table.header) > 1
+    who = _who(table).columns
+    return bool(who) and not wide and _mark_column(table) is not None and not _is_on_its_side(table, who[0])
+
+
+def _is_on_its_side(table: Table, student: int) -> bool:
+    """A gradebook on its side may have a column of topics and a student called Mark. No row there names one twice."""
+    names = table.sample(student)
+    if table.find(*headings.QUESTION) is not None or len(set(names)) < len(names) or len(table) > 150:
+        return False
+    return sum(table.mostly(column, lambda text: number(text) >= 0) for column in table.columns) > 4
 
 
 class Log:

@@ -5,18 +5,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from kt_core.classroom.names import loosely
 from kt_core.importing import dates, titles
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import header, keys, labels
 from kt_core.importing.sheets.sample import Sample
 
 _SIDES = {Role.QUESTION: "marks", Role.CHOICE: "choices", Role.KEY: "keys", Role.MAXIMUM: "maxima"}
-# How a question's wording starts, and a topic's name does not.
-_ASKING = re.compile(
-    r"(what|which|why|how|who|when|where|is|are|do|does|can|find|work|solve|calculate|write|explain|name|give|state|"
-    r"describe|draw|show|simplify|expand|evaluate|convert|complete|define|list|prove|part|section|bonus|extra)\b",
-    re.IGNORECASE,
-)
+_NO_TOPIC = re.compile(r"(part|section|bonus|extra)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -90,7 +86,8 @@ def _is_a_topic(head: labels.Heading) -> bool:
     worded = re.fullmatch(r"[^\W\d_][^\d?=+…]{2,59}", head.words) and len(head.words.split()) <= 5
     return (
         bool(worded)
-        and not _ASKING.match(head.words)
+        and not labels.is_wording(head.words)
+        and not _NO_TOPIC.match(head.words)
         and not (head.aspect in (Role.QUESTION, Role.CHOICE) and head.stem == head.numbered)
     )
 
@@ -98,7 +95,7 @@ def _is_a_topic(head: labels.Heading) -> bool:
 def _group(sample: Sample, asked: list[Question]) -> None:
     """A row above tells repeated labels apart: "Q1" under "Test 2" is that quiz's, and so is the date beside it."""
     roles, width = sample.table.row_roles, len(sample.headings)
-    names = [own.label for own in asked]
+    names = [loosely(own.label) for own in asked]
 
     def over(row: int) -> list[str]:
         line = sample.line(row)

@@ -1,11 +1,10 @@
 """Which of a sheet's rows are students, and which hold its maxima, key, concepts, dates or statistics."""
 
 import re
-import warnings
 
 import numpy as np
 
-from kt_core.importing import dates, headings, students
+from kt_core.importing import dates, students
 from kt_core.importing.cells import number, says_nothing
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import labels
@@ -17,6 +16,7 @@ MAY_BE_A_NAME = "could be a student, or the maxima or a summary"
 ANOTHER_TABLE = "starts another table"
 
 _GRADE = re.compile(r"(?:grade |level )?[A-U1-9][*+-]?", re.IGNORECASE)
+_LAST_FIRST = re.compile(r"\w+, \w+")
 _EDGE_ROWS = 8  # how many of the last rows may be statistics under a label that says nothing
 
 
@@ -36,8 +36,16 @@ def find_rows(sample: Sample) -> None:
         if not roles[row]:
             roles.set(row, *_by_label(sample, row, identity))
     for row in [row for row in sample.rows if row >= table.rows.start - 1 and roles[row] != Role.STUDENT]:
-        if row not in roles.chosen and labels.could_be_a_name(name_of(sample, row)):
+        if _LAST_FIRST.fullmatch(name_of(sample, row)) and labels.could_be_a_name(
+            name_of(sample, row).replace(",", "")
+        ):
+            roles.set(row, Role.STUDENT)
+        elif row not in roles.chosen and labels.could_be_a_name(name_of(sample, row)):
             roles.set(row, *_settle_name(sample, row))
+    for row in roles.having(Role.TOTAL):  # "Correct" heads a count of right answers, or the right options
+        cells = [sample.line(row)[column] for column in _open_columns(sample)] if row in sample.place else []
+        if any(map(str.isalpha, cells)) and name_of(sample, row).lower() == "correct":
+            roles.set(row, Role.KEY)
     _find_unlabelled_maxima(sample)
     # "Max" among the statistics at the foot is only the highest mark.
     stating = [row for row in roles.having(Role.MAXIMUM) if (_stated(sample, row) >= 0).any()]
@@ -110,39 +118,36 @@ def _like_marks(marks: np.ndarray) -> np.ndarray:
 
 def _settle_name(sample: Sample, row: int) -> tuple[Role, str]:
     """ "Max" is a student if the row has an id, or cannot be what the word says. Else it may be either."""
-    table, line = sample.table, sample.line(row)
-    role, others = table.row_roles[row] or Role.TOTAL, table.row_roles.having(Role.STUDENT)
+    roles, columns, line = sample.table.row_roles, sample.table.column_roles, sample.line(row)
+    role, others, name = roles[row] or Role.TOTAL, roles.having(Role.STUDENT), name_of(sample, row)
     cells, stated = [line[column] for column in _open_columns(sample)], _stated(sample, row)
     in_brackets = any(labels.maximum_in(cell) >= 0 and not number(cell) >= 0 for cell in cells)
-    if in_brackets or not others or not table.column_roles.having(Role.STUDENT):
+    if in_brackets or not others or not columns.having(Role.STUDENT):
         return role, ""
-    if role == Role.KEY:
-        return role, MAY_BE_A_NAME if _among(row, others) else ""
-    if role == Role.CONCEPT:
-        return Role.STUDENT if (stated >= 0).any() else role, ""
-    if any(line[column] for column in table.column_roles.having(Role.ID)):
-        return Role.STUDENT, ""
-    beside = {table.row_roles[row - 1], table.row_roles[row + 1]}
-    if Role.STUDENT not in beside or (Role.TOTAL in beside and not _among(row, others)) or (stated % 0.5 > 0).any():
-        return role, ""
+    among = others[0] < row < others[-1]
+    if role in (Role.KEY, Role.CONCEPT):
+        return role, MAY_BE_A_NAME if among or (role == Role.CONCEPT and (stated >= 0).any()) else ""
+    if sum(bool(line[column]) for column in columns.having(Role.STUDENT, Role.ID)) > 1 and row > others[0] - 2:
+        return Role.STUDENT, "" if among or name.istitle() else MAY_BE_A_NAME
     marks = sample.numbers[sample.having(Role.STUDENT)][:, _open_columns(sample)]
-    if role == Role.TOTAL and (stated > np.nan_to_num(marks).max(axis=0)).sum() > len(stated) / 2:
+    beside = {roles[row - 1], roles[row + 1]}
+    if role == Role.TOTAL and not among and (stated % 0.5 > 0).any() and not np.nansum(marks % 0.5):
         return role, ""
-    if all(map(says_nothing, cells)):
-        return Role.STUDENT, ""
+    if not among and (
+        (Role.STUDENT not in beside and role != Role.MAXIMUM) or (_unlike(stated, marks) and role == Role.TOTAL)
+    ):
+        return role, ""
     slips = _slips(sample, row) if role == Role.MAXIMUM else 0
-    if slips > len(others) or (slips > 1 and (stated == 0).any()):
+    if all(map(says_nothing, cells)) or slips > len(others) or (slips > 1 and (stated == 0).any()):
         return Role.STUDENT, ""
+    # A class list has first names alone or full names, so one word among full names is a label.
     full_names = 2 * sum(" " in name_of(sample, other) for other in others[:50]) > len(others[:50])
-    if full_names and " " not in name_of(sample, row) and not _among(row, others) and slips < 3:
-        return role, ""
-    if _among(row, others):
-        return Role.STUDENT, MAY_BE_A_NAME if full_names and not slips else ""
-    return Role.STUDENT if slips else role, "" if slips > 1 and not full_names else MAY_BE_A_NAME
-
-
-def _among(row: int, others: list[int]) -> bool:
-    return bool(others) and others[0] < row < others[-1]
+    like_the_others = full_names == (" " in name) and not re.search(" marks?$", name.lower())
+    if among:
+        return Role.STUDENT, "" if like_the_others or slips or " " in name else MAY_BE_A_NAME
+    if slips > 2 or (slips and like_the_others):
+        return Role.STUDENT, "" if slips > 1 and like_the_others else MAY_BE_A_NAME
+    return role, MAY_BE_A_NAME if like_the_others and Role.STUDENT in beside else ""
 
 
 def _find_unlabelled_maxima(sample: Sample) -> None:
@@ -159,6 +164,8 @@ def _find_unlabelled_maxima(sample: Sample) -> None:
             continue
         if (total and np.allclose(stated, np.nansum(marks, axis=0))) or (stated % 0.25 > 0).any():
             continue
+        if (np.diff(stated[stated >= 0]) == 1).all() and (stated >= 0).sum() > 4:  # it counts the columns
+            continue
         unlabelled = total or all(labels.maximum_in(cell) >= 0 for cell in cells)
         if _slips(sample, row) <= len(marks) / 10:
             roles.set(row, Role.MAXIMUM, "" if unlabelled else "has numbers that may be the maxima")
@@ -169,45 +176,37 @@ def _find_unlabelled_maxima(sample: Sample) -> None:
 def check_rows(sample: Sample, has_maxima: bool) -> None:
     """Once the questions are known: doubts the rows whose numbers nothing explains, and sets notes aside."""
     table, roles = sample.table, sample.table.row_roles
-    asked = table.column_roles.having(Role.QUESTION)
-    either = table.column_roles.having(Role.QUESTION, Role.CHOICE)
+    asked, to_mark = table.column_roles.having(Role.QUESTION), table.column_roles.having(Role.CHOICE)
     pupils, marks = sample.having(Role.STUDENT), sample.numbers[:, asked]
-    answered = (~np.isnan(sample.points[:, asked])).sum(axis=1) + sample.filled[:, either].sum(1) * (asked != either)
+    answered = (~np.isnan(sample.points[:, asked])).sum(axis=1) + sample.filled[:, to_mark].sum(axis=1)
     full = np.flatnonzero(pupils & (2 * answered > answered[pupils].max(initial=0)))
-    if not len(full):
-        return
-    empty = ~sample.filled.any(axis=1)
-    gaps = np.cumsum(empty)
-    for place, row in enumerate(sample.rows):
-        if row < table.rows.start - 1 or empty[place] or row in roles.doubts:
+    percent = sample.cells.at(np.s_[:, asked]).where(lambda text: text.endswith("%")).any(axis=1)
+    gaps = np.cumsum(~sample.filled.any(axis=1))
+    # The last rows are measured against the earlier ones, since several of them may be statistics.
+    usual = full[: max(len(full) - _EDGE_ROWS, (len(full) + 1) // 2)]
+    for place, row in enumerate(sample.rows) if len(full) else ():
+        if row < table.rows.start - 1 or row in roles.doubts or (pupils[place] and full[0] < place <= usual[-1]):
             continue
-        line, name = sample.line(row), name_of(sample, row)
+        name, cells = name_of(sample, row), [sample.line(row)[column] for column in asked + to_mark]
+        others = pupils & (np.arange(len(pupils)) < place if place > usual[-1] else np.arange(len(pupils)) != place)
+        odd = others.sum() > 2 and (_unlike(marks[place], marks[others]) or percent[place] > percent[others].any())
         apart = gaps[place] > gaps[full[-1]]
-        if pupils[place] and apart:
-            absent = any(line[column] for column in either) and all(says_nothing(line[column]) for column in either)
+        if not pupils[place]:
+            if roles[row] == Role.IGNORED and not name and answered[place] and sample.line(row) != table.header:
+                summary = odd or _sums_up(marks[place], marks[pupils]) or (apart and 2 * answered[place] <= len(cells))
+                roles.set(row, Role.TOTAL if summary else Role.IGNORED, "" if summary else "has marks but no name")
+        elif apart and not (any(cells) and all(map(says_nothing, cells))):
             a_note = not answered[place] or _GRADE.fullmatch(name)
-            if not absent:
-                roles.set(row, Role.IGNORED, "" if a_note else "lies under the table, and may or may not be a student")
-        elif pupils[place] and (place in full[-_EDGE_ROWS:] or place == full[0] or place > full[-1]):
-            others = pupils & (np.arange(len(pupils)) != place) & (np.arange(len(pupils)) <= max(place, full[-1]))
-            if (
-                place == full[0]
-                and not has_maxima
-                and _lacks_details(sample, place, others)
-                and not _slips(sample, row)
-            ):
-                roles.set(row, Role.MAXIMUM, "could be a student, or the maxima")
-            elif _unlike_marks(
-                sample, place, asked, pupils & (np.arange(len(pupils)) < place) if place > 3 else others
-            ):
-                roles.set(row, Role.TOTAL, "could be a student, or a summary of the others")
-                pupils[place] = False
-        elif roles[row] == Role.IGNORED and not name and answered[place] and line != table.header:
-            summary = _unlike_marks(sample, place, asked, pupils) or _sums_up(marks[place], marks[pupils])
-            if summary or (place > full[-1] and apart and 2 * answered[place] <= len(asked)):
-                roles.set(row, Role.TOTAL)
-            elif not any(headings.key(cell) in headings.NAMES for cell in line):
-                roles.set(row, Role.IGNORED, "has marks but no name, so they would be left out")
+            roles.set(row, Role.IGNORED, "" if a_note else "lies under the table, and may or may not be a student")
+        elif place == full[0] and not has_maxima and _lacks_details(sample, place, others) and not _slips(sample, row):
+            roles.set(row, Role.MAXIMUM, "could be a student, or the maxima")
+        elif odd:
+            # Nobody is given 1.43 marks in a class where everyone else has whole or half ones.
+            sure = (marks[place] % 0.25 > 0).sum() > 1 and _sums_up(marks[place], marks[others])
+            roles.set(row, Role.TOTAL, "" if sure else "could be a student, or a summary of the others")
+        elif place > usual[-1] and _stands_out(sample, row, others) and _sums_up(marks[place], marks[others]):
+            roles.set(row, Role.TOTAL, "could be a student, or a summary of the others")
+        pupils[place] = roles[row] == Role.STUDENT
 
 
 def _lacks_details(sample: Sample, place: int, others: np.ndarray) -> bool:
@@ -216,20 +215,23 @@ def _lacks_details(sample: Sample, place: int, others: np.ndarray) -> bool:
     return others.sum() > 3 and bool((~before[place] & before[others].all(axis=0)).any())
 
 
-def _unlike_marks(sample: Sample, place: int, asked: list[int], others: np.ndarray) -> bool:
-    """Whether most of its numbers are of a kind that no other student has: finer, larger, or in percent."""
-    own, marks = sample.numbers[place, asked], sample.numbers[others][:, asked]
-    percent = sample.cells.at(np.s_[:, asked]).where(lambda text: text.endswith("%"))
-    if others.sum() < 3 or (percent[place].any() and not percent[others].any()):
-        return others.sum() >= 3
-    step = 0.25 if np.nansum(marks % 1) else 1
-    finer = (own % step > 0) & ~np.isin(own, marks) & (not np.nansum(marks % 0.25))
-    larger = own > 2 * np.nan_to_num(marks).max(axis=0) + 1
-    odd = finer.sum() + larger.sum()
-    return bool(((own % 0.25 > 0).any() and finer.any()) or 2 * odd > (~np.isnan(own)).sum() > 1)
+def _stands_out(sample: Sample, row: int, others: np.ndarray) -> bool:
+    """Whether it beats everyone in most questions, or is one word after the end of a list of full names."""
+    names = (name_of(sample, sample.rows[place]) for place in np.flatnonzero(others)[:20])
+    alone = " " not in name_of(sample, row) and all(" " in name for name in names)
+    own, marks = sample.numbers[sample.place[row]], sample.numbers[others]
+    higher = (own > np.nan_to_num(marks).max(axis=0))[sample.table.column_roles.having(Role.QUESTION)]
+    return 2 * higher.sum() > len(higher) or (alone and sample.table.row_roles[row - 1] != Role.STUDENT)
+
+
+def _unlike(own: np.ndarray, marks: np.ndarray) -> bool:
+    """Whether a row's numbers are of a kind that no student has: finer, or mostly far larger."""
+    finer = (own % 0.25 > 0).any() and not np.nansum(marks % 0.25)
+    larger = own > np.nan_to_num(marks).max(axis=0, initial=0) * 2 + 1
+    return bool(finer or 2 * larger.sum() > (own >= 0).sum() > 1)
 
 
 def _sums_up(own: np.ndarray, marks: np.ndarray) -> bool:
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a column with no marks
-        statistics = np.nansum(marks, axis=0), np.nanmean(marks, axis=0), (~np.isnan(marks)).sum(axis=0)
-    return not np.isnan(own).all() and any(not (abs(own - wanted) > 0.051).any() for wanted in statistics)
+    counts, sums = (marks >= 0).sum(axis=0), np.nansum(marks, axis=0)
+    statistics = sums, counts, sums / np.maximum(counts, 1), np.nan_to_num(marks).max(axis=0, initial=0)
+    return (own >= 0).any() and any(not (abs(own - wanted) > 0.051).any() for wanted in statistics)

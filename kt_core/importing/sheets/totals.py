@@ -64,16 +64,20 @@ class Totals:
             parts = [other for other in others if _is_part(heads[other].number, own.number)]
             if own.numbered and not parts and (style[column] == usual or style[column][:1] in "q123456789"):
                 continue
-            run = self._run(column, parts or others, whole=not parts and not self._varied(column, 3))
+            run = self._run(column, parts) or self._run(column, others, whole=not self._varied(column, 3))
             stated = self.maxima[column], self.maxima[run].sum()
-            if len(run) > 1 - bool(parts) and not abs(stated[0] - stated[1]) > 0.01:
-                sure = parts or (stated[0] == stated[1] and self._varied(column, 2)) or self._varied(column, 8)
+            if (len(run) > 1 or run == parts != []) and not abs(stated[0] - stated[1]) > 0.01:
+                sure = (
+                    run == parts
+                    or (not abs(stated[0] - stated[1]) > 0 and self._varied(column, 3 if stated[0] > 0 else 8))
+                    or self._varied(column, 8)
+                )
                 self.roles.set(column, Role.TOTAL, "" if sure else "may be a question, or the sum of those beside it")
             elif parts:
                 self.roles.set(
                     column, Role.TOTAL, "is numbered like the whole of a question, but is not its parts' sum"
                 )
-            elif self._share(column, others) and self._varied(column, 8) and len(others) > 2:
+            elif self._share(column, others) and self._varied(column, 3) and len(others) > 2:
                 self.roles.set(column, Role.TOTAL)
             if self.roles[column] == Role.TOTAL:
                 asked.remove(column)
@@ -100,21 +104,18 @@ class Totals:
         """The questions of which it is the sum on another scale, such as a percentage: all, or those of one total."""
         runs = [self._run(total, asked) for total in self.roles.having(Role.TOTAL)[:20] if total != column]
         for run in filter(None, (asked, *runs)):
-            own, total = self.points[:, column], np.nansum(self.points[:, run], axis=1)
-            compared = ~np.isnan(own) & (total > 0)
-            own, total = own[compared], total[compared]
-            if not own.any():
+            given = ~np.isnan(self.points[:, column])
+            own, total = self.points[given, column], np.nansum(self.points[given][:, run], axis=1)
+            # Small whole numbers are near enough to any sum, once rounding is allowed for.
+            step = next((step for step in (1, 0.5, 0.1) if np.allclose(own / step, (own / step).round())), 0.01)
+            if not total.any() or own.max() < 15 * step:
                 continue
-            scale = own.sum() / total.sum()
-            rounding = next((0.5 * step for step in (1, 0.5, 0.1) if _equal(own / step, (own / step).round()).all()), 0)
-            rounding = 0.005 if own.max() <= 1 else rounding
-            stated = self.maxima[run].sum()
-            scales = [top / stated for top in (1, 100, self.maxima[column]) if top > 0 and stated > 0]
+            stated, fitted = self.maxima[run].sum(), own.sum() / total.sum()
+            scales = [(top / stated, 0.51) for top in (1, 100, self.maxima[column]) if top > 0 and stated > 0]
             # On the scale of the marks themselves, rounding would hide a question that is missing.
-            fitted = [scale] if not 0.5 < scale < 2 and self._varied(column, 2) else []
-            for slack, tried in ((1.01, scales), (2, fitted)):
-                if any((abs(own - each * total) <= slack * rounding + 0.006).all() for each in tried if each != 1):
-                    return run
+            scales += [(fitted, 1)] if not 0.5 < fitted < 2 and self._varied(column, 2) else []
+            if any((abs(own - scale * total) <= slack * step).all() for scale, slack in scales if scale != 1):
+                return run
         return []
 
     def _differs(self, column: int, asked: list[int], agreed: bool) -> None:

@@ -103,7 +103,7 @@ class Sheet:
 def read_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
     """Raises `DataError` only where there is no grid to show."""
     options = options or ReadOptions()
-    tables = candidate_tables(source, options)
+    tables = logs.tables_of(source, options)
     receipt, problem = None, None
     try:
         found = logs.find_sheets(tables)
