@@ -25,6 +25,7 @@ LEAD = 0.2  # on the standing × the student's lead in other work
 GUESS = 0.2  # the chance of a right answer with no skill
 TURNS = np.array([-np.sqrt(3), 0, np.sqrt(3)])  # with TURN_SHARES, the Gauss-Hermite rule for a standard normal
 TURN_SHARES = np.array([1, 4, 1]) / 6
+NODES = len(STANDINGS) * len(TURNS)
 
 MOST_STEPS = 50  # of Newton's method
 LONGEST_STEP = 1.0  # prior standard deviations; a full step can overshoot when all of the marks agree

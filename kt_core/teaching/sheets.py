@@ -33,8 +33,8 @@ def starter(bank: Bank, concept: str, kept_back: Collection[int] = ()) -> Part:
     pool = _open_questions(bank, concept)
     chance = pd.Series(bank.chances(pool.index).mean(axis=0), pool.index)
     questions = _nearest(chance[pool.worded], STARTER_LENGTH, [kept_back])
-    redo = chance[~pool.worded & pool.met].nsmallest(MOST_TO_REDO)
-    return _part(bank, concept, questions, redo.index.tolist())
+    redo = _nearest(chance[~pool.worded & pool.met], MOST_TO_REDO, [kept_back])
+    return _part(bank, concept, questions, redo)
 
 
 def sheet(

@@ -12,6 +12,7 @@ from kt_core.errors import counted
 from kt_core.teaching import sequence
 from kt_core.teaching.gain import Comparison, Gain
 from kt_core.teaching.levels import USUAL, Thresholds
+from kt_core.teaching.mixture import NODES
 from kt_core.teaching.questions import ease
 from kt_core.teaching.sequence import RECHECK_DAYS
 from kt_core.teaching.wording import marks
@@ -28,6 +29,7 @@ SURE_OF_A_GAIN = 1.65  # standard deviations above no gain
 USEFUL_GAIN = 1.0  # logits, as from 30% to 54%
 SURE_OF_LESS = 1.0  # standard deviations below a useful gain
 
+MOST_CELLS = 20_000_000  # in the regression's tables, which have a column for each question
 STUDENT_COLUMNS = ["student", "outcome", "points", "maximum", "expected"]
 _NEW_QUESTIONS = 2.0  # how many times the sceptic's doubt must exceed the usual, for the questions to be its cause
 
@@ -61,10 +63,14 @@ def judge(course: Classroom, lesson: Lesson, thresholds: Thresholds = USUAL, fla
     `course` should hold every class that sat the questions. `flagged` has the codes of questions to leave out.
     """
     log = _answers(course, lesson, flagged)
+    nobody = pd.DataFrame(columns=STUDENT_COLUMNS[2:], dtype=float).assign(outcome="")
     if not log.retaught.any():
-        nobody = pd.DataFrame(columns=STUDENT_COLUMNS[2:], dtype=float)
         reason = "They have answered nothing on it since the lesson."
-        return Verdict(lesson, WAITING, reason, _with_absent(course, lesson, nobody.assign(outcome="")))
+        return Verdict(lesson, WAITING, reason, _with_absent(course, lesson, nobody))
+
+    if (len(log) + NODES * log.student.nunique()) * log.question.nunique() > MOST_CELLS:
+        reason = f"{counted(len(log), 'answer')} on one concept are more than Trellis can judge. Split the course."
+        return Verdict(lesson, CANNOT_TELL, reason, _with_absent(course, lesson, nobody))
 
     # The first weeks' answers are the recheck, and later ones show whether the gain lasted.
     first_day = log.day[log.retaught].min()

@@ -85,6 +85,12 @@ def test_later_marks_settle_a_recheck_that_could_not_tell():
     assert verdict(easy, sitting(GROUP, 4, 30)).outcome == WORKED
 
 
+def test_too_many_answers_get_a_refusal_and_no_verdict(monkeypatch):
+    monkeypatch.setattr("kt_core.teaching.verdict.MOST_CELLS", 100)
+    found = verdict(sitting(GROUP, 4, 2))
+    assert found.outcome == CANNOT_TELL and "more than Trellis can judge" in found.reason
+
+
 def test_a_second_lesson_gets_the_credit_for_what_follows_it():
     second = LESSON._replace(day=DAY + timedelta(7))
     marks = sitting(GROUP, 1, 2), sitting(GROUP, 4, 9)

@@ -35,8 +35,7 @@ def draw(view: MasteryView) -> None:
     planned = [name for name in readings.proposal(view).plan.lessons(view.room.students) if name in names]
     with st.container(horizontal=True, vertical_alignment="center"):
         choice = kept.choice("practice-concept", names, next(iter(planned), None))
-        concept = st.selectbox("Concept", names, label_visibility="collapsed", width=320, **choice)
-        st.space("stretch")
+        concept = st.selectbox("Concept", names, label_visibility="collapsed", **choice)
         if st.button("Add a question", icon=":material/add:", type="primary", disabled=view.projector):
             _edit_question(concept, None, None)
         if shows_dialog("upload-practice", st.button("Upload many", icon=":material/upload:", disabled=view.projector)):

@@ -92,7 +92,7 @@ def real_questions(view: ClassView, codes: Sequence[int]) -> list[Question]:
 def recorded(view: ClassView) -> list[Reteach]:
     """The lessons that any of the view's students had, latest first."""
     ledger = edits.ledger()
-    rows = lessons.of_class(ledger)
+    rows = [row for row in lessons.of_class(ledger) if row.students]  # all of a lesson's may have been erased
     if not view.filter.sections:
         return rows
     head = roster.heads(ledger)
