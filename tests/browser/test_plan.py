@@ -68,6 +68,8 @@ def test_a_new_quiz_is_five_clicks_from_sheets_and_its_recheck_gives_the_verdict
     assert NAMES[0].encode() in tab.click("Each student").download("Download CSV")
     tab.page.keyboard.press("Escape")
     assert "Expanding Worked" in part(tab.settle().visit("class"), "verdicts")
+    hidden = tab.projector().visit("plan").click("Each student").download("Download CSV").decode()
+    assert "Student " in hidden and "Pupil" not in hidden + tab.page.content()
 
 
 def test_a_moved_student_and_an_empty_group_survive_a_reload_and_back(open_tab, server):
