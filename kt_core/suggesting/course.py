@@ -13,7 +13,7 @@ from kt_core.records import concepts, marks, papers, questions, tags
 from kt_core.records.ledger import Ledger
 from kt_core.records.rows import Asked
 from kt_core.records.wording import says_something
-from kt_core.suggesting import starter
+from kt_core.suggesting import starter, topics
 from kt_core.suggesting.passages import Passages
 from kt_core.suggesting.tags import Item, chances
 from kt_core.suggesting.text import Embed
@@ -21,7 +21,7 @@ from kt_core.suggesting.text import Embed
 SURE_FROM = 0.5
 _OFFERED = 3
 _OPTIONS = 4
-_NEW_CONCEPT = 2.0  # off the log odds of a concept of the starter course, beside the course's own
+_NEW_CONCEPT = 3.5  # off the log odds of a concept of the starter course, beside the course's own
 _WHOLE_NAME = 0.85  # how much of a concept's name a title must say to stand for it
 _WORDED = re.compile(r"[\s=×÷^²?]|\d[+/*]\d|[^\x00-\u024f]")  # more than a code such as "frac_add_03"
 
@@ -108,7 +108,7 @@ def _candidates(ledger: Ledger, items: list[Item]) -> tuple[pd.DataFrame, np.nda
     own = pd.DataFrame([(row.name, row.description, row.wording) for row in concepts.listed(ledger)], columns=columns)
     own = starter.filled_in(own.astype("str"))
     lacking = starter.lacking(own.concept.tolist())[columns]
-    belongs = starter.covers([item.text for item in items])
+    belongs = not own.empty or topics.are_mathematics([item.passage for item in items])
     table = pd.concat([own, lacking] if belongs else [own], ignore_index=True).drop_duplicates("concept")
     return table, table.index >= len(own)
 

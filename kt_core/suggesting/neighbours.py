@@ -9,27 +9,29 @@ from scipy.special import softmax
 
 # The chance that a question keeps to the concept of the one before it: the share of papers of that kind.
 _KINDS = {0.0: 0.4, 0.6: 0.3, 0.95: 0.3}
-_USUAL_QUESTIONS = 1.0  # on each concept
+_EVEN_QUESTIONS = 12  # the paper's mix of concepts is estimated as if this many more were spread evenly
 
 
 def in_context(alone: np.ndarray) -> np.ndarray:
     """[questions, concepts]: the chances, given those that each question has `alone`, in the paper's order."""
+    # A jump lands on the paper's own mix. Otherwise questions on five kinds of fraction would look like a run on one.
+    mix = (alone.sum(0) + _EVEN_QUESTIONS / alone.shape[1]) / (len(alone) + _EVEN_QUESTIONS)
+    likelihood = alone / mix
     chances = []
     evidence = []
-    # A concept that is guessed all over a long paper makes neighbours agree by chance, so it is discounted.
-    telling = alone / (alone.sum(0) + _USUAL_QUESTIONS)
     for stay, share in _KINDS.items():
-        both = _foretold(alone, stay) * alone * _foretold(alone[::-1], stay)[::-1]
+        from_before = _foretold(likelihood, stay, mix)
+        from_after = _foretold(likelihood[::-1], stay, mix)[::-1]
+        both = from_before * likelihood * from_after / mix
         chances.append(both / both.sum(1, keepdims=True))
-        evidence.append(np.log(share) + np.log((_foretold(telling, stay) * telling).sum(1)).sum())
+        evidence.append(np.log(share) + np.log((from_before * likelihood).sum(1)).sum())
     return np.tensordot(softmax(evidence), chances, 1)
 
 
-def _foretold(alone: np.ndarray, stay: float) -> np.ndarray:
+def _foretold(likelihood: np.ndarray, stay: float, mix: np.ndarray) -> np.ndarray:
     """Each question's chances given only those before it."""
-    even = 1 / alone.shape[1]
-    foretold = np.full_like(alone, even)
-    for place in range(1, len(alone)):
-        previous = foretold[place - 1] * alone[place - 1]
-        foretold[place] = stay * previous / previous.sum() + (1 - stay) * even
+    foretold = np.tile(mix, (len(likelihood), 1))
+    for place in range(1, len(likelihood)):
+        previous = foretold[place - 1] * likelihood[place - 1]
+        foretold[place] = stay * previous / previous.sum() + (1 - stay) * mix
     return foretold

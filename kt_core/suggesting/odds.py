@@ -16,19 +16,21 @@ class Weights(NamedTuple):
 
 # Round numbers, chosen on practice questions.
 WORDS_ALONE = Weights(
-    {"words": 2.5, "covered": 0.4, "cues": 0.35, "cued": 0.4, "typical": 4.0},
+    {"words": 2.5, "covered": 0.4, "cues": 0.35, "cued": 0.4, "typical": 8.0},
     {"letters": 0.6, "phrases": 0.15, "words": 0.05, "cues": 0.1, "ends": 0.1},
 )
 WITH_MODEL = Weights(
-    {"model": 7.0, "words": 0.5, "covered": 0.15, "cues": 0.25, "typical": 4.0},
+    {"model": 7.0, "words": 0.5, "covered": 0.15, "cues": 0.25, "typical": 8.0},
     {"model": 0.2, "letters": 0.4, "phrases": 0.2, "cues": 0.1, "ends": 0.1},
 )
 
+_WELL_DESCRIBED = 0.6  # words say this much more where the concepts have typical questions
 _ALIKE_FROM = 0.2  # the likeness at which two questions begin to share what their words say
 _SHARPNESS = 25.0
 _BORROWED = 0.4
 _TAG_WEIGHT = 25.0
 _TAG_NOISE = 1.5
+_SLIGHT = 0.3
 _EXPECTED = 0.7  # of what a tagged question's own words foretold, the share that is no news
 _WIDE = (0.5, 0.75)  # the shares of the concepts between which a set of questions comes to count as covering them
 _CROWDING = 2.5
@@ -41,13 +43,16 @@ def log_odds(questions: Questions, concepts: pd.DataFrame, tags: np.ndarray) -> 
     weights = WITH_MODEL if questions.has_model else WORDS_ALONE
     likeness = _weighed(questions.likeness(), weights.likeness)
     odds = _weighed(questions.fit(concepts), weights.fit)
+    odds *= 1 + _WELL_DESCRIBED * concepts.wording.ne("").mean()
     odds += _BORROWED * _nearest(likeness) @ (odds - odds.mean(1, keepdims=True))
     if len(tags):
         # Kernel ridge regression on the surprises: a tag moves the questions like it as far as it was unexpected.
         tagged = slice(-len(tags), None)
         surprise = tags - _EXPECTED * softmax(odds[tagged], axis=1)
-        among_tagged = likeness[tagged, tagged] + _TAG_NOISE * np.eye(len(tags))
-        odds += _TAG_WEIGHT * likeness[:, tagged] @ np.linalg.solve(among_tagged, surprise)
+        # While most concepts have no tag, a slight likeness would draw every question to the few that have.
+        telling = (likeness[:, tagged] - _SLIGHT * (1 - tags.any(0).mean())).clip(0)
+        among_tagged = telling[tagged] + _TAG_NOISE * np.eye(len(tags))
+        odds += _TAG_WEIGHT * telling @ np.linalg.solve(among_tagged, surprise)
     untagged = slice(len(odds) - len(tags))
     return _spread_out(odds[untagged], likeness[untagged, untagged])
 

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.paths import ASSETS
-from kt_core.suggesting.passages import Passages, read
-from kt_core.suggesting.words import stem
+from kt_core.suggesting.passages import Passages
 
 FILE = ASSETS / "curriculum" / "Mathematics 11 to 14.trellis.json"
 
@@ -18,8 +17,7 @@ _LEAST_MATCH = 0.7
 _OWN_SIDE = 0.88  # of a match: that the starter says all of the teacher's name matters more than the reverse
 _IN_DESCRIPTION = 0.92  # what a word counts for if it is only in the description
 _SAME_CURRICULUM = 2 / 3  # of the names have a match
-_SAME_SUBJECT = 0.4
-_FAMILIAR = 0.55
+_SAME_SUBJECT = 0.4  # likewise
 _PER_PLACE = 0.012  # a broad name, such as "Area", goes to the first concept that it fits
 
 
@@ -62,13 +60,6 @@ def units_for(units: Mapping[str, str]) -> dict[str, str]:
     return {name: teachers.get(unit, unit) for name, unit in found.items() if not units[name]}
 
 
-def covers(questions: list[str]) -> bool:
-    """Whether these questions are school mathematics, by the share of their words that the starter course uses."""
-    known = _stems()
-    shares = [np.mean([stem(word) in known for word in read(text).words] or [0]) for text in questions]
-    return bool(np.mean(shares) >= _FAMILIAR)
-
-
 def filled_in(table: pd.DataFrame) -> pd.DataFrame:
     """A table of concepts, with each blank description and wording taken from its match, if it has one."""
     columns = table.columns.intersection(["description", "wording"])
@@ -100,12 +91,6 @@ def _match_scores(names: tuple[str, ...]) -> np.ndarray:
 @cache
 def _passages() -> tuple[Passages, Passages]:
     return Passages(concepts().concept.tolist()), Passages(concepts().description.tolist())
-
-
-@cache
-def _stems() -> frozenset[str]:
-    texts = concepts()[["concept", "description", "wording"]].to_numpy().ravel()
-    return frozenset(stem(word) for text in texts for word in read(text).words)
 
 
 @cache

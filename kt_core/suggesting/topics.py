@@ -14,6 +14,7 @@ from kt_core.suggesting.passages import Passages
 from kt_core.suggesting.text import unit
 
 _LEAST_LIKENESS = 0.5  # between a name and a topic's name, below which they have nothing to do with each other
+_CLEAR_LEAD = 0.95
 
 
 class _Thesaurus(NamedTuple):
@@ -21,6 +22,7 @@ class _Thesaurus(NamedTuple):
     first_name: np.ndarray  # [topics], a row of `names`
     cues: Passages  # one a topic
     weights: np.ndarray  # [topics, the cues' vocabulary]
+    in_mathematics: np.ndarray  # [topics]
 
 
 def cues_in(questions: Passages) -> np.ndarray:
@@ -40,6 +42,14 @@ def cues_for(names: Passages) -> np.ndarray:
     return expected / np.linalg.norm(expected, axis=1, keepdims=True).clip(1)
 
 
+def are_mathematics(questions: list[str]) -> bool:
+    """Whether they are clearly nearer to its topics than to those of science. Other subjects are near to neither."""
+    thesaurus = _thesaurus()
+    nearness = cues_in(Passages(questions)) @ thesaurus.weights.T
+    lead = nearness[:, thesaurus.in_mathematics].max(1) - nearness[:, ~thesaurus.in_mathematics].max(1)
+    return bool(lead.mean() >= _CLEAR_LEAD)
+
+
 def meanings(cues: np.ndarray) -> np.ndarray:
     """[rows, dimensions]: a word vector for each row of weights on the cue words."""
     return unit(cues @ _thesaurus().cues.word_vectors)
@@ -52,4 +62,5 @@ def _thesaurus() -> _Thesaurus:
     cues = Passages((table.cues + " " + table.names).tolist())
     has = cues.uses.sign().toarray()
     first_name = np.flatnonzero(~names.index.duplicated())
-    return _Thesaurus(Passages(names.tolist()), first_name, cues, has / np.sqrt(has.sum(0)))
+    in_mathematics = table.subject.eq("mathematics").to_numpy()
+    return _Thesaurus(Passages(names.tolist()), first_name, cues, has / np.sqrt(has.sum(0)), in_mathematics)

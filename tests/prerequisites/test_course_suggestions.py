@@ -120,6 +120,8 @@ def test_a_merged_concept_can_be_marked_as_taught():
 def test_a_first_maths_quiz_is_offered_the_starters_concepts_and_a_history_quiz_is_not():
     maths = ["Share 40 sweets in the ratio 3 : 5", "Find the mean of 3, 8 and 10"]
     assert list(firsts(added(EMPTY, quiz(maths))).values()) == ["Sharing in a ratio", "Averages and range"]
+    science = ["What is the function of the mitochondria?", "Name two products of photosynthesis"]
+    assert firsts(added(EMPTY, quiz(science))) == {}
     history = added(EMPTY, quiz(["In which year was the Battle of Hastings?", "Name two of Henry VIII's wives"]))
     assert firsts(history) == {}
     assert list(firsts(concepts.add(history, ["Medieval battles", "Henry VIII"])).values()) == [

@@ -49,7 +49,7 @@ def test_the_nearest_tags_are_used_when_there_are_too_many_to_compare(monkeypatc
     monkeypatch.setattr(tags, "_QUESTIONS_A_BLOCK", 1)
     others = [(f"Name river number {number} in Peru", "K1") for number in range(30)]
     tagged = pd.DataFrame([*others, ("Conjugate the verb aller", "K2"), *others], columns=["question", "concept"])
-    assert firsts(["Conjugate the verb venir", "Name a river in Chile"], ["K1", "K2"], tagged) == ["K2", "K1"]
+    assert firsts(["Conjugate the verb venir", "Name river number 4 in Chile"], ["K1", "K2"], tagged) == ["K2", "K1"]
 
 
 def test_a_description_a_title_and_the_options_each_decide_what_the_names_cannot():
@@ -67,14 +67,27 @@ def test_a_vague_question_follows_the_run_that_it_is_in():
     assert found == ["Expanding brackets", "Probability"]
 
 
+def test_neither_like_neighbours_nor_a_lone_tag_outweighs_what_a_question_plainly_says():
+    asked = {
+        "Write 6/8 in its lowest terms": "Equivalent fractions",
+        "Work out 3/4 ÷ 1/2": "Dividing fractions",
+        "Which is bigger, 3/7 or 2/5?": "Comparing fractions",
+        "Find 2/3 of 27": "Fractions of an amount",
+        "Write 11/4 as a mixed number": "Mixed numbers and improper fractions",
+    }
+    tagged = pd.DataFrame({"question": ["Work out 1/3 + 1/5"], "concept": ["Adding and subtracting fractions"]})
+    assert firsts(list(asked), starter.concepts().concept, tagged) == list(asked.values())
+
+
 def test_a_chain_of_one_kind_agrees_with_summing_over_every_tagging(monkeypatch):
     stay = 0.7
     monkeypatch.setattr(neighbours, "_KINDS", {stay: 1.0})
     alone = np.random.default_rng(0).dirichlet(np.ones(3), 4)
     expected = np.zeros_like(alone)
+    mix = np.r_[alone, np.full((neighbours._EVEN_QUESTIONS, 3), 1 / 3)].mean(0)
     for path in itertools.product(range(3), repeat=4):
-        moves = [stay * (a == b) + (1 - stay) / 3 for a, b in itertools.pairwise(path)]
-        expected[range(4), path] += np.prod(moves) * alone[range(4), path].prod()
+        moves = [stay * (a == b) + (1 - stay) * mix[b] for a, b in itertools.pairwise(path)]
+        expected[range(4), path] += mix[path[0]] * np.prod(moves) * (alone / mix)[range(4), path].prod()
     np.testing.assert_allclose(neighbours.in_context(alone), expected / expected.sum(1, keepdims=True))
 
 
