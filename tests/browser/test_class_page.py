@@ -86,7 +86,8 @@ def test_the_model_switch_and_the_levels_are_kept_for_the_class(app, saved_model
     room = app.server.store.classroom(app.class_id)
     assert heatmap(app) == whole_percentages(saved_model(app.class_id, "logistic"), room).to_dict()
     tips = app.page.locator(".heatmap tbody td button").evaluate_all("cells => cells.map(cell => cell.tip[2])")
-    assert {tip.split("\n")[0].split(" · ")[1] for tip in tips if re.match("8[0-4]%", tip)} == {"Developing"}
+    levels = {re.search("Developing|Secure|Needs help", tip)[0] for tip in tips if re.match("8[0-4]%", tip)}
+    assert levels == {"Developing"}
 
 
 def test_the_filter_by_section_and_date_follows_the_teacher_from_page_to_page(open_tab, server, saved_model):
@@ -100,7 +101,7 @@ def test_the_filter_by_section_and_date_follows_the_teacher_from_page_to_page(op
     tab.settle().page.locator("h1").click()
     tab.button("to 30 Sep 2026").wait_for()
 
-    kept = log[(log.section == "7B") & (log.time < "2026-10-01")]
+    kept = log[(log.section == "7B") & (log.time < "2026-10-01")].assign(**{"class": "Sections"})
     expected = whole_percentages(saved_model(class_id), Classroom.from_frames(kept, SAMPLE.qmatrix))
     tested = set(kept.merge(SAMPLE.qmatrix).concept)
     assert heatmap(tab.settle()) == {cell: number for cell, number in expected.items() if cell[1] in tested}

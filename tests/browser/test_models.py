@@ -61,14 +61,15 @@ def test_a_run_can_be_seen_and_cancelled_from_another_tab_after_a_change_of_page
         app.link(name).click()
         app.page.locator(f".st-key-here-{name}").wait_for()
     app.page.get_by_role("tab", name="Settings").click()
-    app.page.get_by_text("30 rounds").wait_for()
+    app.page.get_by_label("Settings of").wait_for()
+    app.page.get_by_text("30 rounds").first.wait_for()
     assert "Comparing models was cancelled" in app.click("Cancel").text()
 
 
 def test_the_next_quiz_is_scored_beside_a_running_average(app):
     set_number(app.visit("models").select("Predict", "The next quiz"), "Rounds", 2)
     choose_models(app, "PDKT-C+").click("Compare")
-    assert set(downloaded(app).model) == {"PDKT-C+", "Running average"}
+    assert set(downloaded(app).model) == {"PDKT-C+", "Percent correct", "Running average"}
 
 
 def test_a_sweep_says_whether_the_graph_helps_on_an_axis_that_shows_the_difference(app):
