@@ -3,9 +3,12 @@
 import pandas as pd
 import streamlit as st
 
+from kt_core.dashboard.manage.students import offer_near_matches
 from kt_core.dashboard.state import session
+from kt_core.dashboard.upload import follow_up
 from kt_core.dashboard.upload.drop_zone import upload_panel
 from kt_core.dashboard.widgets import edits, page, parts
+from kt_core.errors import counted, listed
 from kt_core.records import summary, undo
 
 LATEST = 10
@@ -18,20 +21,18 @@ if class_id is None:
 
 ledger = session.store().ledger(class_id)
 counts = summary.counts(ledger)
-with st.container(horizontal=True, key="class-counts"):
-    st.metric("Students", f"{counts.students:,}")
-    st.metric("Questions", f"{counts.questions:,}")
-    st.metric("Answers", f"{counts.answers:,}")
-    st.metric("Total credit", f"{counts.credit:,.2f}", help="Each answer's marks over its maximum, added up.")
-
+follow_up.show(any_results=counts.answers > 0)
 upload_panel(class_id)
+offer_near_matches(ledger)
 
-uploads = undo.steps(ledger).loc[[own.step for own in ledger.uploads[::-1] if own.class_id == ledger.class_id]]
+uploads = undo.steps(ledger).loc[undo.uploads_of_class(ledger)]
 if len(uploads):
     st.subheader("Uploads so far", anchor=False)
+    totals = listed(map(counted, counts[:3], ("student", "question", "answer")))
+    st.container(key="class-counts").caption(f"The class has {totals}.")
     everything = len(uploads) <= LATEST or st.toggle(f"Show all {len(uploads):,}")
     for upload in (uploads if everything else uploads.head(LATEST)).itertuples():
-        details = [f"{upload.added.day} {upload.added:%b %Y, %H:%M}", upload.layout, upload.quiz]
+        details = [edits.when(upload.added), upload.layout, upload.quiz]
         if pd.notna(upload.answers):
             details.append(f"{upload.answers:,} answers")
             details.append(f"{upload.replaced:,} since replaced" if upload.replaced else "")

@@ -38,6 +38,13 @@ def steps(ledger: Ledger) -> pd.DataFrame:
     return pd.DataFrame(rows.values(), list(rows), columns).astype({"answers": "Int64", "replaced": "Int64"})
 
 
+def uploads_of_class(ledger: Ledger) -> list[int]:
+    """The steps, newest first, of the files that were added to the open class or that have its marks."""
+    own = ledger.class_id
+    sat = {step for step, answers in ledger.answers.items() if (answers.sat_in == own).any()}
+    return [entry.step for entry in ledger.uploads[::-1] if entry.class_id == own or entry.step in sat]
+
+
 def undo(ledger: Ledger, step: int) -> Ledger:
     """A student, question or concept that the step brought in stays for as long as a later step needs it."""
     if step not in ledger.history:

@@ -18,7 +18,7 @@ _TEXTS_WITHOUT_SCROLLING = 5
 
 def tab(ledger: Ledger) -> None:
     table = summary.students(ledger)
-    _offer_near_matches(ledger)
+    offer_near_matches(ledger)
     left, right = st.columns([5, 4])
     with left:
         if table.empty:
@@ -131,7 +131,7 @@ def _merges(ledger: Ledger) -> None:
                 edits.change("", roster.unmerge, student)
 
 
-def _offer_near_matches(ledger: Ledger) -> None:
+def offer_near_matches(ledger: Ledger) -> None:
     if not (matches := near_matches(ledger)):
         return
     with st.card("Names that look alike", icon=":material/person_search:", height="content"):

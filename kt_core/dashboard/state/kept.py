@@ -6,13 +6,14 @@ An option is remembered by a digest, so no name is kept. Each function for a wid
     quiz = st.selectbox("Quiz", quizzes, **kept.choice("quiz", quizzes))
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from hashlib import blake2s
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from kt_core.dashboard.state import session
+from kt_core.dashboard.state.binding import bound
 
 T = TypeVar("T")
 
@@ -45,7 +46,7 @@ def recall(key: str, options: Collection[T]) -> list[T]:
 
 def value(key: str, default: object) -> dict[str, Any]:
     """For a number, a date, a switch or a slider."""
-    return _bound(key, get(key, default), lambda new: put(key, new))
+    return bound(key, get(key, default), lambda new: put(key, new))
 
 
 def choice(key: str, options: Collection[Any], default: Any = None, optional: bool = False) -> dict[str, Any]:
@@ -53,13 +54,13 @@ def choice(key: str, options: Collection[Any], default: Any = None, optional: bo
     if default is None and not optional:
         default = next(iter(options), None)
     chosen = next(iter(recall(key, options)), default)
-    return _bound(key, chosen, lambda new: remember(key, [] if new is None else [new]))
+    return bound(key, chosen, lambda new: remember(key, [] if new is None else [new]))
 
 
 def choices(key: str, options: Collection[Any], default: Iterable[Any] = ()) -> dict[str, Any]:
     """For any number of `options`."""
     chosen = list(default) if get(key) is None else recall(key, options)
-    return _bound(key, chosen, lambda new: remember(key, new))
+    return bound(key, chosen, lambda new: remember(key, new))
 
 
 def digest(text: str) -> str:
@@ -69,13 +70,6 @@ def digest(text: str) -> str:
 def _digests(options: Iterable[object]) -> list[str]:
     worn = session.current_disguise()
     return [digest(str(option) if worn is None else worn.real(str(option))) for option in options]
-
-
-def _bound(key: str, current: object, keep: Callable[[Any], None]) -> dict[str, Any]:
-    # Setting it when it is already right would overwrite what the teacher is typing.
-    if key not in st.session_state or st.session_state[key] != current:
-        st.session_state[key] = current
-    return {"key": key, "on_change": lambda: keep(st.session_state[key])}
 
 
 def _own() -> dict[tuple[str | None, str], Any]:

@@ -1,68 +1,25 @@
-"""The files in the drop zone, with the teacher's corrections so far, and what they would make of a class."""
+"""What all the files in the drop zone would make of a course, one after another."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from kt_core.classroom.names import fold
-from kt_core.errors import DataError
-from kt_core.importing import ColumnForm, ColumnMapping, ReadOptions, Receipt, Undecided, UnknownLayout, Upload, kind_of
-from kt_core.records import intake, settings
+from kt_core.dashboard.upload.pending import Pending
+from kt_core.errors import DataError, counted
+from kt_core.records import intake, questions, remarking, typed_marks
 from kt_core.records.intake import Reading
 from kt_core.records.ledger import Ledger
-from kt_core.records.uploads.preview import Key, Preview
+from kt_core.records.uploads.preview import Preview
 from kt_core.store import Store
 
-
-@dataclass(eq=False)
-class Pending:
-    """One dropped file, or one of its sheets. It is read again only when a correction changes how."""
-
-    key: str
-    upload: Upload
-    sheet: str | None = None
-    doubtful: bool = False  # a sheet that is read only if the teacher picks it
-    kind: str | None = None
-    options: ReadOptions = field(default_factory=ReadOptions)
-    replies: dict[Key, Any] = field(default_factory=dict)
-    may_remember: bool = True
-    remembered: bool = False  # whether the column mapping comes from an earlier file
-    offered: dict[str, Undecided] = field(default_factory=dict)  # what was asked, so that an answer can be changed
-    _read: Reading | DataError | None = None
-    _known: frozenset[str] = frozenset()
-
-    def correct(self, **options: Any) -> None:
-        self.options, self._read = replace(self.options, **options), None
-
-    def read_as(self, kind: str) -> None:
-        self.kind, self._read, self.replies = kind, None, {}
-
-    def reset(self) -> None:
-        """Back to the file's own reading, without even a remembered mapping."""
-        self.options, self.offered, self._read = ReadOptions(), {}, None
-        self.remembered, self.may_remember = False, False
-
-    def reading(self, store: Store, known: frozenset[str]) -> Reading | DataError:
-        if self._read is None or (self.kind == "qmatrix" and known != self._known):
-            self._known, self._read = known, self._attempt(known)
-            form = form_of(self._read)
-            if self.may_remember and self.options.mapping is None and form and (mapping := _mapping(store, form)):
-                self.options, self.remembered = replace(self.options, mapping=mapping), True
-                self._read = self._attempt(known)
-        return self._read
-
-    def _attempt(self, known: frozenset[str]) -> Reading | DataError:
-        try:
-            options = replace(self.options, sheet=self.sheet or self.options.sheet)
-            self.kind = self.kind or kind_of(self.upload, options)
-            return intake.read(self.upload, options, self.kind, known)
-        except DataError as error:
-            if isinstance(error, Undecided):
-                self.offered[error.option] = error
-            return error.with_traceback(None)
-
-
 Read = Sequence[tuple[Pending, Reading | DataError]]
+
+
+class Offer(NamedTuple):
+    """A further edit that a file makes sensible. It is made only if the teacher ticks it."""
+
+    text: str
+    edit: Callable[[Ledger], Ledger]
 
 
 @dataclass(frozen=True)
@@ -70,16 +27,30 @@ class Step:
     file: Pending
     reading: Reading | None
     result: Preview | DataError
+    offers: dict[str, Offer] = field(default_factory=dict)
+
+    @property
+    def needs_the_teacher(self) -> bool:
+        return isinstance(self.result, DataError) or self.file.unsure or bool(self.result.undecided)
 
 
 @dataclass(frozen=True)
-class Plan:
-    steps: list[Step]  # those with a problem first
-    ledger: Ledger
+class Batch:
+    before: Ledger
+    after: Ledger
+    steps: list[Step]
 
     @property
     def stuck(self) -> bool:
-        return any(isinstance(step.result, DataError) or step.result.undecided for step in self.steps)
+        return any(step.needs_the_teacher for step in self.steps)
+
+    @property
+    def idle(self) -> bool:
+        return self.after is self.before
+
+    @property
+    def previews(self) -> list[Preview]:
+        return [step.result for step in self.steps if isinstance(step.result, Preview)]
 
 
 def read_all(store: Store, ledger: Ledger, files: Sequence[Pending]) -> Read:
@@ -88,35 +59,36 @@ def read_all(store: Store, ledger: Ledger, files: Sequence[Pending]) -> Read:
     return [(file, file.reading(store, known)) for file in files]
 
 
-def plan(before: Ledger, read: Read) -> Plan:
+def added(before: Ledger, read: Read) -> Batch:
     steps = [Step(file, None, error) for file, error in read if isinstance(error, DataError)]
-    files, ledger = {reading: file for file, reading in read if isinstance(reading, Reading)}, before
+    files = {reading: file for file, reading in read if isinstance(reading, Reading)}
+    ledger = before
     for reading in intake.in_order(list(files)):
-        file = files[reading]
         try:
-            outcome = intake.add(ledger, reading, file.replies)
+            step, ledger = _add(ledger, files[reading], reading)
         except DataError as error:
-            steps.insert(0, Step(file, reading, error))
-            continue
-        steps.append(Step(file, reading, outcome))
-        if outcome.ledger is not ledger and file.options.mapping and (form := form_of(reading)):
-            ledger = settings.remember_roles(outcome.ledger, form.signature, asdict(file.options.mapping))
-        else:
-            ledger = outcome.ledger
-    return Plan(steps, ledger)
+            step = Step(files[reading], reading, error)
+        steps.append(step)
+    return Batch(before, ledger, steps)
 
 
-def _mapping(store: Store, form: ColumnForm) -> ColumnMapping | None:
-    saved = settings.roles([store.ledger(info.id) for info in store.classes()], form.signature)
-    spelt = {fold(column): column for column in form.columns}
+def _add(before: Ledger, file: Pending, reading: Reading) -> tuple[Step, Ledger]:
+    preview = intake.add(before, reading, file.replies)
+    ledger = preview.ledger
+    if not preview.changes_anything:
+        return Step(file, reading, preview), ledger
+    offers = _offers(ledger, ledger.uploads[-1].step) if reading.kind == "log" else {}
+    for name in sorted(file.accepted & offers.keys()):
+        ledger = offers[name].edit(ledger)
+    return Step(file, reading, preview, offers), file.with_roles_remembered(ledger)
 
-    def respell(own: Any) -> Any:
-        return tuple(map(respell, own)) if isinstance(own, list) else spelt.get(fold(own), own)
 
-    return saved and ColumnMapping(**{role: respell(own) for role, own in saved.items()})
-
-
-def form_of(read: Reading | DataError | None) -> ColumnForm | None:
-    if isinstance(read, Reading) and isinstance(read.content, Receipt):
-        return read.content.form
-    return read.form if isinstance(read, UnknownLayout) else None
+def _offers(ledger: Ledger, step: int) -> dict[str, Offer]:
+    offers = {}
+    if remarked := [asked.id for asked in remarking.left_out_and_remarked(ledger, step)]:
+        text = f"Bring back {counted(len(remarked), 'question')} that you left out, and that this file has re-marked"
+        offers["bring-back"] = Offer(text, lambda now: questions.set_left_out(now, remarked, False))
+    if ledger.marks and (typed := typed_marks.corrections(ledger, step)):
+        text = f"Take this file's word in place of the {counted(len(typed), 'mark')} that you typed"
+        offers["give-way"] = Offer(text, lambda now: typed_marks.give_way(now, typed))
+    return offers

@@ -39,6 +39,11 @@ def heatmap(drawing: dict[str, Any], key: str, on_click: Callable[[dict[str, str
     _mount("heatmap", key, drawing, on_click)
 
 
+def sheet(drawing: dict[str, Any], key: str, on_click: Callable[[dict[str, Any]], None]) -> None:
+    """A click gives the axis, the numbers of some of its lines, and their role."""
+    _mount("sheet", key, drawing, on_click)
+
+
 def preload() -> None:
     """Has the browser load what other pages need while the teacher reads this one."""
     with st.container(key="preload"):
