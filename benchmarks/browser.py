@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import Browser, BrowserContext, Download, Locator, ViewportSize, sync_playwright
@@ -237,6 +237,12 @@ class Tab:
                 seen.add(tabs.nth(unseen[-1]).inner_text())
                 tabs.nth(unseen[-1]).click()  # the last, so that a tab's own tabs come before its neighbours
                 self.settle()
+
+    def drop(self, *files: Any) -> str:
+        """Puts files in the drop zone, and returns what the page then says."""
+        self.page.locator("input[type=file]").first.set_input_files(files)
+        self.page.locator('[class*="st-key-receipt-"]').nth(len(files) - 1).wait_for()
+        return self.settle().text()
 
     def projector(self) -> "Tab":
         """Flips the switch."""

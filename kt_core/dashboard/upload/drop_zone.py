@@ -30,9 +30,8 @@ def upload_panel(class_id: str | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="store-bar"):
         batch = destination.choose(files)
         ready = not (batch.idle or batch.stuck)
-        clicked = st.button(
-            destination.label(batch), "store", type="primary", icon=":material/check:", disabled=not ready
-        )
+        label = destination.label(batch)
+        clicked = st.button(label, "store", type="primary", icon=":material/check:", disabled=not ready)
         if batch.stuck:
             st.markdown("Settle the point below, or take that file out with its ✕.")
         elif batch.idle:

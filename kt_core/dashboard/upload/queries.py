@@ -47,10 +47,8 @@ def _ask(file: Pending, query: Query) -> None:
         wording = {reply: parts.escape(words) for reply, words in query.options.items()}
         st.radio(label, wording, None, wording.__getitem__, horizontal=True, width="stretch", **state)
     else:
-        hint = _resemblance(query)
-        st.selectbox(
-            label + hint, query.options, None if query.open else 0, query.options.__getitem__, width=330, **state
-        )
+        label += _resemblance(query)
+        st.selectbox(label, query.options, None if query.open else 0, query.options.__getitem__, width=330, **state)
 
 
 def _resemblance(query: Query) -> str:
