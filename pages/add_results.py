@@ -21,7 +21,7 @@ if class_id is None:
 
 ledger = session.store().ledger(class_id)
 counts = summary.counts(ledger)
-follow_up.show(any_results=counts.answers > 0)
+follow_up.show(ledger)
 upload_panel(class_id)
 offer_near_matches(ledger)
 
@@ -31,12 +31,13 @@ if len(uploads):
     totals = listed(map(counted, counts[:3], ("student", "question", "answer")))
     st.container(key="class-counts").caption(f"The class has {totals}.")
     everything = len(uploads) <= LATEST or st.toggle(f"Show all {len(uploads):,}")
+    rows = st.container(key="rows-uploads", gap=None)
     for upload in (uploads if everything else uploads.head(LATEST)).itertuples():
         details = [edits.when(upload.added), upload.layout, upload.quiz]
         if pd.notna(upload.answers):
             details.append(f"{upload.answers:,} answers")
             details.append(f"{upload.replaced:,} since replaced" if upload.replaced else "")
-        with st.container(horizontal=True, vertical_alignment="center", border=True, key=f"upload-{upload.Index}"):
+        with rows.container(horizontal=True, vertical_alignment="center", key=f"upload-{upload.Index}"):
             with st.container(gap=None):
                 st.markdown(f"**{parts.escape(upload.file)}**")
                 st.caption(parts.escape(" · ".join(filter(None, details))))

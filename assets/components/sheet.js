@@ -36,7 +36,7 @@ function drawTable(box, data) {
     row.classList.toggle("after-a-gap", place > 0 && line.number > data.rows[place - 1].number + 1);
     box.handles.rows.push(addHandle(row, data, "rows", place));
     data.cells[place].forEach((textContent, column) => {
-      add(row, "td", { textContent }).dataset.role = roleOfCell(data, line, data.columns[column]);
+      add(row, "td", { textContent, title: textContent }).dataset.role = roleOfCell(data, line, data.columns[column]);
     });
   });
   box.handles.columns[0]?.setAttribute("tabindex", 0);
@@ -102,6 +102,12 @@ function onKey(box, event) {
   }
 }
 
+function showFirstDoubt(frame) {
+  const cell = (frame.querySelector('[data-role="question"] .unsure') ?? frame.querySelector(".unsure"))?.parentElement;
+  if (cell?.closest("thead")) frame.scrollLeft = cell.offsetLeft - frame.clientWidth / 2;
+  else if (cell) frame.scrollTop = cell.parentElement.offsetTop - frame.clientHeight / 2;
+}
+
 function create(parent) {
   const box = add(parent, "div", { className: "sheet" });
   box.bar = add(box, "div", { className: "roles", role: "toolbar", ariaLabel: "Roles" });
@@ -125,10 +131,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (box.drawn === drawn) return;
   const focused = box.frame.contains(document.activeElement) && document.activeElement;
   const { scrollLeft, scrollTop } = box.frame;
+  const first = !box.data;
   if (box.data?.turned !== data.turned || !data[box.picked?.axis]?.[box.picked.to]) box.picked = null;
   Object.assign(box, { data, drawn });
   box.frame.replaceChildren(drawTable(box, data));
   box.frame.scrollTo(scrollLeft, scrollTop);
+  if (first) showFirstDoubt(box.frame);
   drawBar(box);
   if (focused) box.handles[focused.axis]?.[focused.place]?.focus({ preventScroll: true });
 }

@@ -150,7 +150,7 @@ def test_roles_are_set_from_the_keyboard_and_the_rest_confirmed_in_a_click(serve
     handle(tab, "Column A").focus()
     for key in ["ArrowRight"] * 4 + ["Shift+ArrowRight"] * 3 + ["Enter"] + ["Tab"] * 5 + ["Enter"]:
         tab.page.keyboard.press(key)
-    assert "would take 1 column as ignored" in tab.settle().text()
+    assert "would read column I as Ignored" in tab.settle().text()
     store_them(tab.click("Yes, read it so"))
     assert_read_as_expected(server.store, empty, "amc")
 

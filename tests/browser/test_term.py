@@ -20,11 +20,11 @@ def test_the_term_is_set_up_in_a_few_actions_and_compared(serve, open_tab):
     of_tests = "\n".join([header, *(row for row in tags if row.startswith("Test "))])
     sheets = [{"name": path.name, "mimeType": "", "buffer": path.read_bytes()} for path in TERM.glob("9X*")]
     tab.drop(*sheets, {"name": "tags.csv", "mimeType": "", "buffer": of_tests.encode()})
-    tab.click("Create the classes").click("Set aside as not yet taught")
+    tab.click("Create the classes")
     tab.drop(*sorted(TERM.glob("Exit ticket*")))
-    tab.click("Add to this class").page.locator(".words .accept").click()
+    tab.click("Add the marks").page.locator(".words .accept").click()
     tab.page.get_by_text("All tagged").wait_for()
-    tab.settle().visit("compare")
+    tab.settle().click("Set aside as not yet taught").visit("compare")
     drops = 2
     assert tab.page.evaluate("window.actions") + drops <= 10
 

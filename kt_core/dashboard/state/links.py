@@ -61,8 +61,8 @@ def concept(name: str, label: str | None = None) -> None:
     st.page_link(PLACES["concept"].path, label=escape(label or name), query_params=_query(concept=name))
 
 
-def go(page: str, student: str | None = None, concept: str | None = None) -> NoReturn:
-    st.switch_page(PLACES[page].path, query_params=_query(student, concept))
+def go(page: str, student: str | None = None, concept: str | None = None, **more: str) -> NoReturn:
+    st.switch_page(PLACES[page].path, query_params=_query(student, concept) | more)
 
 
 def choose(kind: Kind, name: str) -> None:

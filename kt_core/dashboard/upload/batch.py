@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from kt_core.dashboard.upload.pending import Pending
 from kt_core.errors import DataError, counted
-from kt_core.records import intake, questions, remarking, typed_marks
+from kt_core.records import intake, questions, remarking, room, typed_marks
 from kt_core.records.intake import Reading
 from kt_core.records.ledger import Ledger
+from kt_core.records.rows import Class
 from kt_core.records.uploads.preview import Preview
 from kt_core.store import Store
 
@@ -51,6 +52,17 @@ class Batch:
     @property
     def previews(self) -> list[Preview]:
         return [step.result for step in self.steps if isinstance(step.result, Preview)]
+
+    @property
+    def classes(self) -> list[Class]:
+        """Those that get marks."""
+        named = {name for preview in self.previews for name in preview.classes}
+        name = room.class_names(self.after)
+        return [own for own in self.after.classes if name[own.id] in named]
+
+    @property
+    def reaches_other_classes(self) -> bool:
+        return any(own.id != self.after.class_id for own in self.classes)
 
 
 def read_all(store: Store, ledger: Ledger, files: Sequence[Pending]) -> Read:

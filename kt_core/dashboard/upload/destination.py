@@ -47,10 +47,9 @@ class Destination(ABC):
     def outcome(self, batch: Batch) -> str:
         """In Markdown."""
         ledger = batch.after
-        changed = [own for own in ledger.classes if any(own.name in preview.classes for preview in batch.previews)]
-        if len(changed) > 1 or (changed and changed[0].id != ledger.class_id):
+        if batch.reaches_other_classes:
             sizes = courses.class_sizes(ledger)
-            each = (f"**{parts.escape(own.name)}** ({counted(sizes[own.id], 'student')})" for own in changed)
+            each = (f"**{parts.escape(own.name)}** ({counted(sizes[own.id], 'student')})" for own in batch.classes)
             return f"The marks go to {listed(each)}."
         totals = map(counted, summary.counts(ledger)[:3], ("student", "question", "answer"))
         return "The class will have **{}**, **{}** and **{}**.".format(*totals)
@@ -83,10 +82,13 @@ class OpenClass(Destination):
         return self._batch(session.store().ledger(self._class_id), files)
 
     def label(self, batch: Batch) -> str:
-        return "Add to this class"
+        return "Add the marks" if batch.reaches_other_classes else "Add to this class"
 
     def store(self, batch: Batch) -> None:
-        session.store().change(self._class_id, self._onto, batch)
+        after = session.store().change(self._class_id, self._onto, batch)
+        reached = [own for own in after.classes if own.name in {other.name for other in batch.classes}]
+        if reached and self._class_id not in {own.handle for own in reached}:
+            session.switch_class(reached[-1].handle)
 
     def _begun(self, course: Ledger | None) -> Ledger:
         assert course is not None
@@ -118,7 +120,7 @@ class NewClass(Destination):
 
     def label(self, batch: Batch) -> str:
         new = len(batch.after.classes) - len(batch.before.classes) + newcomer.is_needed(batch.after)
-        return "Add the files" if not new else "Create the class" if new == 1 else "Create the classes"
+        return "Add the marks" if not new else "Create the class" if new == 1 else "Create the classes"
 
     def store(self, batch: Batch) -> None:
         store = session.store()

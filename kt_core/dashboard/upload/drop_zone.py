@@ -6,7 +6,6 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from kt_core.dashboard.manage import own_files
-from kt_core.dashboard.state import links
 from kt_core.dashboard.upload import follow_up, receipt
 from kt_core.dashboard.upload.destination import Destination, NewClass, OpenClass
 from kt_core.dashboard.upload.pending import Pending
@@ -46,7 +45,7 @@ def upload_panel(class_id: str | None = None) -> None:
         else:
             st.session_state.pop(_STATE, None)
             st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
-            links.go(follow_up.next_page(batch))
+            follow_up.go_on(batch)
     for step in batch.steps:
         step.file.needed_the_teacher |= step.needs_the_teacher
     for step in sorted(batch.steps, key=lambda step: not step.file.needed_the_teacher):

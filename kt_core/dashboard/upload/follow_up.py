@@ -1,5 +1,7 @@
 """What Add results offers once the files are stored: tags for their questions, and concepts to set aside."""
 
+from typing import NoReturn
+
 import streamlit as st
 
 from kt_core.dashboard.state import links
@@ -7,30 +9,41 @@ from kt_core.dashboard.upload.batch import Batch
 from kt_core.dashboard.widgets import offers, parts, tag_grid
 from kt_core.errors import listed
 from kt_core.records import concepts, coverage
+from kt_core.records.ledger import Ledger
+from kt_core.records.rows import Asked
 
-_JUST_ADDED = "just-added"
+_ADDED = "added"  # in the address: the first id that the files were given
 _FILES_NAMED = 3
 
 
-def next_page(batch: Batch) -> str:
-    """The class itself, unless there is something to offer. A course with no concepts has no tag to suggest."""
+def go_on(batch: Batch) -> NoReturn:
+    """To the class itself, unless there is something to offer."""
     ledger = batch.after
-    new = [asked for asked in tag_grid.listed(ledger) if asked.id not in batch.before.questions]
-    to_tag = tag_grid.untagged(ledger, new) if concepts.names(ledger) else []
-    if ledger.answers and not (to_tag or coverage.offers(ledger) or coverage.taught_since(ledger)):
-        return "class"
-    files = list(dict.fromkeys(step.file.upload.name for step in batch.steps))
-    st.session_state[_JUST_ADDED] = listed(files[:_FILES_NAMED], len(files)), {asked.paper for asked in to_tag}
-    return "add_results"
+    first = batch.before.next_id
+    if ledger.answers and not (_to_tag(ledger, first) or coverage.offers(ledger) or coverage.taught_since(ledger)):
+        links.go("class")
+    links.go("add_results", added=str(first))
 
 
-def show(any_results: bool) -> None:
-    if _JUST_ADDED in st.session_state:
-        files, papers = st.session_state[_JUST_ADDED]
+def show(ledger: Ledger) -> None:
+    """Untagged questions come first, since they may show that a concept has been taught."""
+    added = st.query_params.get(_ADDED, "")
+    first = int(added) if added.isdecimal() else ledger.next_id
+    if files := list(dict.fromkeys(entry.file for entry in ledger.uploads if entry.step >= first)):
         with st.container(horizontal=True, vertical_alignment="center", key="just-added"):
-            st.markdown(f":material/check_circle: Added {parts.escape(files)}.")
-            if any_results and st.button("See the class", icon=":material/arrow_forward:"):
-                del st.session_state[_JUST_ADDED]
-                links.go("class")
-        offers.tags(papers)
-    offers.not_yet_taught()
+            st.markdown(f":material/check_circle: Added {parts.escape(listed(files[:_FILES_NAMED], len(files)))}.")
+            if ledger.answers:
+                links.to("class", "See the class")
+        if concepts.names(ledger):
+            offers.tags({asked.paper for asked in _new_questions(ledger, first)})
+    if not _to_tag(ledger, first):
+        offers.not_yet_taught()
+
+
+def _new_questions(ledger: Ledger, first: int) -> list[Asked]:
+    return [asked for asked in tag_grid.listed(ledger) if asked.id >= first]
+
+
+def _to_tag(ledger: Ledger, first: int) -> list[Asked]:
+    """A course with no concepts has no tag to suggest."""
+    return tag_grid.untagged(ledger, _new_questions(ledger, first)) if concepts.names(ledger) else []

@@ -11,7 +11,7 @@ from kt_core.dashboard.upload.pending import Pending
 from kt_core.dashboard.widgets import parts
 from kt_core.records.uploads.preview import NEW, Certainty, Preview, Query, Topic
 
-MOST_IN_VIEW = 6  # of the queries about students; the rest are in a tab
+_A_FEW = 6  # new students. Among more, resemblances are to be expected, so they are asked about in a tab.
 _AS_RADIO = (Topic.MARKS, Topic.MISSING, Topic.GRAPH, Topic.TAGS, Topic.MOVE)
 _NAMING = (Topic.PAPER, Topic.PAPER_NAME, Topic.CLASS_NAME)
 
@@ -19,8 +19,9 @@ _NAMING = (Topic.PAPER, Topic.PAPER_NAME, Topic.CLASS_NAME)
 def in_view(preview: Preview, alone: bool) -> list[Query]:
     """Among several files, a quiz's name and the like are told in a line, and corrected a click away."""
     pressing = [query for query in preview.queries if _is_pressing(query, alone)]
-    about_students = [query for query in pressing if query.topic == Topic.STUDENT and not query.open]
-    return [query for query in pressing if query not in about_students[MOST_IN_VIEW:]]
+    if len(preview.new_students) <= _A_FEW:
+        return pressing
+    return [query for query in pressing if query.topic != Topic.STUDENT or query.certainty is Certainty.OPEN]
 
 
 def ask(file: Pending, queries: Iterable[Query]) -> None:

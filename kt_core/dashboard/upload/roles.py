@@ -1,12 +1,10 @@
 """The file's own grid, on which the teacher sees and sets what each row and column is."""
 
-from itertools import groupby
-
 import streamlit as st
 
 from kt_core.dashboard.upload.pending import Pending
 from kt_core.dashboard.widgets import components
-from kt_core.errors import counted, listed
+from kt_core.errors import listed
 from kt_core.importing import Sheet
 from kt_core.views import sheet as sheet_view
 
@@ -18,15 +16,13 @@ def grid(file: Pending, sheet: Sheet) -> None:
             st.caption(f"Part of {sheet.height:,} rows and {sheet.width:,} columns. All of them are read.")
         if file.remembered:
             st.caption("The roles are those that you gave to an earlier sheet with these headings.")
-        other_way = "Each student has a row" if sheet.turned else "Each student has a column"
+        other_way = f"Read it with a {'row' if sheet.turned else 'column'} for each student"
         st.button(other_way, f"turn-{file.key}", on_click=file.turn, type="tertiary", icon=":material/rotate_right:")
 
 
 def question(file: Pending, sheet: Sheet) -> None:
     """Asks about the rows and columns whose role is only the likelier one."""
-    unsure = [(word, line) for word, lines in (("column", sheet.columns), ("row", sheet.rows)) for line in lines]
-    kinds = sorted((word, line.role) for word, line in unsure if line.doubt)
-    guesses = [f"{counted(len(list(same)), word)} as {role}" for (word, role), same in groupby(kinds)]
+    guesses = listed(sheet_view.guesses(sheet))
     with st.container(horizontal=True, vertical_alignment="center", key=f"unsure-{file.key}"):
-        st.markdown(f"Trellis is not sure of those marked **?**, and would take {listed(guesses)}. Is that right?")
+        st.markdown(f"Trellis is not sure of those marked **?**. It would read {guesses}.")
         st.button("Yes, read it so", f"confirm-{file.key}", on_click=file.confirm, type="primary")
