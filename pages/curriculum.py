@@ -16,7 +16,8 @@ LEADS = {
 }
 
 session.require_main()
-if (asked_for := st.query_params.pop("tab", "").capitalize()) in LEADS:
+bookmarked = (st.context.url or "").rpartition("/")[2] if session.run_number() == 1 else ""  # such as /prerequisites
+if (asked_for := st.query_params.pop("tab", bookmarked).capitalize()) in LEADS:
     kept.remember(TAB, [asked_for])
 binding = kept.choice(TAB, LEADS, default="Tags")
 chosen = st.session_state[TAB]

@@ -11,7 +11,8 @@ from kt_core.suggesting.words import stem
 
 _QUESTIONS_READ = 12  # of each concept
 _WORDS_KEPT = 12
-_COMMON = 0.3  # a word in the questions of more than this share of the concepts, such as "find", says nothing
+_COMMON = 0.3  # a word in the questions of more than this share of the concepts says nothing
+_INSTRUCTIONS = ["work", "find", "write", "calculate", "give", "answer", "following", "many", "correct"]
 
 
 def described(concepts: pd.DataFrame, room: Classroom | None) -> pd.Series:
@@ -41,6 +42,7 @@ def _telling_words(questions: list[list[str]]) -> pd.Series:
     ]
     uses = pd.DataFrame(rows, columns=["concept", "stem", "word"]).groupby(["concept", "stem"], as_index=False)
     table = uses.agg(word=("word", "first"), times=("word", "size"))
+    table = table[~table.word.isin(_INSTRUCTIONS)]
     spread = table.groupby("stem").concept.transform("size")
     worded = table.concept.nunique()
     table["weight"] = np.sqrt(table.times) * np.log((1 + worded) / spread)

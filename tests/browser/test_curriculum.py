@@ -26,8 +26,8 @@ def server(harness, tmp_path_factory):
 
 @pytest.fixture
 def editor(open_tab, server):
-    def start(files, shown):
-        class_id = server.store.create_class("Year 6", files)
+    def start(files, shown, name="Year 6"):
+        class_id = server.store.create_class(name, files)
         tab = open_tab(server).open("curriculum", **{"class": class_id, "tab": shown})
         tab.ledger = lambda: server.store.ledger(class_id)
         tab.edges = lambda: set(graph.edges(tab.ledger()))
@@ -91,6 +91,7 @@ def tick_all(tab):
 def test_a_paper_is_tagged_from_the_keyboard_without_waiting_for_the_server(editor):
     tab = editor([SHEET, FRACTIONS], "tags")
     cell(tab, 0, 1).click()
+    assert tab.page.locator(".words input").bounding_box() == pytest.approx(cell(tab, 0, 1).bounding_box(), abs=2)
     keys(tab, "Ratio", "<Enter>", "<Control+d>", "eq fr", "<Tab>", "ratio; add", "<Tab>", "oops", "<Escape>")
     assert tab.tags() == ["Ratio", "Ratio", "Equivalent fractions", "Ratio; Adding fractions", "", ""]
     keys(tab, "<Shift+ArrowDown>", HOSTILE + "!", "<Enter>")
@@ -111,14 +112,18 @@ def test_a_paper_is_tagged_from_the_keyboard_without_waiting_for_the_server(edit
     assert [own.label for own in questions.left_out(tab.ledger())] == ["Q3"]
 
 
-def test_suggestions_wait_for_a_key_or_a_click_and_learn_from_a_tag(editor):
+def test_suggestions_wait_for_a_key_or_a_click_and_learn_from_a_tag(editor, server):
     asked = ["Work out 1/3 + 1/5", "Write 6/8 in its lowest terms", "Spell the word rhythm", "Spell the word yacht"]
     log = pd.DataFrame({"student": "Ann Lea", "question": asked, "correct": 1, "quiz": "Ticket"})
-    tab = editor([Upload("log.csv", log.to_csv(index=False).encode()), FRACTIONS], "tags")
+    tab = editor([Upload("log.csv", log.to_csv(index=False).encode()), FRACTIONS], "tags", "Year 6 tickets")
     assert "Adding fractions" in cell(tab, 0, 1).inner_text() and tab.tags() == [""] * 4
     cell(tab, 0, 0).click()
     assert keys(tab, "<Enter>", "<ArrowDown>", "W3", "<Enter>").tags() == ["Adding fractions", "", "W3", ""]
     assert saved(tab.click("Accept 2 suggestions")).tags() == ["Adding fractions", "Equivalent fractions", "W3", "W3"]
+
+    server.store.create_class("Year 7", [SHEET])
+    tab.click("Undo").select("Open class", "Year 7").select("Open class", "Year 6 tickets")
+    assert tab.tags() == ["Adding fractions", "", "W3", ""], "a stroke was stored again"
 
 
 def test_concepts_get_units_are_set_aside_merged_and_matched_to_the_starter(editor):

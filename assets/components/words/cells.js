@@ -10,7 +10,7 @@ class Cells {
     this.rows = data.rows;
     this.columns = data.columns;
     this.send = send;
-    if (data.done.client === this.#client) this.waiting = this.waiting.filter(({ number }) => number > data.done.number);
+    this.waiting = this.waiting.filter(({ number }) => number > (data.done[this.#client] ?? 0));
     const byId = new Map(this.rows.map((row) => [row.id, row]));
     for (const [id, name, text] of this.waiting.flatMap(({ cells }) => cells ?? [])) {
       if (byId.has(id)) byId.get(id).cells[name] = text;

@@ -35,7 +35,8 @@ class WordGrid {
     this.anchor = rowOf(anchor) >= 0 ? rowOf(anchor) : this.row;
     if (!data.columns[this.column]?.editable) this.column = Math.max(0, this.#editable[0] ?? 0);
     const moved = this.box.parentElement !== parent;
-    if (moved) parent.replaceChildren(this.box);
+    if (moved) parent.querySelector(".words")?.remove(); // another class's; the style sheet beside it stays
+    if (moved) parent.append(this.box);
     this.#build();
     this.#paint(moved && this.#focused);
     if (moved && this.#focused && document.activeElement === document.body) this.input.focus({ preventScroll: true });
@@ -223,6 +224,7 @@ class WordGrid {
   #build() {
     const { columns, actions, height } = this.data;
     this.scroller.style.maxHeight = height;
+    this.table.style.setProperty("--columns", columns.length);
     this.table.replaceChildren();
     const headings = this.table.createTHead().insertRow();
     for (const { heading, width } of columns) add(headings, "th", { textContent: heading, scope: "col" }).style.width = `${width}%`;
@@ -288,5 +290,5 @@ class WordGrid {
 export default function ({ data, parentElement, setStateValue }) {
   const grids = (window.trellisWordGrids ??= new Map());
   if (!grids.has(data.key)) grids.set(data.key, new WordGrid());
-  grids.get(data.key).show(parentElement, data, (typed) => setStateValue("typed", typed));
+  grids.get(data.key).show(parentElement, data, (typed) => setStateValue("typed", { ...typed, grid: data.key }));
 }

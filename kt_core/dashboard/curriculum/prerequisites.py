@@ -29,12 +29,12 @@ def tab(ledger: Ledger, view: ClassView | None) -> None:
     names = sorted(concepts.names(ledger), key=str.casefold)
     if len(names) < 2:
         parts.empty("Links need two concepts or more. Tag your questions, or add a file of links.", go="tags")
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", gap="xsmall"):
         chosen = st.segmented_control(
             "View", _VIEWS, required=True, label_visibility="collapsed", **kept.choice("links-view", _VIEWS)
         )
-        st.space("stretch")
-        adding = _link_boxes(ledger, names)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content", wrap=False):
+            adding = _link_boxes(ledger, names)
     if adding:
         edits.change("", graph.link, [adding])
     if chosen == "Rejected":
@@ -64,22 +64,22 @@ def _link_boxes(ledger: Ledger, names: list[str]) -> Pair | None:
 def _concept_box(label: str, names: Collection[str], key: str) -> str | None:
     shown = {session.shown(name): name for name in names}
     binding = kept.choice(key, shown, optional=True)
-    chosen = st.selectbox(label, shown, None, placeholder=label, label_visibility="collapsed", width=190, **binding)
+    chosen = st.selectbox(label, shown, None, placeholder=label, label_visibility="collapsed", width=180, **binding)
     return shown.get(chosen or "")
 
 
 def _graph(ledger: Ledger, view: ClassView | None, names: list[str]) -> None:
     scored = _scored(ledger, view)
-    left, right = st.container(key="side-by-side").columns([11, 9])
-    with left.container(horizontal=True, vertical_alignment="center"):
+    listing, picture = st.container(key="side-by-side").columns([9, 11])
+    with picture.container(horizontal=True, vertical_alignment="center"):
         focus = _concept_box("Choose a concept", names, _FOCUS)
         st.caption("or click one. Dashed links are suggestions.")
-    with right.container(gap="xsmall"):
+    with listing.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown("**Suggested links**", width="stretch")
             model_menu.draw(text_model.chosen(ledger))
         proposed = suggested_links.panel(ledger, focus, _GRAPH_HEIGHT - 40)[:_DASHED]
-    with left:
+    with picture:
         _drawing(ledger, view, focus, proposed)
         if focus:
             _link_cards("Its links", scored[(scored.prerequisite == focus) | (scored.concept == focus)], 6)

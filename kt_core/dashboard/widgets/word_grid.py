@@ -18,6 +18,7 @@ from kt_core.records.ledger import Ledger
 
 MOST_ROWS = 1000
 _SCRIPTS = ("cells", "menu", "grid")
+_DONE = f"{session.KEPT}grid-strokes"  # the number of each grid's last stroke that was stored
 _CLOSED = "This cannot be edited in projector mode."
 
 Written = dict[str, dict[int, str]]  # by column and row
@@ -50,22 +51,25 @@ def draw(
     write: Callable[[Ledger, Written], Ledger],
     help: str,
     actions: Mapping[str, Callable[[Ledger, list[int]], Ledger]] = MappingProxyType({}),
-    height: str = "calc(100vh - 19.5rem)",
+    height: str = "max(20rem, 100vh - 21.5rem)",
 ) -> None:
     """`write` and the `actions`, which are buttons for the selected rows, are edits of the ledger."""
-    done_key = f"{key}-done"
+    identity = f"{key} {session.class_id()} {session.projector()}"
+    done = st.session_state.setdefault(_DONE, {})
 
     def store() -> None:
+        """The browser sends a stroke again until it hears of it, and may do so after another class has been opened."""
         typed = st.session_state[key].get("typed")
-        for stroke in typed["strokes"] if typed and not session.projector() else ():
-            done = st.session_state.get(done_key, {})
-            if done.get("client") == typed["client"] and stroke["number"] <= done["number"]:
+        if not typed or typed["grid"] != identity:
+            return
+        for stroke in typed["strokes"]:
+            if stroke["number"] <= done.get(typed["client"], 0):
                 continue
             if "action" in stroke:
                 edits.apply("", actions[stroke["action"]], stroke["rows"])
             else:
                 edits.apply("", write, _by_column(stroke["cells"]))
-            st.session_state[done_key] = {"client": typed["client"], "number": stroke["number"]}
+            done[typed["client"]] = stroke["number"]
 
     if session.projector():
         columns = [
@@ -73,13 +77,13 @@ def draw(
         ]
         rows = [_disguised(row) for row in rows[:MOST_ROWS]]
     data = {
-        "key": f"{key} {session.class_id()} {session.projector()}",
+        "key": identity,
         "columns": [column._asdict() for column in columns],
         "rows": [row._asdict() | {"hints": dict(row.hints)} for row in rows[:MOST_ROWS]],
         "actions": [] if session.projector() else list(actions),
         "help": _CLOSED if session.projector() else help,
         "height": height,
-        "done": st.session_state.get(done_key, {}),
+        "done": done,
     }
     _component()(key=key, data=data, on_typed_change=store)
 
