@@ -44,7 +44,9 @@ def forget_names() -> None:
 @remembered
 def fold(name: str) -> str:
     """The form in which names are compared: one case, single spaces, plain quotes and dashes."""
-    return " ".join(unicodedata.normalize("NFC", name).translate(_TYPOGRAPHY).casefold().split())
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name).translate(_TYPOGRAPHY)
+    return " ".join(name.casefold().split())
 
 
 def unaccented(text: str) -> str:

@@ -47,7 +47,7 @@ def _read(
     readings: list[Reading] = []
     for log in logs:
         with noting_faults():
-            readings += intake.read_sheets(Upload.of(log), encoding)
+            readings += intake.read_sheets(log, encoding)
     for kind, source in (("prerequisites", prerequisites), ("qmatrix", qmatrix)):
         if source is not None:
             with noting_faults():

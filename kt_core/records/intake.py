@@ -42,30 +42,33 @@ def read(upload: Upload, options: ReadOptions, kind: str, known: Collection[str]
     return Reading(upload.name, kind, readers[kind](upload, options))
 
 
-def read_sheets(upload: Upload, encoding: str | None = None) -> list[Reading]:
+def read_sheets(source: Source, encoding: str | None = None) -> list[Reading]:
     """Each sheet of marks in a file of results, with nobody to ask."""
     # Keeping ZipGrade's key versions apart is right whichever the answer would be.
     options = ReadOptions(same_questions=False, encoding=encoding)
+    upload = Upload.of(source)
+    name = upload.name
     sheets = importing.sheets_to_read(upload)
-    first, *rest = [importing.read_log(upload, replace(options, sheet=sheet)) for sheet in sheets.quizzes]
+    del upload  # the reader lets a large file's bytes go as soon as it has cut them up
+    first, *rest = [importing.read_log(source, replace(options, sheet=sheet)) for sheet in sheets.quizzes]
     if sheets.doubtful:
         note = f"Not read, since they number no question and may be totals: {listed(map(excerpt, sheets.doubtful))}."
         first = replace(first, assumptions=(*first.assumptions, Assumption(note)))
-    return [Reading(upload.name, "log", receipt) for receipt in (first, *rest)]
+    return [Reading(name, "log", receipt) for receipt in (first, *rest)]
 
 
 def read_all(ledger: Ledger, files: Iterable[Source]) -> list[Reading]:
     """Files of any kind, which is told from their content."""
     readings: list[Reading] = []
     qmatrices = []
-    for upload in map(Upload.of, files):
-        kind = importing.kind_of(upload)
+    for source in files:
+        kind = importing.kind_of(source)
         if kind == "qmatrix":
-            qmatrices.append(upload)
+            qmatrices.append(Upload.of(source))
         elif kind == "log":
-            readings += read_sheets(upload)
+            readings += read_sheets(source)
         else:
-            readings.append(read(upload, ReadOptions(), kind))
+            readings.append(read(Upload.of(source), ReadOptions(), kind))
     known = concepts_known(ledger, readings)
     return readings + [read(upload, ReadOptions(), "qmatrix", known) for upload in qmatrices]
 

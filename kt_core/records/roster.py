@@ -190,9 +190,10 @@ def _person(ledger: Ledger, student: int, own: list[Listing]) -> Person:
 
 def _best_name(ledger: Ledger, student: Student, own: list[Listing]) -> str:
     """Children type their names carelessly, so a whole name beats a part, and the commonest beats the first."""
-    if all(listing.name == student.name for listing in own):
+    given = [listing.name for listing in own]
+    if given.count(student.name) == len(given):
         return student.name
-    times = Counter(listing.name for listing in own)
+    times = Counter(given)
 
     def merit(listing: Listing) -> tuple[int, ...]:
         name = listing.name

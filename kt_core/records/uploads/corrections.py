@@ -53,7 +53,7 @@ def find_namesakes(earlier: Earlier, matches: Matches, parts: Sequence[Part], pl
             continue
         steps = [sat.log.step for sat in earlier.sittings(placement.paper)]
         sat_as = {head[own]: own for step in steps for own in np.unique(ledger.answers[step].student).tolist()}
-        for person in np.unique(part.person).tolist():
+        for person in part.people.tolist():
             known = matches.known[person]
             if known is None or (other := sat_as.get(head[known])) is None:
                 continue

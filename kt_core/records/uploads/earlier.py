@@ -60,6 +60,13 @@ class Earlier:
     def sittings(self, paper: int) -> list[Sat]:
         return [self.sat(step, paper) for step in self._steps_by_paper.get(paper, ())]
 
+    def students_on(self, paper: int) -> set[int]:
+        found: set[int] = set()
+        for step in self._steps_by_paper.get(paper, ()):
+            own = self.ledger.answers[step]
+            found.update(self._head[own.student[self._paper[own.question] == paper]].tolist())
+        return found
+
     def at_the_same_times(self, part: Part) -> list[Sat]:
         """Those with the most attempts in the same minutes first."""
         if not part.timed or self._minutes.empty:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from kt_core.classroom import limits
-from kt_core.classroom.runs import compact, repeated
+from kt_core.classroom.runs import repeated
 from kt_core.errors import counted
 from kt_core.importing import Receipt
 from kt_core.records import history, papers, replacing, room, roster, typed_marks
@@ -73,14 +74,15 @@ def add(before: Ledger, receipt: Receipt, interview: Interview, split: bool | No
         preview,
         ledger=ledger if changes_marks or changes_details else before,
         papers=tuple(papers.names(ledger)[paper] for paper in own_papers if paper is not None),
-        classes=tuple(room.class_names(ledger)[own] for own in np.unique(answers.sat_in[:: _step(answers)]).tolist()),
-        new_students=tuple(map(roster.names(ledger).__getitem__, enrolment.new)),
+        classes=tuple(room.class_names(ledger)[own] for own in pd.unique(answers.sat_in).tolist()),
+        new_students=_names(ledger, enrolment.new),
         notes=tuple(notes),
     )
 
 
-def _step(answers: Answers) -> int:
-    return len(answers) if answers.sat_in.strides == (0,) else 1
+def _names(ledger: Ledger, students: Sequence[int]) -> tuple[str, ...]:
+    name = roster.names(ledger) if students else {}
+    return tuple(name[student] for student in students)
 
 
 def _against_rivals(
@@ -105,19 +107,15 @@ def _answers(
     question = np.empty(len(answers), np.int32)
     for part, ids in zip(parts, placed, strict=True):
         question[part.rows] = np.array(ids, np.int32)[part.column]
-    time = parts[0].time
-    if len(parts) > 1:
-        time = np.empty(len(answers))
-        for part in parts:
-            time[part.rows] = part.time
+    person, points, maximum, time = parts[0].file
     choices = tuple(answers.choice.cat.categories)
     return Answers(
-        student=np.array(records, np.int32)[answers.student.array.codes],
+        student=np.array(records, np.int32)[person],
         question=question,
         sat_in=sat_in,
         choice=answers.choice.array.codes.astype(np.int32) if choices else repeated(np.int32(NO_CHOICE), len(answers)),
-        points=answers.points.to_numpy(float),
-        maximum=compact(answers.maximum.to_numpy(float)),
+        points=points,
+        maximum=maximum,
         time=repeated(np.nan, len(time)) if np.isnan(time).all() else time,
         choices=choices,
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,15 @@ from kt_core.records.answers import as_clock
 from kt_core.records.attempts import has_own_times
 
 _ROWS_TO_TELL_A_SHEET = 1000
+
+
+class Cells(NamedTuple):
+    """All of a file's answers."""
+
+    person: np.ndarray  # positions in the receipt's people
+    points: np.ndarray
+    maximum: np.ndarray
+    time: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +36,27 @@ class Part:
     vendor_ids: list[str]
     keys: list[str]
     column: np.ndarray  # each answer's position in `labels`
-    person: np.ndarray  # and in the receipt's people
-    points: np.ndarray
-    maximum: np.ndarray
-    time: np.ndarray
+    file: Cells
     named_inside: bool  # whether `name` is from inside the file
     sheet: bool  # whether the file has a row for each attempt, where a log has one for each answer
     stamped: bool
     dated: bool
+
+    @cached_property
+    def person(self) -> np.ndarray:
+        return self.file.person[self.rows]
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return self.file.points[self.rows]
+
+    @cached_property
+    def maximum(self) -> np.ndarray:
+        return self.file.maximum[self.rows]
+
+    @cached_property
+    def time(self) -> np.ndarray:
+        return self.file.time[self.rows]
 
     @cached_property
     def timed(self) -> bool:
@@ -41,10 +64,15 @@ class Part:
         return self.stamped and self.dated and has_own_times(self.time, self.person)
 
     @cached_property
+    def people(self) -> np.ndarray:
+        """Those with answers in it."""
+        return np.unique(self.person)
+
+    @cached_property
     def maxima(self) -> list[float]:
         """Each question's last."""
         last = np.ones(len(self.labels))
-        last[self.column] = self.maximum
+        last[self.column] = self.file.maximum[self.rows]
         return last.tolist()
 
     def only(self, columns: list[int]) -> "Part":
@@ -59,10 +87,6 @@ class Part:
             vendor_ids=[self.vendor_ids[column] for column in columns],
             keys=[self.keys[column] for column in columns],
             column=np.searchsorted(columns, self.column[keep]),
-            person=self.person[keep],
-            points=self.points[keep],
-            maximum=self.maximum[keep],
-            time=self.time[keep],
             named_inside=False,
         )
 
@@ -82,6 +106,7 @@ def parts_of(receipt: Receipt) -> list[Part]:
     dated = is_dated(receipt)
     time = as_clock(answers.time.to_numpy())
     maximum = compact(answers.maximum.to_numpy(float))
+    file = Cells(answers.student.array.codes, answers.points.to_numpy(float), maximum, time)
     labels = answers.question.cat.categories.tolist()
     listed = receipt.questions[["quiz", "question", "vendor_id", "key"]].fillna("").to_numpy().tolist()
     details = {(quiz, label): (place, *rest) for place, (quiz, label, *rest) in enumerate(listed)}
@@ -105,10 +130,7 @@ def parts_of(receipt: Receipt) -> list[Part]:
                 vendor_ids=[found[code][1] for code in in_order],
                 keys=[found[code][2] for code in in_order],
                 column=position[question],
-                person=answers.student.array.codes[rows],
-                points=answers.points.to_numpy(float)[rows],
-                maximum=maximum[rows],
-                time=time[rows],
+                file=file,
                 named_inside=receipt.names_quizzes,
                 sheet=sheet,
                 stamped=receipt.stamped,

@@ -209,16 +209,17 @@ def _ranked(
     """The placement on this paper, if there is a case for it. The lowest rank is the best."""
     ledger = earlier.ledger
     asked = questions.on_paper(ledger, paper)
-    students = earlier.student[part.person]
-    if not (sittings := earlier.sittings(paper)):
+    if not (sat_it := earlier.students_on(paper)):
         columns = labels.by_label_or_number(ledger, part, paper)
         if labels.count(columns) or not asked or not part.sheet:
             yield (0, not named), Placement(paper, columns, Certainty.SURE)
         return
-    own = set(students.tolist())
+    own = set(earlier.student[part.people].tolist())
+    others = len(own & sat_it) <= STRAYS * len(part.people)
+    if not (others or part.named_inside or part.dated):
+        return
+    sittings = earlier.sittings(paper)
     sat_before = [sat for sat in sittings if not own.isdisjoint(sat.student.tolist())]
-    repeaters = len(own & {student for sat in sat_before for student in sat.student.tolist()})
-    others = repeaters <= STRAYS * len(np.unique(part.person))
     days = [share_a_day(part, sat) for sat in sat_before]
     if not (others or (named and (part.named_inside or any(days)))):
         return
