@@ -1,12 +1,12 @@
 """The usual names of columns, in several languages. Within each list, the surer name comes first."""
 
 import re
-from functools import lru_cache
 
+from kt_core.classroom.names import remembered
 from kt_core.importing.people import unaccented
 
 
-@lru_cache(4096)
+@remembered
 def key(heading: str) -> str:
     """ "Student ID", "student_id" and "StudentID" have one key."""
     return re.sub(r"[^\w%]|_", "", unaccented(heading))

@@ -80,6 +80,11 @@ def name_different_quizzes(first: str, second: str) -> bool:
     return bool(one and other) and one != other
 
 
+def stands_in_title(name: str, title: str) -> bool:
+    """Whether the title has every word of the name, as "MATH8-Recheck 2-grades" has of "Recheck 2"."""
+    return names_a_quiz(name) and _title_words(name) <= _title_words(title)
+
+
 def names_a_quiz(title: str) -> bool:
     """False for "grades" and "Quiz (2)"."""
     return bool(_title_words(title) - {"quiz", "test"})

@@ -1,13 +1,14 @@
 """A set of questions or names, read in the several ways by which they are compared."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kt_core.classroom.names import remembered
 from kt_core.suggesting import notation, word_vectors
 from kt_core.suggesting.text import unit
 from kt_core.suggesting.words import keywords, stem, tfidf
@@ -24,7 +25,7 @@ class Reading(NamedTuple):
     ends: np.ndarray  # hashes of the ways in which its shape begins and ends, where the instruction usually is
 
 
-@lru_cache(1 << 12)
+@remembered
 def read(text: str) -> Reading:
     typed = notation.typed(text[:LONGEST])
     shape = notation.shape(typed)

@@ -4,13 +4,14 @@ Its two files are read directly, since its own loader configures logging and may
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib.metadata import distribution
 
 import numpy as np
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from kt_core.classroom.names import remembered
 from kt_core.suggesting.text import unit
 
 
@@ -29,7 +30,7 @@ def summed(texts: Sequence[str]) -> np.ndarray:
     return np.array([_vector(text) for text in texts]).reshape(len(texts), _table().shape[1]).astype(np.float32)
 
 
-@lru_cache(1 << 14)
+@remembered
 def _vector(text: str) -> np.ndarray:
     return _table()[pieces(text)].sum(0, np.float32)
 

@@ -250,3 +250,38 @@ def test_an_untagged_question_counts_towards_a_quiz_that_is_still_there(add):
     first = add(EMPTY, sheet(MARKS, WORDED), "One.csv").ledger
     both = add(first, sheet(OTHER, WORDED), "Two.csv").ledger
     assert classroom(undo(both, first.uploads[0].step)).concepts.tolist() == ["Two"]
+
+
+@pytest.mark.parametrize("quiz_column", [True, False])
+def test_a_name_or_a_wording_corrected_in_a_running_log_doubles_nothing(add, quiz_column):
+    def lines(log):
+        return log if quiz_column else [",".join(row.split(",")[:1] + row.split(",")[2:]) for row in log]
+
+    first = add(EMPTY, lines(running_log(Ratio=MARKS))).ledger
+    later = running_log(Ratio=MARKS, Angles=OTHER)
+    renamed = add(first, lines([row.replace("Ann Roe", "Nancy Park") for row in later]))
+    assert (counts(renamed)[::2], renamed.new_students) == ((12, 120), ())
+    assert counts(add(first, lines([row.replace(",Q2,", ",Share 12 in two,") for row in later])))[2] == 120
+
+
+def test_a_small_quiz_renamed_in_a_log_with_no_times_is_known_by_the_company_it_keeps(add):
+    def log(**quizzes):
+        return [row.rpartition(",")[0] for row in running_log(**quizzes) if row.split(",")[0] not in NAMES[3:]]
+
+    first = add(EMPTY, log(Ratio=MARKS, Angles=OTHER)).ledger
+    assert counts(add(first, log(Shares=MARKS, Angles=OTHER, Area=marks_of(2)))) == (3, 15, 45)
+
+
+@pytest.mark.parametrize("column", [0, 2])
+def test_a_question_put_in_between_others_that_are_numbered_afresh_doubles_nothing(add, column):
+    first = add(EMPTY, sheet(MARKS), "Test.csv").ledger
+    preview = add(first, sheet(np.insert(MARKS, column, OTHER[:, 0], axis=1)), "Test.csv")
+    assert (counts(preview), len(preview.changes)) == ((12, 6, 72), 0)
+    asked = questions.on_paper(preview.ledger, papers.named(first, "Test").id)
+    assert [own.label for own in asked] == [f"Q{number}" for number in range(1, 7)]
+
+
+def test_a_paper_that_waits_is_preselected_for_a_download_with_its_name_in_it(add):
+    waiting = add(EMPTY, ["quiz,question,concept", *(f"8A recheck 4 Jan 2027,{n},Ratio" for n in range(1, 6))]).ledger
+    assert add(waiting, sheet(MARKS), "MATH8-Recheck 4 Jan 2027-grades.csv").papers == ("8A recheck 4 Jan 2027",)
+    assert add(waiting, sheet(MARKS), "MATH8-Angles-grades.csv").papers != ("8A recheck 4 Jan 2027",)

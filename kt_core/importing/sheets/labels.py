@@ -2,10 +2,9 @@
 
 import math
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
-from kt_core.classroom.names import fold, question_number
+from kt_core.classroom.names import fold, question_number, remembered
 from kt_core.importing import headings
 from kt_core.importing.cells import NUMBER, number
 from kt_core.importing.roles import Role
@@ -94,7 +93,7 @@ class Heading(NamedTuple):
         return number(self.numbered) >= 0
 
 
-@lru_cache(1 << 15)
+@remembered
 def heading(text: str) -> Heading:
     text = " ".join(text.replace("（", "(").replace("）", ")").split())
     label, maximum = _without_maximum(text) if len(text) <= 300 else (text, math.nan)

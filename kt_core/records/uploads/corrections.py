@@ -1,6 +1,6 @@
 """What a file's paper shows about who its people are: names corrected since an earlier copy, and namesakes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -76,10 +76,13 @@ def _same_attempts(
         return []
     if part.timed and sat.timed and not placement.retimed:
         new, old = attempts_of(part, sat)
-        at = {time: [] for _, time in old}  # type: dict[float, list[int]]
+        at = defaultdict(list)
         for student, time in old:
-            at[time] += [student] if student in gone else []
-        pairs = {(person, student) for person, time in new if person in come for student in at.get(time, ())}
+            if student in gone:
+                at[time].append(student)
+        shared = Counter((person, student) for person, time in new if person in come for student in at[time])
+        attempts = Counter(student for student, _ in old)
+        pairs = {(person, student) for (person, student), count in shared.items() if 2 * count >= attempts[student]}
         if not (has_seconds(part.time) and has_seconds(sat.time)) or len(pairs) > len({own for own, _ in pairs}):
             pairs = _with_the_same_marks(pairs, earlier, part, placement, sat)
     elif max(len(gone), len(come)) <= _MOST_COMPARED:

@@ -8,36 +8,34 @@ from kt_core.records.answers import as_dates
 from kt_core.records.attempts import DAY
 from kt_core.records.ledger import Ledger
 from kt_core.records.replacing import STANDING, WITHDRAWN
-from kt_core.records.uploads.copies import Comparison
+from kt_core.records.uploads.overlap import Overlap
 from kt_core.records.uploads.preview import Preview
 
 
-def difference(comparison: Comparison) -> Preview:
-    ledger = comparison.ledger
-    old, new = comparison.pairs
+def difference(overlap: Overlap) -> Preview:
+    ledger = overlap.ledger
+    old, new = overlap.pairs
     redated = (old.time.to_numpy() // DAY != new.time.to_numpy() // DAY) & new.time.notna().to_numpy()
-    redated &= comparison.log.dated
+    redated &= overlap.log.dated
     rescaled = old.maximum.to_numpy() != new.maximum.to_numpy()
-    differs = comparison.changed | redated | rescaled
+    differs = overlap.changed | redated | rescaled
     changes = _named(ledger, old[differs]).assign(
         before=_as_marks(old[differs], redated[differs]), after=_as_marks(new[differs], redated[differs])
     )
-    gone = comparison.old[comparison.both.replaced_by.to_numpy()[comparison.old.index] == WITHDRAWN]
+    gone = overlap.old[overlap.both.replaced_by.to_numpy()[overlap.old.index] == WITHDRAWN]
     removed = _named(ledger, gone).assign(before=_as_marks(gone, np.zeros(len(gone), bool)))
-    fate = comparison.new.replaced_by.to_numpy()
+    fate = overlap.new.replaced_by.to_numpy()
     added = int((fate == STANDING).sum()) - len(old)
     unchanged = int((~differs).sum()) + int((fate >= 0).sum())
-    credit = marks.credit(comparison.both)
-    outdated = int((~np.isclose(credit[comparison.new.index[fate >= 0]], credit[fate[fate >= 0]], rtol=0)).sum())
+    credit = marks.credit(overlap.both)
+    outdated = int((~np.isclose(credit[overlap.new.index[fate >= 0]], credit[fate[fate >= 0]], rtol=0)).sum())
     return Preview(ledger, added=added, unchanged=unchanged, outdated=outdated, changes=changes, removed=removed)
 
 
-def gains_choices(comparison: Comparison) -> bool:
+def gains_choices(overlap: Overlap) -> bool:
     """Whether the file has choices that the answers it replaces lack, or other ones."""
-    old, new = (own.choice.astype(object).to_numpy() for own in comparison.pairs)
-    return (
-        bool((pd.notna(new) & (old != new)).any()) if comparison.ledger.answers[comparison.log.step].choices else False
-    )
+    old, new = (own.choice.astype(object).to_numpy() for own in overlap.pairs)
+    return bool((pd.notna(new) & (old != new)).any()) if overlap.ledger.answers[overlap.log.step].choices else False
 
 
 def _named(ledger: Ledger, answers: pd.DataFrame) -> pd.DataFrame:

@@ -21,7 +21,7 @@ NOBODY = 0  # the student of a person who is not in the ledger
 
 _CANDIDATES = 3
 _WORTH_COMPARING = 0.6  # of the marks agree
-_LARGEST_SCREENED = 500_000  # answers in an upload; cells in a file's grid
+LARGEST_COMPARED = 500_000  # answers in an upload; cells in a file's grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Earlier:
     def __init__(self, ledger: Ledger, parts: Sequence[Part], student: np.ndarray) -> None:
         self.ledger = ledger
         self.student = student
-        self._parts = parts
+        self.parts = parts
         self._head = by_id(ledger, roster.heads(ledger))
         self._paper = replacing.paper_of(ledger)
 
@@ -59,6 +59,11 @@ class Earlier:
 
     def sittings(self, paper: int) -> list[Sat]:
         return [self.sat(step, paper) for step in self._steps_by_paper.get(paper, ())]
+
+    def latest(self, paper: int) -> Sat | None:
+        """The last upload with answers to the paper, unless it is too large to compare."""
+        steps = self._steps_by_paper.get(paper)
+        return self.sat(steps[-1], paper) if steps and len(self.ledger.answers[steps[-1]]) <= LARGEST_COMPARED else None
 
     def students_on(self, paper: int) -> set[int]:
         found: set[int] = set()
@@ -78,7 +83,7 @@ class Earlier:
     def with_similar_marks(self, part: Part, preferred: Collection[int]) -> list[Sat]:
         """The most alike of the `preferred` papers and of the others, with questions paired by label or by order."""
         stored = self._screened
-        if stored is None or len(self.student) * len(part.labels) > _LARGEST_SCREENED:
+        if stored is None or len(self.student) * len(part.labels) > LARGEST_COMPARED:
             return []
         points, maximum = grid_of(part, len(self.student))
         row = by_id(self.ledger, {own: place for place, own in enumerate(self.student.tolist(), 1)})[stored["student"]]
@@ -91,10 +96,14 @@ class Earlier:
             agree = agreeing(stored["points"][both], stored["maximum"][both], points[cell], maximum[cell])
             excess = np.where(np.isnan(points[cell]), 0, agree - _WORTH_COMPARING)
             score = np.maximum(score, np.bincount(stored["sitting"][both], excess, len(score)))
-        ranked = np.argsort(score, kind="stable")[::-1][: (score > 0).sum()]
+        ranked = np.argsort(score, kind="stable")[::-1]
         step, paper = np.divmod(stored["sittings"][ranked], self.ledger.next_id)
         is_preferred = np.isin(paper, list(preferred))
-        best = [*np.flatnonzero(is_preferred)[:_CANDIDATES], *np.flatnonzero(~is_preferred)[:_CANDIDATES]]
+        alike = score[ranked] > 0
+        # A column that was put in moves all those after it, so then only the title shows where to look.
+        resized = np.array([len(questions.on_paper(self.ledger, own)) != len(part.labels) for own in paper.tolist()])
+        kinds = is_preferred & (alike | resized), ~is_preferred & alike
+        best = [at for kind in kinds for at in np.flatnonzero(kind)[:_CANDIDATES]]
         return [self.sat(int(step[at]), int(paper[at])) for at in best]
 
     @cached_property
@@ -109,7 +118,7 @@ class Earlier:
     @cached_property
     def _minutes(self) -> pd.DataFrame:
         """step, paper and minute, for the minutes that the file has too."""
-        own = np.concatenate([pd.unique(part.time // MINUTE) for part in self._parts])
+        own = np.concatenate([pd.unique(part.time // MINUTE) for part in self.parts])
         found = []
         for log in self.ledger.logs:
             answers = self.ledger.answers[log.step]
@@ -126,7 +135,7 @@ class Earlier:
 
         `sitting` is a position in `sittings`, which has a key for each upload and paper.
         """
-        uploads = {step: own for step, own in self.ledger.answers.items() if len(own) <= _LARGEST_SCREENED}
+        uploads = {step: own for step, own in self.ledger.answers.items() if len(own) <= LARGEST_COMPARED}
         if not uploads:
             return None
         names = "student", "question", "points", "maximum"

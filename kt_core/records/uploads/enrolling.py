@@ -1,20 +1,19 @@
 """Writing a file's people into the roster, once the teacher has had a say about the new ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from kt_core.errors import excerpt, listed
-from kt_core.importing import Person, display_names
-from kt_core.records import near_matches, room, roster
+from kt_core.importing import Person
+from kt_core.records import room, roster
 from kt_core.records.ledger import Ledger
 from kt_core.records.naming import typed_name
 from kt_core.records.rows import Listing, Lookalikes, Student
-from kt_core.records.uploads import classes
+from kt_core.records.uploads import newcomers
 from kt_core.records.uploads.classes import label_key
-from kt_core.records.uploads.identity import email_spells_the_name
 from kt_core.records.uploads.matching import Matches
-from kt_core.records.uploads.preview import MOST_QUERIES, NEW, Certainty, Interview, Topic
+from kt_core.records.uploads.preview import MOST_QUERIES, Certainty, Interview, Topic
 
 _NAMES_SHOWN = 5
 
@@ -29,40 +28,37 @@ class Enrolment(NamedTuple):
 def enrol(before: Ledger, matches: Matches, interview: Interview) -> tuple[Ledger, Enrolment]:
     ledger, notes = _with_merges_put_right(before, matches)
     people = _with_sections(ledger, matches, interview)
-    said = _ask_who_they_are(ledger, matches, interview)
+    said = newcomers.ask_who_they_are(ledger, matches, interview)
     head = roster.heads(ledger)
-    rows: list[Any] = []
-    records = []
-    new = []
-    presumed = []
-    ledger, next_id = ledger.with_ids(matches.known.count(None) + len(matches.presumed | said.keys()))
-    for position, (person, known) in enumerate(zip(people, matches.known, strict=True)):
-        if known is not None and position not in matches.presumed and position not in said:
-            records.append(known)
-            continue
-        into = said.get(position, known and head[known])
-        is_presumed = into is not None and position not in said
-        rows.append(Student(next_id, matches.home[position], person.name, merged_into=into, presumed=is_presumed))
-        if into is None:
-            new.append(next_id)
-            refused = [known] if known else matches.doubts.get(position, ([], None))[0]
-            rows += [Lookalikes(next_id, head[other]) for other in refused if position in said]
-        elif is_presumed and person.name != roster.names(before)[roster.heads(before)[into]]:
-            presumed.append(f"{excerpt(person.name)} is {excerpt(roster.names(before)[roster.heads(before)[into]])}")
-        records.append(next_id)
-        next_id += 1
-    if presumed:
-        notes.append(f"Taken as the same student: {listed(presumed[:_NAMES_SHOWN], len(presumed))}.")
-    listings = [
+    # A match that may be wrong gets a record of its own, merged into the student, so that it can be undone.
+    unsure = matches.presumed | said.keys()
+    places = [place for place, known in enumerate(matches.known) if known is None or place in unsure]
+    ledger, first = ledger.with_ids(len(places))
+    made = {}
+    for own, place in enumerate(places, first):
+        known = matches.known[place]
+        into = said[place].student if place in said else known and head[known]
+        presumed = into is not None and place not in said
+        made[place] = Student(own, matches.home[place], people[place].name, merged_into=into, presumed=presumed)
+    records = [known if place not in made and known else made[place].id for place, known in enumerate(matches.known)]
+    refused = [Lookalikes(made[place].id, other) for place, word in said.items() for other in word.refused]
+    listings = (
         Listing(
             ledger.open_step, record, own.name, own.id, own.email, own.section, own.system, place in matches.corrected
         )
         for place, (record, own) in enumerate(zip(records, people, strict=True))
-    ]
+    )
+    notes += _on_presumed_matches(ledger, made.values())
+    ledger = _with_moves(ledger.put(*made.values(), *refused, *listings), matches, records, interview)
     aliases = roster.aliases(before)
     has_news = any(person not in aliases.get(record, ()) for record, person in zip(records, people, strict=True))
-    ledger = _with_moves(ledger.put(*rows, *listings), matches, records, interview)
-    return ledger, Enrolment(records, new, notes, has_news)
+    return ledger, Enrolment(records, [own.id for own in made.values() if own.merged_into is None], notes, has_news)
+
+
+def _on_presumed_matches(ledger: Ledger, made: Iterable[Student]) -> list[str]:
+    pairs = [(own.name, roster.names(ledger)[own.merged_into]) for own in made if own.presumed and own.merged_into]
+    lines = [f"{excerpt(in_file)} is {excerpt(known)}" for in_file, known in pairs if in_file != known]
+    return [f"Taken as the same student: {listed(lines[:_NAMES_SHOWN], len(lines))}."] if lines else []
 
 
 def _with_merges_put_right(ledger: Ledger, matches: Matches) -> tuple[Ledger, list[str]]:
@@ -97,49 +93,6 @@ def _with_sections(ledger: Ledger, matches: Matches, interview: Interview) -> li
     return people
 
 
-def _ask_who_they_are(ledger: Ledger, matches: Matches, interview: Interview) -> dict[int, int | None]:
-    """By position, what the teacher has said: a student, or None for a new one."""
-    head = roster.heads(ledger)
-    unsure = matches.presumed | matches.doubts.keys()
-    doubtful = [place for place, known in enumerate(matches.known) if known is None or place in unsure]
-    if not doubtful or not ledger.students:
-        return {}
-    in_use = set(classes.in_use(ledger))
-    present = {head[known] for place, known in enumerate(matches.known) if known and place not in unsure}
-    name = roster.names(ledger)
-    free = {own: name[own] for own in name if own not in present and ledger.students[own].class_id in in_use}
-    if len(doubtful) > MOST_QUERIES:
-        doubtful = sorted(unsure)[:MOST_QUERIES]
-    near = near_matches.resembling(ledger, [matches.people[place] for place in doubtful], free.keys())
-    everyone = {own: own for own in sorted(free.values(), key=str.casefold)}
-    ids = roster.ids(ledger)
-    in_file = display_names(matches.people)
-    said: dict[int, int | None] = {}
-    for place, alike in zip(doubtful, near, strict=True) if free else ():
-        known = matches.known[place]
-        others, certainty = matches.doubts.get(place, ([], Certainty.LIKELY))
-        first = [name[head[own]] for own in (known, *others, *alike) if own]
-        if not first and not any(ledger.students[own].class_id == matches.home[place] for own in free):
-            certainty = Certainty.SURE
-        if known and (
-            place in matches.corrected or email_spells_the_name(matches.people[place], roster.aliases(ledger)[known])
-        ):
-            certainty = Certainty.SURE
-        text = f"Who is {excerpt(in_file[place])}?"
-        if certainty is Certainty.OPEN:
-            text = f"Hardly anybody else in it is known. Is {excerpt(in_file[place])} the student whom the class has?"
-        options = {NEW: "A new student", **{own: own for own in first}, **everyone}
-        likeliest = first[0] if known else NEW
-        reply = interview.ask(Topic.STUDENT, in_file[place], text, options, likeliest, certainty, len(set(first)))
-        if interview.queries[Topic.STUDENT, in_file[place]].replied and (
-            reply != likeliest or reply == NEW or place in matches.presumed
-        ):
-            said[place] = None if reply == NEW else ids[reply]
-            if reply == NEW and alike:
-                matches.doubts[place] = [*others, *alike], certainty
-    return said
-
-
 def _with_moves(ledger: Ledger, matches: Matches, records: Sequence[int], interview: Interview) -> Ledger:
     """Offers to move a student whom the file puts in a class that they have never been in."""
     if len(ledger.classes) == 1:
@@ -152,7 +105,7 @@ def _with_moves(ledger: Ledger, matches: Matches, records: Sequence[int], interv
         for record, home, label in zip(records, matches.home, matches.labels, strict=True)
         if label and home not in ever[head[record]]
     ]
-    name = roster.names(ledger)
+    name = roster.names(ledger) if elsewhere else {}
     moved = ledger
     for student, home in elsewhere[:MOST_QUERIES]:
         own = class_name[ledger.students[student].class_id]

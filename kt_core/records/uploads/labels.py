@@ -1,7 +1,7 @@
 """Which of the course's questions each of a file's headings is."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from kt_core.classroom.names import fold, loosely, question_number
 from kt_core.records import questions, wording
@@ -10,8 +10,6 @@ from kt_core.records.rows import Asked
 from kt_core.records.uploads.parts import Part
 
 Columns = list[int | None]  # for each of a part's labels, the question that it is, or None for a new one
-
-MOST_QUIZZES_COMPARED = 20  # in a log. With more, it knows its quizzes by their names and times alone.
 
 
 def count(columns: Columns) -> int:
@@ -26,7 +24,7 @@ def by_label(ledger: Ledger, part: Part, paper: int | None) -> Columns:
     clues: list[tuple[Sequence[str], Callable[[Asked], Sequence[str]]]] = [
         (part.vendor_ids, lambda asked: [asked.vendor_id]),
         (part.labels, lambda asked: [asked.label]),
-        (list(map(loosely, part.labels)), lambda asked: [loosely(asked.label)]),
+        (list(map(loosely, part.labels)), lambda asked: [loosely(asked.label), loosely(asked.text)]),
         (list(map(loosely, part.labels)), lambda asked: list(map(loosely, past.get(asked.id, ())))),
     ]
     for in_file, clues_of in clues:
@@ -56,12 +54,6 @@ def with_rest_in_order(columns: Columns, asked: Sequence[Asked]) -> Columns:
     return [next(left) if question is None else question for question in columns]
 
 
-def other_pairings(columns: Columns, asked: Sequence[Asked]) -> Iterator[Columns]:
-    """For questions that were reworded or numbered afresh."""
-    yield with_rest_in_order(columns, asked)
-    yield [asked[place].id if place < len(asked) else None for place in range(len(columns))]
-
-
 def are_worded(part: Part, columns: Columns) -> bool:
     return any(wording.says_something(label) for label, own in zip(part.labels, columns, strict=True) if own)
 
@@ -86,6 +78,8 @@ def paper_worded_alike(ledger: Ledger, part: Part) -> set[int]:
 
 def set_before(ledger: Ledger, part: Part, columns: Columns) -> Columns:
     """For each label that is new to its paper, the question elsewhere in the course that it sets again."""
+    if not ledger.questions:
+        return [None] * len(columns)
     head = questions.heads(ledger)
     used = {head[own] for own in columns if own}
     # Where most of a paper is set again, so are its bare prompts.

@@ -15,9 +15,9 @@ from kt_core.records.answers import NO_CHOICE, Answers
 from kt_core.records.ledger import Ledger
 from kt_core.records.replacing import NO_PAPER
 from kt_core.records.rows import Absence, Log
-from kt_core.records.uploads import copies, corrections, differences, enrolling, matching, placing
-from kt_core.records.uploads.copies import Comparison
+from kt_core.records.uploads import copies, corrections, details, differences, enrolling, matching, placing
 from kt_core.records.uploads.earlier import Earlier
+from kt_core.records.uploads.overlap import Overlap
 from kt_core.records.uploads.parts import Part, parts_of
 from kt_core.records.uploads.preview import Interview, Preview
 from kt_core.records.uploads.recognising import Placement, recognise
@@ -53,16 +53,16 @@ def add(before: Ledger, receipt: Receipt, interview: Interview, split: bool | No
     rivals = _rivals(ledger, placed)
     absences = _absences(ledger.open_step, parts, own_papers, enrolment.records)
     with_answers = replace(ledger, answers={**ledger.answers, log.step: answers}).put(log, *absences)
-    preview, log, gains_choices = _against_rivals(Comparison(with_answers, log, rivals), placements, interview)
+    preview, log, gains_choices = _against_rivals(Overlap(with_answers, log, rivals), placements, interview)
 
     # The details are compared with what the course had before these answers.
     notes = list(enrolment.notes)
     if not log.older:
         for part, placement, ids in zip(parts, placements, placed, strict=True):
-            if placement.paper is not None:
-                ledger, changed = placing.corrected(ledger, part, placement, list(ids))
+            if placement.paper or placement.original:
+                ledger, changed = details.corrected(ledger, part, placement, ids)
                 notes += changed
-    ledger, changed = placing.with_skills(ledger, receipt.skills, parts, placed, not log.older)
+    ledger, changed = details.with_skills(ledger, receipt.skills, parts, placed, not log.older)
     notes += changed
     ledger = replace(ledger, answers=with_answers.answers, logs=preview.ledger.logs, absences=preview.ledger.absences)
     if ledger.marks and (overruled := typed_marks.corrections(ledger, log.step)):
@@ -86,17 +86,17 @@ def _names(ledger: Ledger, students: Sequence[int]) -> tuple[str, ...]:
 
 
 def _against_rivals(
-    comparison: Comparison, placements: Sequence[Placement], interview: Interview
+    overlap: Overlap, placements: Sequence[Placement], interview: Interview
 ) -> tuple[Preview, Log, bool]:
     """What the marks come to, how the file stands to the earlier ones, and whether it tells more of their choices."""
-    if not comparison.rivals or comparison.pairs[0].empty:
+    if not overlap.rivals or overlap.pairs[0].empty:
         # It has no copy yet. If two of its students are merged with others later, it may turn out to be one.
-        log = comparison.log
+        log = overlap.log
         log = log._replace(replaces=log.whole_attempts or (log.stamped and log.dated))
-        return Preview(comparison.ledger.put(log), added=len(comparison.ledger.answers[log.step])), log, False
+        return Preview(overlap.ledger.put(log), added=len(overlap.ledger.answers[log.step])), log, False
     recognised = any(placement.original for placement in placements)
-    ledger, log = copies.settle(comparison, recognised, interview)
-    settled = copies.decided(comparison, ledger, log)
+    ledger, log = copies.settle(overlap, recognised, interview)
+    settled = overlap.decided(ledger, log)
     return replace(differences.difference(settled), ledger=ledger), log, differences.gains_choices(settled)
 
 

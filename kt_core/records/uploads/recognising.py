@@ -7,19 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from kt_core.classroom.names import fold
-from kt_core.records import papers, questions, wording
+from kt_core.importing.titles import title_of
+from kt_core.records import papers, questions, replacing, wording
 from kt_core.records.attempts import DAY, MINUTE, has_seconds
 from kt_core.records.ledger import Ledger
+from kt_core.records.replacing import NO_PAPER
 from kt_core.records.rows import Paper
-from kt_core.records.uploads import labels
-from kt_core.records.uploads.earlier import Earlier, Sat, attempts_of, grid_of
+from kt_core.records.uploads import comparing, labels
+from kt_core.records.uploads.earlier import LARGEST_COMPARED, NOBODY, Earlier, Sat, attempts_of
 from kt_core.records.uploads.labels import Columns
-from kt_core.records.uploads.likeness import Likeness, agreeing, likeness
+from kt_core.records.uploads.likeness import Likeness
 from kt_core.records.uploads.parts import Part
 from kt_core.records.uploads.preview import Certainty
 
 _ENOUGH_SECONDS = 3  # attempts that share their second, where no name shows whose they are
 STRAYS = 0.2  # of another class's students may have sat the paper already: namesakes, and those who changed class
+_MOST_QUIZZES_COMPARED = 100  # in a log. With more, it knows its quizzes by their names and times alone.
 _TIME_ZONES = 15 * MINUTE  # are multiples of this apart
 
 
@@ -41,8 +44,8 @@ def recognise(earlier: Earlier, parts: Sequence[Part]) -> tuple[list[Part], list
     taken = {placement.paper for placement in named if placement}
     found = []
     for part, placement in zip(parts, named, strict=True):
-        if placement is None and part.name and ledger.papers:
-            placement = _by_times(earlier, part, taken) or _by_marks(earlier, part, taken, len(parts))
+        if placement is None and ledger.papers:
+            placement = _by_times(earlier, part, taken) or _by_marks(earlier, part, taken)
             placement = placement or _by_name_or_wording(earlier, part, taken)
         if placement is None:
             placement = new_paper(part, Certainty.LIKELY if part.sheet else Certainty.SURE)
@@ -59,8 +62,8 @@ def _side_by_side(
     if placement.original is None or not rest or not part.sheet or part.timed:
         return [(part, placement)]
     others = part.only(rest)
-    other = _by_marks(earlier, others, taken, 1)
-    alike = _compared(earlier, others, other.original) if other and other.original else None
+    other = _by_marks(earlier, others, taken)
+    alike = comparing.compared(earlier, others, other.original) if other and other.original else None
     if other is None or alike is None or not alike[1].conclusive:
         return [(part, placement)]
     taken.add(other.paper)
@@ -74,12 +77,27 @@ def new_paper(part: Part, certainty: Certainty) -> Placement:
 
 
 def _named_in_log(earlier: Earlier, part: Part, answered: frozenset[int | None]) -> Placement | None:
-    if part.sheet or not part.name:
+    named = [] if part.sheet else [own.id for own in papers.ever_named(earlier.ledger, part.name) if own.id in answered]
+    if part.name and not named:
         return None
-    for paper in papers.ever_named(earlier.ledger, part.name):
-        if paper.id in answered:
-            return Placement(paper.id, labels.by_label(earlier.ledger, part, paper.id), Certainty.SURE)
-    return None
+    paper = named[0] if part.name else None
+    columns = labels.by_label(earlier.ledger, part, paper)
+    # Only a name or a label that is new can be a correction.
+    anything_new = None in columns or (paper in answered and NOBODY in earlier.student[part.people])
+    if paper in answered and anything_new and (sat := _exported_before(earlier, part, paper)):
+        return Placement(paper, comparing.reworded_in_log(earlier, part, sat, columns), Certainty.SURE, sat)
+    return Placement(paper, columns, Certainty.SURE)
+
+
+def _exported_before(earlier: Earlier, part: Part, paper: int | None) -> Sat | None:
+    """The latest upload of a log's quiz, if the file has most of its attempts, to the second."""
+    if len(part.column) > LARGEST_COMPARED or not (part.timed and has_seconds(part.time)):
+        return None
+    sat = earlier.latest(paper or NO_PAPER)
+    if sat is None or not sat.timed:
+        return None
+    new, old = attempts_of(part, sat)
+    return sat if 2 * len({(int(earlier.student[person]), time) for person, time in new} & old) > len(old) else None
 
 
 def _by_times(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement | None:
@@ -102,26 +120,26 @@ def _by_times(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement
         if to_the_second and part.sheet:
             evidence = renamed or same_questions or 2 * same_students > fewer
         else:
-            alike = _compared(earlier, part, sat)
+            alike = comparing.compared(earlier, part, sat)
             same_marks = alike is not None and alike[1].conclusive
             same_title = not _titles_differ(part, earlier.ledger.papers[sat.paper])
             most = 2 * same_students > fewer and (to_the_second or (alike is not None and alike[1].close))
             evidence = same_marks or (same_questions and (same_title or most or labels.are_worded(part, columns)))
         if evidence:
-            alike = _compared(earlier, part, sat)
+            alike = comparing.compared(earlier, part, sat)
             columns = labels.with_rest_in_order(alike[0] if alike else columns, asked)
             return Placement(sat.paper, columns, Certainty.SURE, sat)
     return None
 
 
-def _by_marks(earlier: Earlier, part: Part, taken: set[int | None], parts: int) -> Placement | None:
+def _by_marks(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement | None:
     """The same marks, under any heading or date."""
-    if not part.sheet and parts > labels.MOST_QUIZZES_COMPARED:
+    if not part.sheet and len(earlier.parts) > _MOST_QUIZZES_COMPARED:
         return None
     ledger = earlier.ledger
     found = []
     for sat in earlier.with_similar_marks(part, _named(ledger, part) | labels.paper_worded_alike(ledger, part)):
-        if sat.paper in taken or (compared := _compared(earlier, part, sat)) is None:
+        if sat.paper in taken or (compared := comparing.compared(earlier, part, sat)) is None:
             continue
         columns, alike = compared
         paper = earlier.ledger.papers[sat.paper]
@@ -130,13 +148,20 @@ def _by_marks(earlier: Earlier, part: Part, taken: set[int | None], parts: int) 
         elif labels.vendors_differ(earlier.ledger, part, columns):
             certainty = None
         else:
-            against = _titles_differ(part, paper) + (share_a_day(part, sat) is False)
+            retitled = _titles_differ(part, paper) and not _heading_is_gone(earlier, part, sat)
+            against = retitled + (share_a_day(part, sat) is False)
             reused = len(papers.ever_named(earlier.ledger, paper.name_in_files or paper.name)) > 1
             certainty = _judged(alike, against, reused)
         if certainty is not None:
             retimed = part.stamped and sat.log.stamped and (part.timed or sat.timed or share_a_day(part, sat) is False)
             found.append(Placement(sat.paper, columns, certainty, sat, retimed))
     return min(found, key=lambda placement: list(Certainty).index(placement.certainty), default=None)
+
+
+def _heading_is_gone(earlier: Earlier, part: Part, sat: Sat) -> bool:
+    """Whether the file has that upload's other quizzes under their names, and none under this paper's."""
+    named = {own for other in earlier.parts for own in _named(earlier.ledger, other)} if part.named_inside else set()
+    return sat.paper not in named and not named.isdisjoint(replacing.papers_in(earlier.ledger, sat.log.step))
 
 
 def _judged(alike: Likeness, against: int, reused_title: bool) -> Certainty | None:
@@ -152,28 +177,6 @@ def _judged(alike: Likeness, against: int, reused_title: bool) -> Certainty | No
         return Certainty.LIKELY if against == 1 else Certainty.OPEN
     corrected = alike.conclusive and (alike.few_differ or alike.one_question_remarked)
     return Certainty.OPEN if against == 1 and (corrected or (alike.identical and alike.suggestive)) else None
-
-
-def _compared(earlier: Earlier, part: Part, sat: Sat) -> tuple[Columns, Likeness] | None:
-    """The pairing of the questions under which the marks agree best, if the two share most of the smaller's."""
-    points, maximum = grid_of(part, len(earlier.student))
-    person = {student: place for place, student in enumerate(earlier.student.tolist())}
-    row = np.array([person.get(student, -1) for student in sat.student.tolist()])
-    asked = questions.on_paper(earlier.ledger, sat.paper)
-    by_label = labels.by_label(earlier.ledger, part, sat.paper)
-    found = []
-    for columns in dict.fromkeys(map(tuple, (by_label, *labels.other_pairings(by_label, asked)))):
-        position = {question: place for place, question in enumerate(columns)}
-        column = np.array([position.get(question, -1) for question in sat.question.tolist()])
-        both = np.flatnonzero((row >= 0) & (column >= 0) & ~np.isnan(points[row, column]))
-        if 2 * len(both) >= min(len(part.points), len(sat.points)):
-            cell = row[both], column[both]
-            agree = agreeing(sat.points[both], sat.maximum[both], points[cell], maximum[cell])
-            alike = likeness(agree, points[cell], *cell)
-            # Other wording is another question, unless its marks show that it is not.
-            if list(columns) == by_label or alike.conclusive:
-                found.append((list(columns), alike))
-    return max(found, key=lambda pairing: pairing[1].surprise, default=None)
 
 
 def _only_the_zone_differs(earlier: Earlier, part: Part, sat: Sat) -> bool:
@@ -196,7 +199,24 @@ def _by_name_or_wording(earlier: Earlier, part: Part, taken: set[int | None]) ->
         for paper in sorted((named | worded) - taken)
         for ranked in _ranked(earlier, part, paper, paper in named, paper in worded)
     ]
-    return min(found, key=lambda ranked: ranked[0])[1] if found else None
+    return min(found, key=lambda ranked: ranked[0])[1] if found else _awaited(ledger, part, taken)
+
+
+def _awaited(ledger: Ledger, part: Part, taken: set[int | None]) -> Placement | None:
+    """The only paper that nobody has sat with as many questions and a name that stands in the file's."""
+    answered = questions.papers_answered(ledger)
+    fitting = [
+        paper.id
+        for paper in ledger.papers
+        if paper.id not in answered
+        and paper.id not in taken
+        and len(questions.on_paper(ledger, paper.id)) == len(part.labels)
+        and wording.stands_in_title(title_of([], paper.name).paper, part.name)
+    ]
+    if len(fitting) != 1:
+        return None
+    columns = labels.by_label_or_number(ledger, part, fitting[0])
+    return None if None in columns else Placement(fitting[0], columns, Certainty.LIKELY)
 
 
 def _named(ledger: Ledger, part: Part) -> set[int]:
