@@ -14,9 +14,9 @@
 )))
 
 #let concept(own) = grid(
-  columns: (1fr, 9mm, 13mm),
+  columns: (1fr, 8mm, 14mm),
   column-gutter: 1.5mm,
-  align: (left + horizon, left + horizon, right + horizon),
+  align: (left + horizon, left + horizon, left + horizon),
   text(7.5pt, own.name) + if own.untaught { text(6.5pt, soft)[ (not taught yet)] },
   box(width: 100%, height: 1.8mm, fill: faint, radius: 1mm, place(
     rect(width: own.share * 100%, height: 100%, radius: 1mm, fill: accent.lighten(35%)),

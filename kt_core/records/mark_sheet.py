@@ -2,8 +2,10 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,8 @@ from kt_core.records.replacing import NO_PAPER
 from kt_core.records.rows import Asked, Boundary, Paper
 
 LOOSE = "Answers outside any quiz"
+_FEWEST_IN_A_REGISTER = 5
+_IN_ORDER = 0.85  # the share of a register's neighbours: late arrivals and double surnames spoil a few
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,18 @@ class MarkSheet:
         highest = self.cells.maximum.groupby(self.cells.column).max().reindex(range(len(self.questions))).to_numpy()
         return np.where(np.isnan(highest), [asked.maximum for asked in self.questions], highest)
 
+    def sorted_by(self, keys: Sequence[str]) -> Self:
+        """With its rows in the order of these keys, one for each student."""
+        order = np.argsort(np.array(keys, object), kind="stable")
+        row = order.argsort()
+        return replace(
+            self,
+            students=self.students[order],
+            names=[self.names[place] for place in order],
+            cells=self.cells.assign(row=row[self.cells.row]),
+            absent=self.absent.assign(row=row[self.absent.row]),
+        )
+
 
 def mark_sheet(ledger: Ledger, paper: int | None) -> MarkSheet:
     """The open class's, in alphabetical order."""
@@ -60,6 +76,18 @@ def mark_sheet(ledger: Ledger, paper: int | None) -> MarkSheet:
     if (ledger.class_id, paper) not in made:
         made[ledger.class_id, paper] = _make(ledger, paper)
     return made[ledger.class_id, paper]
+
+
+def last_name_first(name: str) -> str:
+    """A key to sort by: "lee ann" for "Ann Lee", "Lee, Ann" or "Ann Lee (8B)"."""
+    words = unaccented(name).partition(" (")[0].split()
+    return " ".join(words).replace(",", "") if "," in name else " ".join([*words[-1:], *words[:-1]])
+
+
+def goes_by_last_name(sheet: MarkSheet) -> bool:
+    """Whether the class was first listed in that order, as a markbook or a register has it."""
+    keys = [last_name_first(sheet.names[row]) for row in sheet.students.argsort()]
+    return len(keys) >= _FEWEST_IN_A_REGISTER and bool(np.mean([a <= b for a, b in pairwise(keys)]) >= _IN_ORDER)
 
 
 def papers_by_recency(ledger: Ledger) -> tuple[list[int | None], list[int]]:

@@ -76,6 +76,7 @@ def test_300_marks_typed_with_no_pause_outlast_a_reload_and_a_correction_can_be_
     tab.page.get_by_role("textbox", name="Name").fill("Test 4")
     tab.page.get_by_role("textbox", name="Marks for each question").fill(" ".join(map(str, MAXIMA)))
     tab.click("Make the paper")
+    assert [line[0] for line in lines(tab)] == NAMES
     marks = np.random.default_rng(0).integers(0, np.array(MAXIMA) + 1, (30, 10)).astype(float)
     marks[::4, 4] = 1.5
     marks[2, 9] = 1
@@ -102,7 +103,7 @@ def test_the_keys_behave_as_a_marker_expects(open_tab, server):
     tab = open_tab(server, class_id := new_class(server, NAMES[:4], [1, 3, 12]), "quizzes")
     keyboard = tab.page.keyboard
     keyboard.type("1\t2,5\t7\n")  # a spreadsheet's habits skip no cell
-    keyboard.type("a")
+    keyboard.type("abs")
     keyboard.type("h" + "4" + "21")  # 4 is stopped, and so is what follows it blind
     assert "4 is above the maximum of 3" in tab.text()
     keyboard.press("Backspace")
@@ -116,6 +117,9 @@ def test_the_keys_behave_as_a_marker_expects(open_tab, server):
     ]
     keyboard.press("Control+z")
     assert lines(tab)[2][3] == ""
+    keyboard.type("-x")
+    assert "Ada Yates" in tab.page.locator(".marks input").get_attribute("aria-label")
+    assert "x is not a mark" in tab.text()
 
     keyboard.press("Control+Home")
     assert "Nothing was pasted. 5 is above" in paste(tab, "0\t0\r\n0\t5\r\n")
@@ -185,7 +189,7 @@ def test_a_wrong_key_is_named_mended_and_undone_and_the_paper_set_up(sample):
     assert class_total() == before + gained > before
     assert "1 question to look at" in tab.click("Undo").text() and class_total() == before
 
-    tab.show("Set up").page.get_by_text("Harder than usual", exact=True).click()
+    tab.show("Set up").page.get_by_text("Harder", exact=True).click()
     assert "harder than usual" in tab.settle().text()
     assert store.course(tab.class_id).background.pitches["Exit ticket 6"] == "harder"
     slips = PdfReader(io.BytesIO(tab.download("Feedback slips")))

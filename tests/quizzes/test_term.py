@@ -13,7 +13,7 @@ from pypdf import PdfReader
 from kt_core import create_model, teaching
 from kt_core.records import courses, intake, roster
 from kt_core.records.ledger import Ledger
-from kt_core.records.mark_sheet import mark_sheet
+from kt_core.records.mark_sheet import goes_by_last_name, last_name_first, mark_sheet
 from kt_core.records.room import classroom
 from kt_core.teaching import quiz
 from kt_core.views.quiz_workbook import quiz_workbook
@@ -79,3 +79,12 @@ def test_page_slip_report_and_workbook_give_the_sheets_own_totals(term, name):
 def test_nothing_is_flagged_as_a_wrong_key(term):
     rooms = [classroom(term["9X1"]), *(courses.own_room(ledger) for ledger in term.values())]
     assert [Counter(teaching.question_analysis(room).flag)["Check the key"] for room in rooms] == [0, 0, 0]
+
+
+def test_the_grid_follows_the_markbooks_order(term):
+    sheet = mark_sheet(term["9X1"], next(iter(term["9X1"].papers)).id)
+    _, _, _, *rows = openpyxl.load_workbook(TERM / "9X1 markbook.xlsx").active.values
+    in_order = sheet.sorted_by(list(map(last_name_first, sheet.names)))
+    assert goes_by_last_name(sheet)
+    assert in_order.names == [f"{row[1]} {row[0]}" for row in rows]
+    assert quiz.totals(in_order).set_index("student").points.to_dict() == dict(quiz.totals(sheet).to_numpy()[:, :2])

@@ -37,12 +37,12 @@ class Grid {
     this.table = table;
     this.box.classList.toggle("read-only", !data.rowKeys.length);
     const cursor = JSON.parse(sessionStorage.getItem(CURSOR) ?? "{}");
-    const resumes = cursor.identity === data.identity;
-    if (first && resumes) this.typist.moveTo(cursor.row, cursor.column);
-    const mounted = this.box.parentElement !== parent;
-    if (mounted) parent.append(this.box);
+    const place = [this.sheet.rowOf.get(cursor.rowKey), this.sheet.columnOf.get(cursor.columnKey)];
+    const resumes = !place.includes(undefined);
+    if (first && resumes) this.typist.moveTo(...place);
+    if (first) parent.append(this.box);
     this.#draw();
-    if (mounted && (resumes ? cursor.focused : data.takesFocus) && data.rowKeys.length) this.#focus();
+    if (first && (resumes ? cursor.focused : data.takesFocus) && data.rowKeys.length) this.#focus();
   }
 
   close() {
@@ -85,9 +85,9 @@ class Grid {
     on(this.direction, "click", acting(() => this.#turn()));
     on(this.dismiss, "click", acting(() => this.#dismiss()));
     document.addEventListener("click", (event) => this.#holdUntilSaved(event), { capture: true, signal: this.listening.signal });
-    on(window, "pagehide", () => this.typist.commit());
+    for (const leaving of ["pagehide", "popstate"]) on(window, leaving, () => this.typist.commit());
     on(this.outbox, "saved", ({ detail }) => this.#hear(detail));
-    on(this.outbox, "change", () => this.#draw());
+    on(this.outbox, "change", () => this.box.isConnected && this.#draw());
   }
 
   get #focused() {
@@ -125,7 +125,7 @@ class Grid {
   // Characters come by this way, so that every layout and on-screen keyboard gives the digit that it shows.
   #insert({ inputType, data, timeStamp }) {
     if (inputType === "deleteContentBackward") this.typist.backspace();
-    for (const character of data?.normalize("NFKC").replace("1⁄2", "½") ?? "") this.typist.type(character, timeStamp);
+    for (const character of data?.replace("½", ".5").normalize("NFKC") ?? "") this.typist.type(character, timeStamp);
   }
 
   #paste(text) {
@@ -212,14 +212,15 @@ class Grid {
     input.style.cssText = `left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px`;
     input.ariaLabel = this.#aboutCell();
 
-    const stop = typist.stopped && `${typist.stopped.text} is above the maximum of ${figure(typist.maximum)}. Type this mark again.`;
+    const stop = typist.stopped && `${typist.stopped.text} ${typist.stopped.fault}. Type this mark again.`;
     setText(this.status, stop || this.#problem || (typist.atEnd ? END : this.#focused ? this.#aboutCell() : HINT));
     this.status.classList.toggle("wrong", Boolean(stop || this.#problem));
     setText(this.saving, outbox.trouble ? "Not saved yet" : outbox.waiting.length ? "Saving…" : "Saved");
     setText(this.direction, typist.down ? "Down ↓" : "Across →");
     this.box.dataset.state = outbox.waiting.length ? "saving" : this.#behind ? "saved" : "settled";
     this.#drawNotice();
-    const cursor = { identity: this.identity, row: typist.row, column: typist.column, focused: this.#focused };
+    const { rowKeys, columnKeys } = this.sheet.data;
+    const cursor = { rowKey: rowKeys[typist.row], columnKey: columnKeys[typist.column], focused: this.#focused };
     sessionStorage.setItem(CURSOR, JSON.stringify(cursor));
   }
 
@@ -255,10 +256,10 @@ class Grid {
   }
 }
 
-// Both outlive the element that Streamlit gives, which a rerun may replace.
+// Streamlit calls this again at each rerun. The outbox outlives the page, and goes on sending.
 export default function ({ data, parentElement, setTriggerValue }) {
   const outbox = (window.trellisOutbox ??= new Outbox(data.address));
-  if (window.trellisGrid?.identity !== data.identity) {
+  if (window.trellisGrid?.identity !== data.identity || window.trellisGrid.box.parentElement !== parentElement) {
     window.trellisGrid?.close();
     window.trellisGrid = new Grid(outbox, data);
   }

@@ -33,11 +33,14 @@ class Outbox extends EventTarget {
   async #send() {
     if (this.#sending) return;
     this.#sending = true;
+    let failures = 0;
     while (this.waiting.length) {
-      const { classId } = this.waiting[0];
+      const classes = [...new Set(this.waiting.map((stroke) => stroke.classId))];
+      const classId = classes[failures % classes.length]; // one that cannot be stored holds up no other
       const strokes = this.waiting.filter((stroke) => stroke.classId === classId).slice(0, MOST_STROKES);
       const answer = await this.#post(classId, strokes);
       if (answer) this.#settle(strokes, answer);
+      else failures += 1;
       this.dispatchEvent(new Event("change"));
       if (!answer) await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
     }

@@ -8,7 +8,7 @@ class Typist {
   anchor = null; // the far corner of a selection
   down = false; // whether marks run down a question, and not across a student
   draft = null; // { text, amends, free }: a mark that may have more digits to come
-  stopped = null; // { text, time }: a mark above the maximum
+  stopped = null; // { text, fault, time }: what cannot go in this cell
   #finished = null; // { row, column, text, changed }: the mark that has just moved the cursor on by itself
 
   constructor(sheet) {
@@ -35,9 +35,11 @@ class Typist {
     this.stopped = this.anchor = null;
     if (/\d/.test(character)) this.#digit(character, time);
     else if (".,".includes(character)) this.#point();
-    else if ("hH½".includes(character)) this.#half(time);
+    else if ("hH".includes(character)) this.#half(time);
+    else if (character === "-") this.#leaveBlank();
     else if ("aA".includes(character)) this.#absent();
     else if (character === " ") this.confirm(1);
+    else if (this.#finished?.text !== ABSENT) this.#stop(character, "is not a mark", time); // "abs" is fine
   }
 
   // Enter, Tab or Space. Straight after a mark that moved on by itself, it only confirms that mark.
@@ -116,11 +118,7 @@ class Typist {
     if (this.atEnd) return;
     const draft = { ...this.draft, text: (this.draft?.text ?? "") + digit };
     this.#finished = null;
-    if (Number(draft.text) > this.maximum) {
-      this.draft = null;
-      this.stopped = { text: draft.text, time };
-      return;
-    }
+    if (Number(draft.text) > this.maximum) return this.#stop(draft.text, `is above the maximum of ${figure(this.maximum)}`, time);
     this.draft = draft;
     const [whole, decimals] = draft.text.split(".");
     const noMoreFits = decimals === undefined ? whole === "0" || whole * 10 > this.maximum : decimals === "5" || decimals.length > 1;
@@ -143,6 +141,17 @@ class Typist {
     this.#finished = null;
     this.#point();
     this.#digit("5", time);
+  }
+
+  #stop(text, fault, time) {
+    this.cancel();
+    this.stopped = { text, fault, time };
+  }
+
+  #leaveBlank() {
+    this.commit();
+    this.draft = { text: "" };
+    this.#finish();
   }
 
   #finish() {

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from kt_core.dashboard.quiz.opened import OpenQuiz
+from kt_core.dashboard.quiz.opened import BY_LAST_NAME, OpenQuiz
 from kt_core.dashboard.server import web
 from kt_core.dashboard.state import kept, session
-from kt_core.dashboard.widgets import download, edits, parts
+from kt_core.dashboard.widgets import download, edits
 from kt_core.errors import counted
 from kt_core.paths import ASSETS
 from kt_core.records import grid_strokes, roster, typed_marks
@@ -76,15 +76,18 @@ def _tools(quiz: OpenQuiz) -> None:
     ledger = quiz.ledger
     sheet = quiz.sheet
     if (entry := typed_marks.last_step(ledger, sheet)) is not None:
-        st.caption(parts.escape(shorten(entry.summary, 50)), width="content")
+        st.caption(entry.summary.partition(' "')[0].removesuffix(" in").removesuffix(" for"), width="content")
         edits.undo_button(entry.step, f"undo-marks-{entry.step}")
     st.space("stretch")
+    other_order = f"Sort by {'first' if quiz.by_last_name else 'last'} name"
+    sorting = BY_LAST_NAME, not quiz.by_last_name
+    st.button(other_order, on_click=kept.put, args=sorting, type="tertiary", icon=":material/sort_by_alpha:")
     if quiz.paper is None:
         return
     if blanks := len(typed_marks.blanks(sheet)):
         why = "A total is out of the questions that have a mark. Students with no marks at all stay as they are."
         if st.button(
-            f"Give 0 for {counted(blanks, 'blank')}", help=why, type="tertiary", icon=":material/exposure_zero:"
+            f"Give 0 for {counted(blanks, 'blank')}", help=why, type="tertiary", icon=":material/format_color_fill:"
         ):
             edits.change("", typed_marks.zero_blanks, quiz.paper)
     with st.popover("Add students", icon=":material/person_add:", type="tertiary", key=edits.fresh("add-students")):

@@ -15,13 +15,21 @@ from kt_core.dashboard.state.view import ClassView, Filter, class_view
 from kt_core.dashboard.widgets import edits, toolbar
 from kt_core.records import concepts, papers, questions, room
 from kt_core.records.ledger import Ledger
-from kt_core.records.mark_sheet import MarkSheet, classes_that_sat, mark_sheet, papers_by_recency
+from kt_core.records.mark_sheet import (
+    MarkSheet,
+    classes_that_sat,
+    goes_by_last_name,
+    last_name_first,
+    mark_sheet,
+    papers_by_recency,
+)
 from kt_core.records.replacing import NO_PAPER
 from kt_core.teaching.choices import choice_split, commonest_wrong
 from kt_core.teaching.strength import against_the_rest
 
 QUICK_ANSWERS = 1_000_000  # with more, flags take long enough that they wait until they are asked for
 NOT_IN_ROOM = -1
+BY_LAST_NAME = "by-last-name"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +44,15 @@ class OpenQuiz:
     @cached_property
     def sheet(self) -> MarkSheet:
         """Disguised in projector mode. Its ids are still the ledger's."""
-        return _shown(mark_sheet(self.ledger, self.paper), session.current_disguise())
+        sheet = mark_sheet(self.ledger, self.paper)
+        if self.by_last_name:
+            sheet = sheet.sorted_by(list(map(last_name_first, sheet.names)))
+        return _shown(sheet, session.current_disguise())
+
+    @cached_property
+    def by_last_name(self) -> bool:
+        chosen = kept.get(BY_LAST_NAME)
+        return goes_by_last_name(mark_sheet(self.ledger, self.paper)) if chosen is None else chosen
 
     @cached_property
     def classes(self) -> dict[str, MarkSheet]:
@@ -126,16 +142,12 @@ def _shown(sheet: MarkSheet, worn: Disguise | None) -> MarkSheet:
     """The rows go in the order of their aliases, which is a shuffle, and nobody's own choices are among the cells."""
     if worn is None:
         return sheet
-    aliases = np.array([worn.shown(name) for name in sheet.names], object)
-    order = aliases.argsort()
-    row = order.argsort()
+    aliases = list(map(worn.shown, sheet.names))
     return replace(
         sheet,
         paper=sheet.paper and sheet.paper._replace(name=worn.title(sheet.paper.name)),
-        students=sheet.students[order],
-        names=aliases[order].tolist(),
+        names=aliases,
         questions=[own._replace(label=worn.title(own.label), text=worn.title(own.text)) for own in sheet.questions],
         concepts=[list(map(worn.title, own)) for own in sheet.concepts],
-        cells=sheet.cells.assign(row=row[sheet.cells.row], choice=None),
-        absent=sheet.absent.assign(row=row[sheet.absent.row]),
-    )
+        cells=sheet.cells.assign(choice=None),
+    ).sorted_by(aliases)

@@ -16,7 +16,7 @@ from kt_core.records.ledger import Ledger
 from kt_core.records.mark_sheet import classes_that_sat
 from kt_core.records.paper_making import MOST_QUESTIONS, Draft
 
-_PITCHES = {"easier": "Easier than usual", "usual": "As usual", "harder": "Harder than usual"}
+_PITCHES = {"easier": "Easier", "usual": "As usual", "harder": "Harder"}
 _EARLIEST = dt.date(1990, 1, 1)
 _DRAFTS = "new-paper-drafts"
 
