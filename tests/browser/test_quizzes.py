@@ -102,7 +102,8 @@ def test_300_marks_typed_with_no_pause_outlast_a_reload_and_a_correction_can_be_
 def test_the_keys_behave_as_a_marker_expects(open_tab, server):
     tab = open_tab(server, class_id := new_class(server, NAMES[:4], [1, 3, 12]), "quizzes")
     keyboard = tab.page.keyboard
-    keyboard.type("1\t2,5\t7\n")  # a spreadsheet's habits skip no cell
+    for key in ("1", "Tab", "2", ",", "5", "Tab", "7", "Enter"):  # a spreadsheet's habits skip no cell
+        keyboard.press(key)
     keyboard.type("abs")
     keyboard.type("h" + "4" + "21")  # 4 is stopped, and so is what follows it blind
     assert "4 is above the maximum of 3" in tab.text()

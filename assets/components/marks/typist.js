@@ -38,7 +38,7 @@ class Typist {
     else if ("hH".includes(character)) this.#half(time);
     else if (character === "-") this.#leaveBlank();
     else if ("aA".includes(character)) this.#absent();
-    else if (character === " ") this.confirm(1);
+    else if (/\s/.test(character)) this.confirm(1);
     else if (this.#finished?.text !== ABSENT) this.#stop(character, "is not a mark", time); // "abs" is fine
   }
 
