@@ -6,9 +6,9 @@ import streamlit as st
 
 from kt_core.dashboard.state import links
 from kt_core.dashboard.upload.batch import Batch
-from kt_core.dashboard.widgets import offers, parts, tag_grid
+from kt_core.dashboard.widgets import offers, parts
 from kt_core.errors import listed
-from kt_core.records import concepts, coverage
+from kt_core.records import concepts, coverage, tags
 from kt_core.records.ledger import Ledger
 from kt_core.records.rows import Asked
 
@@ -41,9 +41,9 @@ def show(ledger: Ledger) -> None:
 
 
 def _new_questions(ledger: Ledger, first: int) -> list[Asked]:
-    return [asked for asked in tag_grid.listed(ledger) if asked.id >= first]
+    return [asked for asked in tags.taggable(ledger) if asked.id >= first]
 
 
 def _to_tag(ledger: Ledger, first: int) -> list[Asked]:
     """A course with no concepts has no tag to suggest."""
-    return tag_grid.untagged(ledger, _new_questions(ledger, first)) if concepts.names(ledger) else []
+    return tags.untagged(ledger, _new_questions(ledger, first)) if concepts.names(ledger) else []
