@@ -6,6 +6,7 @@ python -m benchmarks.fuzz [--minutes 10] [--seed 0]
 import argparse
 import csv
 import io
+import random
 import time
 import warnings
 import zipfile
@@ -18,12 +19,21 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 from kt_core import Classroom, DataError
-from kt_core.importing import Upload, kind_of, read_concepts, read_log, read_prerequisites, read_qmatrix
+from kt_core.importing import (
+    ReadOptions,
+    Upload,
+    kind_of,
+    read_concepts,
+    read_log,
+    read_prerequisites,
+    read_qmatrix,
+    read_sheet,
+)
 
 TESTS = Path(__file__).parents[1] / "tests"
 WORDS = (
     "student|Name|question|correct|score|Out of|time|date|quiz|concept|Concepts|prerequisite|weight|level|id|email|Q1|"
-    "Q2 (0)|1a|Total|Max|Mean|Topic|Surname|O|1/2|"
+    "Key|A|B|Q1 Key|Q1 Marks|Q2 (0)|1a|Total|Max|Mean|Topic|Surname|O|1/2|"
     "0|1|2|0.5|-1|1,5|1/0|1e999|nan|inf|50%|x|✓|abs|-|-- / 0|#REF!|'=1|a;b|a, b|<p>|\"|\n|"
     "03/04/2026|04/03/2026 25:61|2026-10-14T09:00Z|9999-12-31 23:59 -9999|9:30|46309|²|٣|||"
 )
@@ -112,9 +122,30 @@ def _read_twice(upload: Upload) -> None:
     assert twice == once >= len(table)
 
 
+def _confirm(upload: Upload) -> None:
+    """A sheet's grid must fit its roles, and the likelier roles can always be confirmed and remembered."""
+    sheet = read_sheet(upload)
+    assert [len(row) for row in sheet.cells] == [len(sheet.columns)] * len(sheet.rows)
+    options = sheet.confirmed(ReadOptions())
+    sheet.recall(read_sheet(upload, options).remember(options), ReadOptions())
+    dice = random.Random(upload.content)
+    rows, columns = (
+        {dice.choice(lines).number: dice.choice(roles) for _ in range(dice.randrange(3))}
+        for lines, roles in ((sheet.rows, sheet.row_roles), (sheet.columns, sheet.column_roles))
+    )
+    read_sheet(upload, ReadOptions(rows=rows, columns=columns, turned=dice.choice([None, None, False, True])))
+
+
 def read_every_way(upload: Upload) -> list[str]:
     """Whether each reader read or refused the file. Any other exception, or a warning, is a fault."""
-    readers: list[Callable[[Upload], object]] = [_read_twice, read_qmatrix, read_prerequisites, read_concepts, kind_of]
+    readers: list[Callable[[Upload], object]] = [
+        _read_twice,
+        read_qmatrix,
+        read_prerequisites,
+        read_concepts,
+        kind_of,
+        _confirm,
+    ]
     outcomes = []
     for reader in readers:
         with warnings.catch_warnings(action="error"):

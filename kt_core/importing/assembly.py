@@ -1,6 +1,6 @@
 """A layout's marks to a receipt, by one set of rules for every layout."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from kt_core.importing.table import Table
 from kt_core.importing.titles import quiz_name, title_of
 
 _ABSENCES = ("no marks", "nothing was handed in", "the attempt was not finished")
+_BATCH = 1_000_000  # rows that are copied at once
 _ESSAY = "\0"  # stands for any text too long to keep
 
 
@@ -143,7 +144,7 @@ def _sparse_column(texts: Texts | None, keep: np.ndarray, count: int) -> pd.Cate
 
 
 def _absent(table: Table, person: np.ndarray, people: list[Person], sat: list[Person]) -> tuple[Person, ...]:
-    away = np.array([reason in _ABSENCES for reason in table.reasons])[table.reason]
+    away = _left_out_for(table, _ABSENCES.__contains__)
     listed_only = (people[place] for place in pd.unique(person[away]).tolist())
     present = set(sat)
     return tuple(someone for someone in listed_only if someone.name and someone not in present)
@@ -151,15 +152,13 @@ def _absent(table: Table, person: np.ndarray, people: list[Person], sat: list[Pe
 
 def _questions(marks: Marks, keep: np.ndarray, name: str, answers: pd.DataFrame) -> pd.DataFrame:
     parts = [marks.question, _quiz(marks, name), *(own or Texts.across([""]) for own in (marks.key, marks.vendor_id))]
-    # A part that is the same for every answer is not spread over millions of them.
-    first, *others = (
-        Texts(
-            spread(part.codes, keep).T[keep.T] if len(part.values) > 1 or part is parts[0] else part.codes, part.values
-        )
-        for part in parts
-    )
-    codes, found = combinations(first, *others)
-    table = pd.DataFrame([found[code] for code in pd.unique(codes)], columns=["question", "quiz", "key", "vendor_id"])
+    found: dict[tuple[str, ...], None] = {}
+    for start in range(0, len(keep), _BATCH):
+        rows = slice(start, start + _BATCH)
+        by_column = (Texts(spread(part.codes, keep)[rows].T[keep[rows].T], part.values) for part in parts)
+        codes, asked = combinations(*by_column)
+        found |= dict.fromkeys(asked[code] for code in pd.unique(codes))
+    table = pd.DataFrame(list(found), columns=["question", "quiz", "key", "vendor_id"])
     grouped = table[table.question.isin(answers.question.cat.categories)].groupby(["question", "quiz"], sort=False)
     # Versions of one paper may have different keys.
     keys = table[table.key != ""].groupby(["question", "quiz"]).key.nunique()
@@ -206,8 +205,14 @@ def _skills(marks: Marks, keep: np.ndarray, name: str) -> pd.DataFrame:
     return pd.DataFrame(list(tags), columns=["question", "concept", "quiz"], dtype="str")
 
 
+def _left_out_for(table: Table, test: Callable[[str], bool]) -> np.ndarray:
+    """The rows that were left out for a reason that passes."""
+    rows = np.flatnonzero(table.reason)
+    return rows[np.array(list(map(test, table.reasons)))[table.reason[rows]]]
+
+
 def _left_out(table: Table, person: np.ndarray, people: list[Person]) -> pd.DataFrame:
-    out = np.flatnonzero(np.array(list(map(bool, table.reasons)))[table.reason])
+    out = _left_out_for(table, bool)
     columns = {
         "row": out + table.rows.start,
         "student": np.array([someone.name for someone in people], object)[person[out]],

@@ -76,13 +76,14 @@ def _tags_or_marks(table: Table) -> Kind:
         return "log"
     people = 2 * sum(bool(_A_PERSON.fullmatch(table.header[column])) for column in columns) > len(columns)
     dense = ticks.mean() >= 0.45 and len(columns) > 3
-    if not dense and (not people or (ticks.mean() <= 1 / 3 and ticks.any(axis=1).all())):
+    numbered = not table.header[label] and table.mostly(label, str.isdecimal)  # as R numbers students and questions
+    if not dense and not numbered and (not people or (ticks.mean() <= 1 / 3 and ticks.any(axis=1).all())):
         return "qmatrix"
     if dense and people:
         return "log"
     raise Undecided(
-        f"{table.problems.source}: the columns could be students with their marks, or the concepts that each question "
-        "tests. Say which.",
+        f"{table.problems.source}: this could be students with their marks, or the concepts that each question tests. "
+        "Say which.",
         "kind",
         {"Students' marks": "log", "Concept tags": "qmatrix"},
     )

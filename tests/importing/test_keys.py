@@ -77,3 +77,17 @@ def test_an_essay_in_a_form_is_not_kept_but_a_long_option_is(read):
     essays = ["no idea", *(f"I think that it is so since my dog told me {n} times" for n in range(3))]
     rows = [f"2026/10/15 1:13:09 PM,Kid {'abcd'[n]},-- / 0,{option},1.00 / 1,{essays[n]},1.00 / 3" for n in range(4)]
     assert read(header, *rows).answers.choice.cat.categories.tolist() == [option]
+
+
+def test_a_log_of_choices_is_marked_against_its_key_or_asks_for_one(read, credits):
+    right = {"a": {"1": 1, "2": 0}, "b": {"1": 0}}
+    assert credits(read("student,question,answer,key", "a,1,B,B", "a,2,C,A", "b,1,A,B")) == right
+    lines = "student,question,answer", "a,1,B", "a,2,C", "b,1,A"
+    with pytest.raises(KeyNeeded):
+        read(*lines)
+    assert credits(read(*lines, key={"1": "B", "2": "A"})) == right
+
+
+def test_a_scanners_penalty_is_no_slip(read):
+    receipt = read("Name,Q 1 Options,Q 1 Key,Q 1 Marks", "Ann Roe,A,A,4", "Bo Ek,B,A,-1")
+    assert receipt.table().credit.tolist() == [1, 0]

@@ -64,6 +64,9 @@ UNSURE = {
         ["Name,Q1,Q2,Q3,Homework (5),Total", ROWS[0] + ",4,5", ROWS[1] + ",2,1", ROWS[2] + ",0,6"], "not in the sheet's"
     ),
     "marks with no name": (["Name,Q1,Q2,Q3", *ROWS[:2], ",1,2,0", ROWS[2]], "--row 4=ignored"),
+    "weights or maxima": (["Name,Q1,Q2,Q3", "Weight,5,5,2", *ROWS], "--row 2=maximum"),
+    "sums under an unknown word": (["Name,Q1,Q2,Q3", *ROWS, "Di Fox,1,1,1", "Jumla,4,9,2"], "--row 6=total"),
+    "totals by section": (["Name,Grammar Marks,Logic Marks,Total Marks", "Ann Roe,1,3,4", "Bo Ek,2,3,5"], "B:C="),
     "no headings": (ROWS, "--column"),
     "numbered options": (
         ["Name,Q1,Q2,Q3,Q4", *(f"S {'abcdef'[n]},{n % 4 + 1},2,{n % 3 + 1},4" for n in range(6))],
@@ -173,6 +176,14 @@ def test_a_downloads_question_or_row_can_be_left_out(sample):
     receipt = read_log(upload, options)
     assert (receipt.layout, len(receipt.maxima)) == (sheet.layout, len(sheet.receipt.maxima) - 1)
     assert len(receipt.people) == len(sheet.receipt.people) - 1
+
+
+def test_an_item_matrix_with_row_names_and_ids_is_not_turned(read):
+    receipt = read('"","id","A1","A2","B1"', '"1",101,1,0,1', '"2",102,0,0,1', '"3",103,1,1,NA', '"4",104,,,')
+    assert ([person.name for person in receipt.people], list(receipt.maxima)) == (
+        ["101", "102", "103"],
+        ["A1", "A2", "B1"],
+    )
 
 
 def test_a_topic_in_a_heading_becomes_a_tag(read):

@@ -37,6 +37,11 @@ def arrange(tables: list[Table]) -> tuple[Table, Gradebook | log.Log]:
     side = _arranged(_on_its_side(first))
     if len(sure_questions(side[0])) < 2 and (evidence > 1 or len(side[0].header) < 3):
         return upright
+    headed = side[0].find(*headings.QUESTION) is not None or any(
+        _is_a_question(labels.heading(own)) for own in side[0].header
+    )
+    if upright[1].numbered and len(sure_questions(upright[0])) > 1 and not headed:
+        return upright
     if (lead := _evidence(side[0]) - evidence) == 1 or (lead == 2 and not evidence):
         side[0].row_roles.set(side[0].rows.start - 2, Role.HEADING, "could name the questions, or the students")
     return side if lead > 0 else upright
@@ -82,6 +87,7 @@ def _evidence(table: Table) -> int:
         bool(sure_questions(table)) and bool(table.row_roles.having(Role.MAXIMUM, Role.KEY)),
     ]
     against = 2 * sum(map(_is_a_question, down)) > len(down) or any(labels.is_trait(own.label) for own in down[:3])
+    against |= 2 * sum(not labels.SUMS.isdisjoint(headings.words(own.label)) for own in down) > len(down)
     named = table.keys[who.columns[0]] in headings.NAMES and not any(own.numbered for own in down)
     named |= corner and bool(who.name) and any(own.numbered for own in asked)
     return sum(clues) + 2 * named - 2 * against - (corner and not who.name)

@@ -55,7 +55,9 @@ def find_columns(sample: Sample, stated: Stated) -> None:
             roles.set(column, *_with_maximum(own, stated.maxima[column]))
         elif numeric[column]:
             roles.set(column, *_without_maximum(own, points[:, column]))
-    if 2 * len(numbered) > len(roles.doubts):  # then the paper numbers its questions, and these are likely not
+    if 2 * (len(numbered) + len(coded)) > len(
+        roles.doubts
+    ):  # then the paper numbers its questions, and these are likely not
         for column in [column for column, doubt in roles.doubts.items() if doubt == UNEXPLAINED]:
             roles.set(column, Role.IGNORED, UNEXPLAINED)
     ticked = [column for column in free if not roles[column]]

@@ -12,7 +12,7 @@ from kt_core.importing.cells import MARKED_OPTION, Texts, combinations, mark, si
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.marks import Marks, by_version
 from kt_core.importing.roles import Role
-from kt_core.importing.sheets import keys, labels, rows
+from kt_core.importing.sheets import keys, rows
 from kt_core.importing.sheets.columns import find_columns
 from kt_core.importing.sheets.identity import find_identity
 from kt_core.importing.sheets.questions import Question, questions_of
@@ -43,14 +43,11 @@ class Gradebook:
         find_identity(table)
         rows.label_rows(table)
         self.sample = sample = Sample(table)
-        rows.find_rows(sample)
-        if (said := table.options.student_rows) is not None:
-            for row in [row for row, doubt in table.row_roles.doubts.items() if doubt == rows.MAY_BE_A_NAME]:
-                label = labels.row_role(rows.name_of(sample, row))
-                table.row_roles.set(row, Role.STUDENT if row + 1 in said else label)
+        lines = rows.Rows(sample)
+        lines.find()
         self.stated = keys.stated_in(sample)
         find_columns(sample, self.stated)
-        rows.check_rows(sample, has_maxima=bool((self.stated.maxima >= 0).any()))
+        lines.check(has_maxima=bool((self.stated.maxima >= 0).any()))
         self.stated = keys.stated_in(sample)
         points, maxima = self._sampled_marks()
         if not Totals(sample, points, maxima).check():
@@ -127,7 +124,9 @@ class Gradebook:
             skills=Texts.across(topics) if any(topics) else None,
             split_skills=concept_splitter(topics),
             total=total[0] if len(total) == 1 else np.nan,
-            typed_in=[own.column for own in asked],
+            typed_in=[]
+            if all(own.keys for own in asked)
+            else [own.column for own in asked],  # a scanner gives penalties
             titles=self.titles,
         )
 

@@ -55,6 +55,7 @@ SUMS = _words(
 _BESIDE_SUMS = _words("overall, grand, final, test, quiz, exam, paper, out, of, the, in, earned, obtained, scored")
 # A heading made only of these words is about the student, or about the whole paper.
 _TRAITS = _words(
+    "male, female, weight,"
     "mean, avg, average, scores, grade, level, band, rank, position, result, results, max, maximum, possible,"
     "correct, incorrect, wrong, accuracy, attempt, attempts, attempted, not, answers, answered, questions, time,"
     "taken, spent, duration, minutes, mins, seconds, age, year, no, nr, num, number, id, row, seat, table, set,"
@@ -230,5 +231,7 @@ def row_role(label: str) -> Role:
 def could_be_a_name(label: str) -> bool:
     """ "Max", "Min", "Max Worth"."""
     return (
-        label.replace(" ", "").isalpha() and _ALSO_NAMES.issuperset(headings.words(label)) and label.lower() != "marks"
+        re.sub("[ ,]", "", label).isalpha()
+        and _ALSO_NAMES.issuperset(headings.words(label))
+        and label.lower() != "marks"
     )

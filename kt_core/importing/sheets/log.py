@@ -11,22 +11,24 @@ from kt_core.importing.cells import Texts, number
 from kt_core.importing.concept_lists import concept_splitter
 from kt_core.importing.marks import Marks
 from kt_core.importing.roles import Role
-from kt_core.importing.sheets import labels
+from kt_core.importing.sheets import keys, labels
 from kt_core.importing.table import Table
 from kt_core.importing.times import finish_column, read_times
 
 _MAYBE_A_TIME = r"(?!.*(?:birth|dob|due|export)).*(?:date|time|[ _](?:at|on)$).*"
 _IF_BINARY = ("response", "label", "resp")  # the mark, if it is all 0 and 1
 _MARK = (*headings.CREDIT, *headings.POINTS, *headings.PERCENT, *_IF_BINARY)
-_ORDER = headings.keys("order id, log id, sequence number, seq, order, opportunity, trial, attempt order")
+_ORDER = headings.keys("order id, log id, sequence number, seq, order")
 
 
 def fits(table: Table) -> bool:
-    if table.find(*_MARK) is None or table.find(*headings.QUESTION, *headings.CONCEPT) is None:
+    if table.find(*_MARK, *headings.CHOICE) is None or table.find(*headings.QUESTION, *headings.CONCEPT) is None:
         return False
     wide = sum(bool(labels.heading(heading).numbered) for heading in table.header) > 1
     who = _who(table).columns
-    return bool(who) and not wide and _mark_column(table) is not None and not _is_on_its_side(table, who[0])
+    chosen = table.find(*headings.CHOICE) is not None and table.find(*headings.QUESTION) is not None
+    answered = chosen or _mark_column(table) is not None
+    return bool(who) and not wide and answered and not _is_on_its_side(table, who[0])
 
 
 def _is_on_its_side(table: Table, student: int) -> bool:
@@ -62,6 +64,7 @@ class Log:
     def read(self, table: Table) -> Marks:
         roles, who = table.column_roles, students.by_roles(table)
         column, concept, time = (roles.first(role) for role in (Role.MARK, Role.CONCEPT, Role.DATE))
+        column = roles.first(Role.CHOICE) if column is None else column
         asked = roles.having(Role.QUESTION) or roles.having(Role.CONCEPT)[:1]
         if column is None or not asked or not who.columns or len(roles.having(Role.MARK)) > 1:
             fault = "a row for each answer needs columns for the student and the question, and one for the mark"
@@ -69,7 +72,6 @@ class Log:
         for label in {0, who.columns[0]}:
             table.leave_out_extras(label, asked[0], who.columns[0])
         table.leave_out(_is_units_row(table, column), "not an answer")
-        points, maximum = _points(table, column)
         question = table.texts(asked[0])
         for other in asked[1:]:
             question = question.joined(table.texts(other), lambda *parts: " / ".join(filter(None, parts)))
@@ -77,6 +79,12 @@ class Log:
             None if (own := roles.first(role)) is None else table.texts(own)
             for role in (Role.QUIZ, Role.CHOICE, Role.KEY, Role.CONCEPT)
         )
+        if choice is not None and not roles.having(Role.MARK):
+            choice = keys.chosen(choice)
+            key = _key(table, question, choice, key or table.texts(None))
+            points, maximum = keys.marked(choice, key)[:, None], np.ones((1, 1))
+        else:
+            points, maximum = _points(table, column)
         marks = Marks(
             who=who,
             question=question,
@@ -94,6 +102,17 @@ class Log:
         if skills is not None and concept not in asked:
             table.leave_out(_for_another_skill(table, marks, skills), "the same answer again, for another skill")
         return marks
+
+
+def _key(table: Table, question: Texts, choice: Texts, stated: Texts) -> Texts:
+    """Each row's right option, in a log with choices and no marks."""
+    answered = table.kept & ~choice.blank
+    asked = question.at(answered).used()
+    given = dict(zip(asked, keys.given_keys(table, asked), strict=True)) if table.options.key else {}
+    key = question.joined(stated, lambda name, own: given.get(name) or own)
+    if unkeyed := question.at(answered & key.blank).used()[:200]:
+        raise keys.key_needed(table, unkeyed, [choice.at(answered & question.where(name.__eq__)) for name in unkeyed])
+    return key
 
 
 def _points(table: Table, column: int) -> tuple[np.ndarray, np.ndarray]:
@@ -151,7 +170,7 @@ def _time_columns(table: Table) -> tuple[int | None, int | None]:
     if time is None and (time := finish_column(table, (), table.matching(_MAYBE_A_TIME))) is not None:
         table.assume(f"The answers were dated by {excerpt(table.header[time])}.", "columns")
     if time is None:
-        order = table.find(*_ORDER[:5])
+        order = table.find(*_ORDER)
         return order if order is not None and table.mostly(order, str.isdecimal) else None, None
     if clock is None or clock == time or not table.mostly(clock, lambda text: ":" in text):
         return time, None

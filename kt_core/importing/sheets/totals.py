@@ -1,5 +1,7 @@
 """A sheet's own totals, as a check on its reading: they explain some columns, and cast doubt on others."""
 
+import re
+
 import numpy as np
 
 from kt_core.importing.roles import Role
@@ -7,7 +9,8 @@ from kt_core.importing.sheets import labels
 from kt_core.importing.sheets.columns import ODD_HEADING, UNEXPLAINED
 from kt_core.importing.sheets.sample import Sample
 
-_LONGEST_SEARCH = 300  # columns on either side of a total that it may add up
+_QUESTION = re.compile(r"q|item|\d", re.IGNORECASE)  # as opposed to "Part 1"
+_LONGEST_SEARCH = 300  # questions, among which a total's run is looked for
 
 
 class Totals:
@@ -55,32 +58,25 @@ class Totals:
     def _find_subtotals(self) -> None:
         """A column that looks like a question may add up its neighbours: "Section A (10)", or "Q1" after 1a and 1b."""
         heads, asked = self.sample.headings, self._asked()
-        if len(asked) > _LONGEST_SEARCH:
-            return
-        style = {column: heads[column].numbered.rstrip("0123456789. ").lower()[:2] for column in asked}
-        usual = max(style.values(), key=list(style.values()).count, default="")
-        for column in list(asked):
-            own, others = heads[column], [other for other in asked if other != column]
-            parts = [other for other in others if _is_part(heads[other].number, own.number)]
-            if own.numbered and not parts and (style[column] == usual or style[column][:1] in "q123456789"):
+        for column in list(asked) if len(asked) <= _LONGEST_SEARCH else ():
+            others = [other for other in asked if other != column]
+            parts = [other for other in others if _is_part(heads[other].number, heads[column].number)]
+            if not parts and _QUESTION.match(heads[column].numbered):
                 continue
-            run = self._run(column, parts) or self._run(column, others, whole=not self._varied(column, 3))
-            stated = self.maxima[column], self.maxima[run].sum()
-            if (len(run) > 1 or run == parts != []) and not abs(stated[0] - stated[1]) > 0.01:
-                sure = (
-                    run == parts
-                    or (not abs(stated[0] - stated[1]) > 0 and self._varied(column, 3 if stated[0] > 0 else 8))
-                    or self._varied(column, 8)
-                )
-                self.roles.set(column, Role.TOTAL, "" if sure else "may be a question, or the sum of those beside it")
-            elif parts:
-                self.roles.set(
-                    column, Role.TOTAL, "is numbered like the whole of a question, but is not its parts' sum"
-                )
-            elif self._share(column, others) and self._varied(column, 3) and len(others) > 2:
-                self.roles.set(column, Role.TOTAL)
-            if self.roles[column] == Role.TOTAL:
+            if (doubt := self._as_subtotal(column, parts, others)) is not None:
+                self.roles.set(column, Role.TOTAL, doubt)
                 asked.remove(column)
+
+    def _as_subtotal(self, column: int, parts: list[int], others: list[int]) -> str | None:
+        """None if it is no subtotal. Else the doubt that it is one, or "" for none."""
+        run = self._run(column, parts) or self._run(column, others, whole=not self._varied(column, 3))
+        gap = abs(self.maxima[column] - self.maxima[run].sum())  # NaN where they are not stated
+        if (len(run) > 1 or (run and run == parts)) and not gap > 0.01:
+            sure = run == parts or self._varied(column, 3 if self.maxima[column] > 1 else 8)
+            return "" if sure else "may be a question, or the sum of those beside it"
+        if parts:
+            return "is numbered like the whole of a question, but is not its parts' sum"
+        return "" if len(others) > 2 and self._varied(column, 3) and self._share(column, others) else None
 
     def _run(self, column: int, asked: list[int], whole: bool = False) -> list[int]:
         """All of `asked`, or else the longest run of them, that adds up to this column in every row."""
@@ -141,13 +137,13 @@ class Totals:
     def _doubt_uncovered(self, uncovered: list[int], runs: dict[int, list[int]]) -> None:
         """The one total of a sheet should leave out no question before it, and no total a column headed by words."""
         heads = self.sample.headings
-        grand = [column for column, run in runs.items() if run and labels.is_sum(heads[column].label)]
-        for column in uncovered:
-            if self.points[:, column][~np.isnan(self.points[:, column])].any() and grand:
-                if not heads[column].numbered:
-                    self.roles.set(column, Role.IGNORED, "is not in the sheet's own total")
-                elif column < max(grand) or max(grand) < min(runs[max(grand)]):
-                    self.roles.set(column, self.roles[column] or Role.QUESTION, "is not in the sheet's own total")
+        grand = sorted(column for column, run in runs.items() if run and labels.is_sum(heads[column].label))
+        for column in [column for column in uncovered if grand and np.nansum(self.points[:, column])]:
+            total_first = grand[-1] < min(runs[grand[-1]])
+            if not heads[column].numbered:
+                self.roles.set(column, Role.IGNORED, "is not in the sheet's own total")
+            elif column < grand[-1] or total_first:
+                self.roles.set(column, self.roles[column] or Role.QUESTION, "is not in the sheet's own total")
 
 
 def _equal(first: np.ndarray, second: np.ndarray) -> np.ndarray:
