@@ -112,6 +112,12 @@ def with_next_answer(room: Classroom, question: int, time: np.ndarray) -> Classr
     return replace(room, start=room.start + np.arange(len(room.start)), **columns)
 
 
+def as_answers(room: Classroom, question: np.ndarray, credit: np.ndarray | None = None) -> Classroom:
+    """One student's answers to these questions, for code that reads only questions, credits and tags."""
+    credit = np.zeros(len(question)) if credit is None else credit.copy()
+    return replace(room, start=np.array([0, len(question)]), question=question.astype(np.int32), credit=credit)
+
+
 def _tags_by_question(questions: pd.DataFrame) -> dict[Question, list[str]]:
     check = frames.Checker(questions, "questions", ("question", "concept"))
     labels = check.names("question", limits.QUESTION_LENGTH)

@@ -45,6 +45,9 @@ class Tracker(ABC):
     def mastery(self) -> Estimate:
         """Each [concepts]."""
 
+    def mastery_of(self, concept: int) -> float:
+        return float(self.mastery().mastery[concept])
+
     @abstractmethod
     def chances(self, questions: np.ndarray, time: float, dated: bool) -> np.ndarray:
         """Of each question, were it the next. `time` and `dated` are as in `Answer`."""
@@ -63,6 +66,7 @@ class Learner:
         self._tracker = tracker
         self._fingerprint = fingerprint
         self._codes = {name: code for code, name in enumerate(room.questions)}
+        self._concepts = {name: code for code, name in enumerate(room.concepts)}
         self._tries = np.zeros(len(room.questions), np.int64)
         self._last_credit = np.zeros(len(room.questions))
         self._time = np.nan  # of the last answer
@@ -95,14 +99,14 @@ class Learner:
     def mastery(self, concept: str | None = None) -> pd.DataFrame | float:
         """Of one concept or, with none, a row a concept: concept, mastery, low, high, answers."""
         room = self._room
-        estimate = self._tracker.mastery()
         if concept is None:
+            estimate = self._tracker.mastery()
             columns = {name: np.nan if values is None else values for name, values in estimate._asdict().items()}
             answers = (self._tries @ room.tag_matrix).astype(np.int32)
             return pd.DataFrame({"concept": room.concepts, **columns, "answers": answers})
-        if concept not in room.concepts:
+        if concept not in self._concepts:
             raise DataError(f"The course has no concept called {excerpt(concept)}. Check the spelling.")
-        return float(estimate.mastery[room.concepts.get_loc(concept)])
+        return self._tracker.mastery_of(self._concepts[concept])
 
     def chance(self, question: str, when: asking.When = None) -> float:
         """Of a right answer, were the question set at `when`: by default, straight away."""

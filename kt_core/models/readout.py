@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pandas as pd
 
 from kt_core.classroom import Classroom
 
@@ -39,3 +40,8 @@ def concept_means(room: Classroom, on_question: np.ndarray, otherwise: np.ndarra
     """[rows, concepts]: the mean over each concept's questions, and `otherwise` for a concept that has none."""
     count = room.tag_matrix.sum(0)
     return np.where(count > 0, on_question @ room.tag_matrix / np.maximum(count, 1), otherwise)
+
+
+def vector_table(kind: str, names: pd.Index, vectors: np.ndarray) -> pd.DataFrame:
+    """A row a name: the name under `kind`, then its vector under v0, v1 and so on."""
+    return pd.DataFrame({kind: names} | {f"v{place}": column for place, column in enumerate(vectors.T.astype(float))})

@@ -1,6 +1,7 @@
 """Threads for compiled loops, which release the GIL. Work is split so that no result depends on their number."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -12,6 +13,8 @@ from threadpoolctl import threadpool_limits
 
 CORES = min(16, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 ANSWERS_A_THREAD = 1500  # with fewer, waking a thread costs more than it saves
+
+loading = threading.RLock()  # two threads that import torch and scipy at once can each meet the other half loaded
 
 
 def own_threads_only() -> AbstractContextManager[object]:
@@ -39,5 +42,8 @@ def together(tasks: Sequence[Callable[[], object]]) -> None:
 def over_runs(kernel: Callable[[int, int], object], start: np.ndarray) -> None:
     """Calls `kernel(first, stop)` on shares of the runs (students, as a rule) with about equally many answers."""
     shares = int(min(CORES, 1 + start[-1] // ANSWERS_A_THREAD))
+    if shares == 1:
+        kernel(0, len(start) - 1)
+        return
     cuts = [0, *np.searchsorted(start, np.arange(1, shares) * (start[-1] / shares)).tolist(), len(start) - 1]
     together([partial(kernel, first, stop) for first, stop in pairwise(cuts)])

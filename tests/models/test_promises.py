@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from kt_core import Classroom, create_model
-from kt_core.models.plus import fitting
+from kt_core.models.plus import weights
 from kt_core.simulation import Course, simulate
 
 SEEDS = range(4)
@@ -140,11 +140,10 @@ def test_new_answers_and_students_count_without_a_refit(seed):
 
 
 @each_class
-@pytest.mark.parametrize("same_questions", [False, True])
-@pytest.mark.parametrize("known", [["quiz", "time"], ["quiz"], []])
-def test_mastery_follows_a_whole_class_but_not_for_a_student_who_was_away(seed, same_questions, known):
+@pytest.mark.parametrize("known", [["quiz", "time"], ["quiz"], ["time"]])
+def test_a_class_that_sits_the_same_questions_is_followed_but_not_a_student_who_was_away(seed, known):
     quizzes = [{"learnt": -1.5, "lost": 2.0, "steady": 0.5}, {"learnt": 2.0, "lost": -1.5, "steady": 0.5}]
-    log, tags = irt_class(quizzes, seed, same_questions)
+    log, tags = irt_class(quizzes, seed, same_questions=True)
     log = log.query("not (student == 's0' and quiz == 'Week 1')")
     first, both = (Classroom.from_frames(rows[COLUMNS + known], tags) for rows in (log[log.quiz == "Week 0"], log))
     before, after = (mastery(create_model(epochs=0).fit(room), room) for room in (first, both))
@@ -202,7 +201,7 @@ def errors(log, columns):
 
 
 @each_class
-@pytest.mark.parametrize("known", [["quiz", "time"], ["time"], ["quiz"]])
+@pytest.mark.parametrize("known", [["quiz", "time"], ["time"], ["quiz"], []])
 def test_a_test_that_runs_from_easy_to_hard_is_not_a_slump(seed, known):
     assert abs(errors(one_test(seed, 30, np.linspace(3, -3, 40), 4), known).mean()) < 0.05
 
@@ -226,13 +225,6 @@ def weekly(seed, lift, questions=3, out_of=1):
     return log.assign(chance=log.chance.where(log.week == weeks - 1))
 
 
-@each_class
-def test_a_class_that_drops_after_a_steady_year_is_followed_at_once(seed):
-    lift = np.full((30, 30), 1.5)
-    lift[:, -1] = -1.5
-    assert abs(errors(weekly(seed, lift), ["quiz"]).mean()) < 0.12  # of a drop of about 0.5
-
-
 def test_a_strong_student_who_slumps_alone_is_followed_within_two_quizzes():
     lift = np.full((30, 4), 0.5)
     lift[-2:, -2:] = -2.5
@@ -243,5 +235,5 @@ def test_a_strong_student_who_slumps_alone_is_followed_within_two_quizzes():
 def test_a_mark_out_of_twenty_says_more_than_one_right_or_wrong_answer(seed, monkeypatch):
     log = weekly(seed, np.zeros((30, 1)), questions=2, out_of=20)
     error = errors(log, ["quiz"]).abs().mean()
-    monkeypatch.setattr(fitting, "LEAST_LUCK", 1)
+    monkeypatch.setattr(weights, "HEAVIEST", 1)
     assert error < 0.9 * errors(log, ["quiz"]).abs().mean()

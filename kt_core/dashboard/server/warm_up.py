@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from importlib import import_module
 
-loading = threading.Lock()  # two threads that import torch and scipy at once can each meet the other half loaded
 first_screen = threading.Event()  # set once a page has been sent
 
 
@@ -37,15 +36,19 @@ def _rehearse() -> None:
 
 
 def _rehearsal() -> Iterator[None]:
-    """A first visit to the main pages. At each yield, any real work goes first."""
+    """A first visit to the main pages. At each yield, any real work goes first.
+
+    Its fit loads the kernels, or compiles them on the first run after installing. It never loads torch.
+    """
     from kt_core import Classroom, create_model
     from kt_core.dashboard.state.samples import FILES
+    from kt_core.models.threads import loading
     from kt_core.sample.course import FOLDER
     from kt_core.teaching.levels import with_levels
     from kt_core.teaching.standing import Standing
 
     with loading:
-        model = create_model(epochs=1)
+        model = create_model()
     yield
     log, qmatrix, prerequisites = (FOLDER / name for name in FILES)
     room = Classroom.from_files(log, qmatrix, prerequisites).of_students(range(8))

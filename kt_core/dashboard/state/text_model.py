@@ -9,8 +9,8 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
-from kt_core.dashboard.server import warm_up
 from kt_core.dashboard.state.jobs import Job
+from kt_core.models.threads import loading
 from kt_core.records import settings
 from kt_core.records.ledger import Ledger
 from kt_core.store import Store, StoreError
@@ -87,5 +87,5 @@ def kept_vectors(store: Store, class_id: str, model: str, report: text.Report, t
 
 
 def _import_alone() -> None:
-    with warm_up.loading:
+    with loading:
         import_module("sentence_transformers")

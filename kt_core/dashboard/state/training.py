@@ -5,12 +5,12 @@ import json
 from functools import partial
 from typing import Any
 
-from kt_core.dashboard.server.warm_up import loading
 from kt_core.dashboard.state.jobs import Job
 from kt_core.dashboard.state.view import ClassView, Fitted
 from kt_core.dashboard.state.workspace import Workspace
 from kt_core.errors import DataError
 from kt_core.models import DEFAULT_MODEL, MODELS, create_model, load_model
+from kt_core.models.threads import loading
 from kt_core.store import shared_store
 
 

@@ -10,6 +10,7 @@ from kt_core.dashboard.state.workspace import Workspace
 from kt_core.dashboard.widgets import parts
 from kt_core.errors import listed
 from kt_core.models import TITLES
+from kt_core.models.neural.settings import NETWORK_STUDENTS
 from kt_core.teaching.levels import DEVELOPING, NEEDS_HELP, SECURE, Thresholds
 from kt_core.teaching.wording import whole_percent
 from kt_core.views.charts import shorten
@@ -21,7 +22,10 @@ _EARLIEST = date(1970, 1, 1)
 _LATEST = date(2200, 1, 1)
 _STEP = 5  # percentage points
 _ABOUT = {
-    "pdktc-plus": "Made for a single class. Shows how sure it is.",
+    "pdktc-plus": (
+        "Made for a single class. Shows how sure it is. "
+        f"With under {NETWORK_STUDENTS} students its neural network would add nothing, so it is left out."
+    ),
     "pdktc": "The published model. Needs hundreds of students.",
     "dkt": "A plain neural network. Needs hundreds of students.",
     "bkt": "The classic. Looks at each concept by itself.",

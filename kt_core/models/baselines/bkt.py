@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from numpy import ndarray
 
 from kt_core.classroom import Classroom, offsets
 from kt_core.models.base import Estimate, Model, Progress, Report, Settings, State, carry_over
 from kt_core.models.compiled import kernel
+from kt_core.models.learner import Answer, Tracker
 from kt_core.models.threads import over_runs
 
 KNOWN, LEARN, GUESS, SLIP = range(4)  # the columns of a concept's chances
@@ -91,13 +93,61 @@ class BKT(Model[BKTSettings]):
         latest[chains.answer + 1, chains.concept] = len(chances) + np.arange(len(chains.answer))
         return _right(known[np.maximum.accumulate(latest)], chances)
 
+    def _forecast(self, room: Classroom, questions: ndarray, time: ndarray) -> ndarray:
+        return _on_questions(room, self._mastery(room).mastery, questions)
+
+    def _tracker(self, room: Classroom) -> Tracker:
+        return _KnownTracker(room, self._chances(room))
+
+    def parameters(self) -> dict[str, pd.DataFrame]:
+        concepts = self.outline.concepts
+        columns = dict(zip(("known", "learn", "guess", "slip"), self.state["chances"].T, strict=True))
+        return {"concepts": pd.DataFrame({"concept": concepts} | columns)}
+
+    def _chances(self, room: Classroom) -> ndarray:
+        return carry_over(self.state["chances"], self.known_concepts(room), self.state["pooled"])
+
     def _follow(self, room: Classroom) -> tuple[_Chains, ndarray]:
-        chains, chances = (
-            _Chains(room),
-            carry_over(self.state["chances"], self.known_concepts(room), self.state["pooled"]),
-        )
+        chains = _Chains(room)
+        chances = self._chances(room)
         chains.run(chances, np.ones(len(chances), bool), np.empty((len(chances), 2, 4)))
         return chains, chances
+
+
+class _KnownTracker(Tracker):
+    def __init__(self, room: Classroom, chances: ndarray) -> None:
+        self._room = room
+        self._chances = chances
+        self._known = chances[:, KNOWN].copy()
+        self.memory = {"known": self._known}
+
+    def observe(self, answer: Answer) -> None:
+        room = self._room
+        for k in room.tag_concept[room.tag_start[answer.question] : room.tag_start[answer.question + 1]].tolist():
+            self._known[k] = _after(self._known[k], answer.credit, *self._chances[k, LEARN:].tolist())
+
+    def mastery(self) -> Estimate:
+        return Estimate(_right(self._known, self._chances))
+
+    def chances(self, questions: ndarray, time: float, dated: bool) -> ndarray:
+        return _on_questions(self._room, self.mastery().mastery, questions)
+
+
+def _on_questions(room: Classroom, mastery: ndarray, questions: ndarray) -> ndarray:
+    """From [..., concepts] to [..., questions]: the mean over each one's concepts."""
+    position, concept = room.tags_of(questions)
+    count = np.bincount(position)
+    return np.add.reduceat(mastery[..., concept], offsets(count)[:-1], axis=-1) / count
+
+
+@kernel
+def _after(known: float, credit: float, learn: float, guess: float, slip: float) -> float:
+    """P(known) after an answer, and the chance to learn from it."""
+    if_right = (1 - slip) / guess  # how much likelier the answer is if known
+    if_wrong = slip / (1 - guess)
+    ratio = if_right if credit == 1 else if_wrong if credit == 0 else if_wrong * (if_right / if_wrong) ** credit
+    # Held short of certainty, which rounding would otherwise reach and no wrong answer could undo.
+    return 1 - max((1 - learn) * (1 - known) / (1 - known + known * ratio), 1e-12)
 
 
 def _right(known: ndarray, chances: ndarray) -> ndarray:
@@ -117,14 +167,10 @@ def _forward_backward(
         if not wanted[k]:
             continue
         learn, guess, slip = chances[k, LEARN], chances[k, GUESS], chances[k, SLIP]
-        if_right, if_wrong = (1 - slip) / guess, slip / (1 - guess)  # how much likelier the answer is if known
-        gap, known = np.log(if_right / if_wrong), 0.0
+        known = 0.0
         for t in range(start[k], start[k + 1]):
             known = before[t] = chances[k, KNOWN] if opens[t] else known
-            y = credit[t]
-            ratio = if_right if y == 1 else if_wrong if y == 0 else if_wrong * np.exp(y * gap)
-            # Held short of certainty, which rounding would otherwise reach and no wrong answer could undo.
-            known = after[t] = 1 - max((1 - learn) * (1 - known) / (1 - known + known * ratio), 1e-12)
+            known = after[t] = _after(known, credit[t], learn, guess, slip)
         unknown = 0.0  # given the whole chain
         chains = began_unknown = learnt = could_learn = unknown_right = unknown_all = right = 0.0
         for t in range(start[k + 1] - 1, start[k] - 1, -1):

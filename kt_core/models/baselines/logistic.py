@@ -11,9 +11,13 @@ from scipy.special import expit
 
 from kt_core.classroom import Classroom
 from kt_core.models.base import Estimate, Model, Progress, Report, Settings, State, carry_over
-from kt_core.models.readout import concept_means, in_blocks
+from kt_core.models.learner import Answer, Tracker
+from kt_core.models.readout import blocks, concept_means, in_blocks
 
 MOST_STEPS = 300
+
+Weights = tuple[np.ndarray, np.ndarray, np.ndarray]  # question, concept and shared
+Counts = list[np.ndarray]  # right and wrong on each concept [rows, concepts], then right and wrong overall [rows]
 
 
 @dataclass(frozen=True)
@@ -63,32 +67,78 @@ class Logistic(Model[LogisticSettings]):
         return expit(_design(room) @ np.concatenate([part.ravel() for part in self._weights(room)]))
 
     def _mastery(self, room: Classroom) -> Estimate:
-        def block(part: Classroom) -> np.ndarray:
-            right, total = part.tally(part.credit), np.add.reduceat(part.credit, part.start[:-1])
-            return self._from_counts(part, right, part.tally() - right, total, np.diff(part.start) - total)
+        weights = self._weights(room)
+        return Estimate(in_blocks(room, lambda part: _mastery(part, weights, _counts(part))))
 
-        return Estimate(in_blocks(room, block))
+    def _forecast(self, room: Classroom, questions: np.ndarray, time: np.ndarray) -> np.ndarray:
+        weights = self._weights(room)
+        return np.concatenate([_chances(part, weights, _counts(part))[0][:, questions] for part in blocks(room)])
+
+    def _tracker(self, room: Classroom) -> Tracker:
+        return _CountTracker(room, self._weights(room))
+
+    def parameters(self) -> dict[str, pd.DataFrame]:
+        outline = self.outline
+        columns = dict(
+            zip(("intercept", "right", "wrong"), (self.state["concept"] + self.state["shared"][:3]).T, strict=True)
+        )
+        return {
+            "questions": pd.DataFrame({"question": outline.questions, "difficulty": -self.state["question"]}),
+            "concepts": pd.DataFrame({"concept": outline.concepts} | columns),
+        }
 
     def _history(self, room: Classroom) -> np.ndarray:
         tags = np.zeros((len(room.credit) + 1, len(room.concepts)))
         tags[1:][room.tagged] = 1
         right, wrong = np.r_[0, room.credit], np.r_[0, 1 - room.credit]
         on_concept = [(tags * marks[:, None]).cumsum(0) for marks in (right, wrong)]
-        return self._from_counts(room, *on_concept, right.cumsum(), wrong.cumsum())
+        return _mastery(room, self._weights(room), [*on_concept, right.cumsum(), wrong.cumsum()])
 
-    def _weights(self, room: Classroom) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _weights(self, room: Classroom) -> Weights:
         question = carry_over(self.state["question"], self.known_questions(room), 0)
         return question, carry_over(self.state["concept"], self.known_concepts(room), 0), self.state["shared"]
 
-    def _from_counts(self, room: Classroom, *counts: np.ndarray) -> np.ndarray:
-        """Mastery from right and wrong counts, first on each concept [rows, concepts] and then overall [rows]."""
-        question, concept, shared = self._weights(room)
-        right, wrong, all_right, all_wrong = map(np.log1p, counts)
-        intercept, per_right, per_wrong = (concept + shared[:3]).T
-        general = (shared[3] * all_right + shared[4] * all_wrong)[:, None]
-        on_concept = intercept + per_right * right + per_wrong * wrong
-        on_question = general + question + on_concept @ room.tag_matrix.T
-        return concept_means(room, expit(on_question), expit(general + on_concept))
+
+class _CountTracker(Tracker):
+    def __init__(self, room: Classroom, weights: Weights) -> None:
+        self._room = room
+        self._weights = weights
+        self._counts = [*np.zeros((2, 1, len(room.concepts))), *np.zeros((2, 1))]
+        self.memory = dict(zip(("right", "wrong", "all_right", "all_wrong"), self._counts, strict=True))
+
+    def observe(self, answer: Answer) -> None:
+        right, wrong, all_right, all_wrong = self._counts
+        concepts = self._room.tags_of(np.array([answer.question]))[1]
+        right[0, concepts] += answer.credit
+        wrong[0, concepts] += 1 - answer.credit
+        all_right += answer.credit
+        all_wrong += 1 - answer.credit
+
+    def mastery(self) -> Estimate:
+        return Estimate(_mastery(self._room, self._weights, self._counts)[0])
+
+    def chances(self, questions: np.ndarray, time: float, dated: bool) -> np.ndarray:
+        return _chances(self._room, self._weights, self._counts)[0][0, questions]
+
+
+def _counts(room: Classroom) -> Counts:
+    right = room.tally(room.credit)
+    all_right = np.add.reduceat(room.credit, room.start[:-1])
+    return [right, room.tally() - right, all_right, np.diff(room.start) - all_right]
+
+
+def _chances(room: Classroom, weights: Weights, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
+    """On each question [rows, questions], and on a new question of each concept [rows, concepts]."""
+    question, concept, shared = weights
+    right, wrong, all_right, all_wrong = map(np.log1p, counts)
+    intercept, per_right, per_wrong = (concept + shared[:3]).T
+    general = (shared[3] * all_right + shared[4] * all_wrong)[:, None]
+    on_concept = intercept + per_right * right + per_wrong * wrong
+    return expit(general + question + on_concept @ room.tag_matrix.T), expit(general + on_concept)
+
+
+def _mastery(room: Classroom, weights: Weights, counts: Counts) -> np.ndarray:
+    return concept_means(room, *_chances(room, weights, counts))
 
 
 def _design(room: Classroom) -> sparse.csr_array:

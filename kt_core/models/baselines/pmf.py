@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from numpy import ndarray
 from scipy import sparse
 
 from kt_core.classroom import Classroom
 from kt_core.models.base import Estimate, Model, Progress, Report, Settings, State, carry_over
 from kt_core.models.compiled import kernel
-from kt_core.models.readout import concept_means, in_blocks
+from kt_core.models.learner import Answer, Tracker
+from kt_core.models.readout import concept_means, in_blocks, vector_table
 from kt_core.models.threads import over_runs
 
 NOISE = 0.16  # the variance of an answer about its expected credit
@@ -70,20 +72,56 @@ class PMF(Model[PMFSettings]):
 
     def _mastery(self, room: Classroom) -> Estimate:
         questions = self._questions_of(room)
+        prior = self.state["prior"]
         return Estimate(
-            in_blocks(room, lambda part: self._read(part, _paths(part, questions)[part.last_rows], questions))
+            in_blocks(room, lambda part: _read(part, _paths(part, questions)[part.last_rows], questions, prior))
         )
 
     def _history(self, room: Classroom) -> ndarray:
         questions = self._questions_of(room)
-        return self._read(room, _paths(room, questions), questions)
+        return _read(room, _paths(room, questions), questions, self.state["prior"])
+
+    def _forecast(self, room: Classroom, questions: ndarray, time: ndarray) -> ndarray:
+        vectors = self._questions_of(room)
+        return _chances(_paths(room, vectors)[room.last_rows], vectors[questions])
+
+    def _tracker(self, room: Classroom) -> Tracker:
+        return _VectorTracker(room, self._questions_of(room), self.state["prior"])
+
+    def parameters(self) -> dict[str, pd.DataFrame]:
+        table = vector_table("question", self.outline.questions, self.state["questions"][:, :-1])
+        return {"question_vectors": table.assign(mean=self.state["questions"][:, -1])}
 
     def _questions_of(self, room: Classroom) -> ndarray:
         return carry_over(self.state["questions"], self.known_questions(room), self.state["prior"])
 
-    def _read(self, room: Classroom, students: ndarray, questions: ndarray) -> ndarray:
-        known, new = ((students @ of.T).clip(MARGIN, 1 - MARGIN) for of in (questions, self.state["prior"][None]))
-        return concept_means(room, known, new)
+
+class _VectorTracker(Tracker):
+    def __init__(self, room: Classroom, questions: ndarray, prior: ndarray) -> None:
+        self._room = room
+        self._questions = questions
+        self._prior = prior
+        self._vector = np.r_[np.zeros(len(prior) - 1), 1]
+        self._covariance = np.eye(len(prior) - 1)
+        self.memory = {"vector": self._vector, "covariance": self._covariance}
+
+    def observe(self, answer: Answer) -> None:
+        gain = np.empty(len(self._covariance))
+        _absorb(self._vector, self._vector, self._covariance, gain, self._questions[answer.question], answer.credit)
+
+    def mastery(self) -> Estimate:
+        return Estimate(_read(self._room, self._vector[None], self._questions, self._prior)[0])
+
+    def chances(self, questions: ndarray, time: float, dated: bool) -> ndarray:
+        return _chances(self._vector, self._questions[questions])
+
+
+def _chances(students: ndarray, questions: ndarray) -> ndarray:
+    return (students @ questions.T).clip(MARGIN, 1 - MARGIN)
+
+
+def _read(room: Classroom, students: ndarray, questions: ndarray, prior: ndarray) -> ndarray:
+    return concept_means(room, _chances(students, questions), _chances(students, prior[None]))
 
 
 def _squares(vectors: ndarray) -> ndarray:
@@ -118,15 +156,22 @@ def _fold_in(
             for j in range(size):
                 covariance[i, j] = i == j
         for t in range(start[student], start[student + 1]):
-            row, asked = t + student, questions[question[t]]
-            error, variance = credit[t] - asked[size], NOISE
-            for i in range(size):
-                gain[i] = 0
-                for j in range(size):
-                    gain[i] += covariance[i, j] * asked[j]
-                error -= paths[row, i] * asked[i]
-                variance += gain[i] * asked[i]
-            for i in range(size):
-                paths[row + 1, i] = paths[row, i] + gain[i] * error / variance
-                for j in range(size):
-                    covariance[i, j] -= gain[i] * gain[j] / variance
+            _absorb(paths[t + student], paths[t + student + 1], covariance, gain, questions[question[t]], credit[t])
+
+
+@kernel
+def _absorb(before: ndarray, after: ndarray, covariance: ndarray, gain: ndarray, asked: ndarray, credit: float) -> None:
+    """One answer takes the vector from `before` to `after`. `gain` is room to work in."""
+    size = len(gain)
+    error = credit - asked[size]
+    variance = NOISE
+    for i in range(size):
+        gain[i] = 0
+        for j in range(size):
+            gain[i] += covariance[i, j] * asked[j]
+        error -= before[i] * asked[i]
+        variance += gain[i] * asked[i]
+    for i in range(size):
+        after[i] = before[i] + gain[i] * error / variance
+        for j in range(size):
+            covariance[i, j] -= gain[i] * gain[j] / variance

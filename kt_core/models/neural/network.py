@@ -61,6 +61,12 @@ def follow(weights: State, answers: Sequences) -> tuple[np.ndarray, np.ndarray]:
     return before.numpy(), last.numpy()
 
 
+def advanced(weights: State, state: np.ndarray, answer: Sequences) -> np.ndarray:
+    """One student's state [H] after one more answer. Unlike `follow`, it copies no weights."""
+    w, u, b, h0 = map(torch.from_numpy, (weights["w"], weights["u"], weights["b"], state))
+    return ragged_gru(answer.inputs, 1, answer.start, w, u, b, h0)[1].numpy()[0]
+
+
 def parameter(values: np.ndarray) -> nn.Parameter:
     return nn.Parameter(floats(values))
 

@@ -7,6 +7,7 @@ from typing import ClassVar
 from kt_core.models.base import Settings
 
 HIDDEN_SIZES = (8, 16, 32, 64, 128)
+NETWORK_STUDENTS = 200  # with fewer, a network has too little to learn from
 
 
 @dataclass(frozen=True)

@@ -107,11 +107,14 @@ def concepts_of(room: Classroom) -> Concepts:
     return Concepts(room.tag_start.astype(np.int64), room.tag_concept.astype(np.int32), kinship(room))
 
 
-def ahead(belief: Belief, concepts: Concepts, dynamics: Dynamics, asked: Answers) -> Forecast:
-    """Of each of `asked`, were it the student's next answer."""
-    forecasts = np.empty((len(Forecast._fields), len(asked.question)), f32)
-    kernel.look_ahead(belief, asked, concepts, dynamics, forecasts)
-    return Forecast(*forecasts)
+def ahead(
+    belief: Belief, concepts: Concepts, dynamics: Dynamics, questions: ndarray, pauses: ndarray, difficulty: Difficulty
+) -> ndarray:
+    """The logit of each question, were it the student's next answer. `pauses` has just the one before it."""
+    forecasts = np.empty((len(Forecast._fields), len(questions)), f32)
+    unknown = np.empty(0)
+    kernel.look_ahead(belief, packed(questions, unknown, unknown, pauses, difficulty), concepts, dynamics, forecasts)
+    return Forecast(*forecasts).logit.astype(float)
 
 
 class Filter:

@@ -1,6 +1,6 @@
 """What a fit has learnt of the questions and the classes, carried over by name to any class's answers."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
@@ -16,6 +16,8 @@ from kt_core.models.plus.standings import PITCH, Spreads
 
 LESSON_VARIANCE = 0.5  # of what one student takes from a lesson, about their group's gain
 NOISE_SHARE = 1.0
+RISE = 1
+UNMET = 2
 
 
 class Setting(NamedTuple):
@@ -43,6 +45,14 @@ class Occasions(NamedTuple):
         first_group = room.sat_in[room.start[:-1]][room.student]
         day = days_of(room.time)
         return cls(room.student, room.sat_in, first_group, room.question, room.quiz, day, room.maximum, tries(room))
+
+    @classmethod
+    def imagined(
+        cls, room: Classroom, student: ndarray, group: ndarray, first_group: ndarray, question: ndarray, day: ndarray
+    ) -> "Occasions":
+        """First tries, for one mark each, in a new quiz."""
+        one = np.ones(len(student))
+        return cls(student, group, first_group, question, np.full(len(student), len(room.quizzes)), day, one, one)
 
 
 class Calibration:
@@ -77,6 +87,7 @@ class Calibration:
         self._sitting_key = np.maximum.accumulate(state["sitting_class"].astype(np.int64) * DAY_CODES + sitting_day)
         gains = dict(zip(map(tuple, state["lesson_key"].tolist()), state["lesson_gain"], strict=True))
         self._lessons = [(lesson, gains.get(key, 0.0)) for key, lesson in lesson_keys(room, self.concepts).items()]
+        self._one_mark = float(state["one_mark"])
         self._read_questions(room)
 
     def setting(self, room: Classroom, occasions: Occasions | None = None) -> Setting:
@@ -84,7 +95,7 @@ class Calibration:
         at = Occasions.of(room) if occasions is None else occasions
         answer, concept = room.tagged if occasions is None else room.tags_of(at.question)
         group = self._classes[at.group]
-        standing = self._standing(at.group[answer], concept, self._sitting(group, at)[answer])
+        standing = self._standing(at.group[answer], concept, self.sitting(at)[answer])
         # The filter's lead is over the class that the student began in.
         standing += (self.state["class_lead"][self._classes[at.first_group]] - self.state["class_lead"][group])[answer]
         loosening = np.zeros(len(group))
@@ -100,15 +111,20 @@ class Calibration:
         count = np.bincount(answer, minlength=len(group))
         met = _found(self.state["met_key"], group * len(self.state["question_ease"]) + self.questions[question]) >= 0
         unmet = ~(met & self._answered[question]) & (group >= 0)
-        ease = self._ease[question] + np.bincount(answer, standing) / count + unmet * self._rise[question]
+        ease = self._ease[question] + np.bincount(answer, standing) / count + RISE * unmet * self._rise[question]
         standing_doubt = np.bincount(answer, self.standing_variance[at.group[answer], concept]) / count
         doubt = self._doubt[question] + np.where(
-            self._answered[question], unmet * 2 * self.spreads.group_concept, standing_doubt
+            self._answered[question], unmet * UNMET * self.spreads.group_concept, standing_doubt
         )
-        weight = weights.weight(self._fineness[question], at.maximum / self.state["one_mark"], at.tries)
-        difficulty = Difficulty(ease, doubt, self._slope[question], 1 / weight, loosening)
+        difficulty = Difficulty(
+            ease, doubt, self._slope[question], self.luck(question, at.maximum, at.tries), loosening
+        )
         standing += self._typical[concept]
         return Setting(difficulty, standing, ease - np.bincount(answer, standing) / count)
+
+    def luck(self, question: Any, maximum: Any, tries: Any) -> Any:
+        """Of one answer, or of an array of them."""
+        return 1 / weights.weight(self._fineness[question], maximum / self._one_mark, tries)
 
     def _read_questions(self, room: Classroom) -> None:
         """A question that the fit has no answers to is typical, unless the room's background says more."""
@@ -133,8 +149,9 @@ class Calibration:
         """[classes, concepts], with each class's `unknown` for a new concept."""
         return np.hstack([self.state[name], unknown])[np.ix_(self._classes, self.concepts)].astype(float)
 
-    def _sitting(self, group: ndarray, at: Occasions) -> ndarray:
+    def sitting(self, at: Occasions) -> ndarray:
         """The fit's sitting with the same quiz and day or, failing that, the class's latest by then."""
+        group = self._classes[at.group]
         cell = _found(self.state["cell_key"], cell_keys(group, self._quiz[at.quiz], at.day, self._quizzes))
         latest = self._sitting_key.searchsorted(group * DAY_CODES + day_codes(at.day), "right") - 1
         return np.where(cell >= 0, self.state["cell_sitting"][cell], latest)

@@ -26,11 +26,12 @@ def change_state(standings: Standings, unknowns: ndarray, variance: ndarray, typ
     mastery = chance(standing / flattening, h)  # the mean over a class
     change = mastery[steps] - mastery[steps - 1]
     logits = standing[steps] - standing[steps - 1]
-    rate = (
-        chance((standing[steps] - logits / 2 + 0.01) / flattening, h)
-        - chance((standing[steps] - logits / 2) / flattening, h)
-    ) / 0.01
-    doubt = np.sqrt(variance) * np.where(np.abs(logits) > 0.01, change / np.where(logits == 0, 1, logits), rate)
+    middle = (standing[steps] + standing[steps - 1]) / 2
+    half = np.maximum(np.abs(logits) / 2, 0.01)
+    mastery_a_logit = (chance((middle + half) / flattening, h) - chance((middle - half) / flattening, h)) / (2 * half)
+    students = layout.sittings.students[layout.node_sitting]
+    of_form = h.form / students[steps] + h.form / students[steps - 1]  # a few students may have had a good day
+    doubt = mastery_a_logit * np.sqrt(variance + of_form)
 
     evidence = _evidence(standings, unknowns, logits)
     whole_class = layout.sittings.present[layout.node_sitting[steps]] >= 0.5

@@ -20,6 +20,7 @@ from kt_core.models.neural.network import (
     Losses,
     Network,
     Sequences,
+    advanced,
     entries,
     floats,
     follow,
@@ -173,7 +174,7 @@ class Ensemble:
         vectors = [
             _mastery_vectors(floats(member["heads"]))[SHARED : SHARED + len(pairs) : 2] for member in self.members
         ]
-        self._vectors = torch.cat(vectors, 1).numpy() / np.float32(len(vectors))
+        self.vectors = torch.cat(vectors, 1).numpy() / np.float32(len(vectors))
 
     def for_answers(self, room: Classroom, forecast: Forecast, difficulty: Difficulty) -> np.ndarray:
         """[answers]: what to add to the filter's logit."""
@@ -184,6 +185,20 @@ class Ensemble:
         """[members, students, H]"""
         answers = _sequences(room, forecast, difficulty, self.dynamics)
         return np.array([follow(member, answers)[1] for member in self.members])
+
+    def first_states(self) -> np.ndarray:
+        """[members, 1, H], for a student with no answers."""
+        return np.array([[member["h0"]] for member in self.members])
+
+    def advance(self, states: np.ndarray, room: Classroom, forecast: Forecast, difficulty: Difficulty) -> None:
+        """Moves one student's `states` on, in place, by the room's only answer."""
+        answers = _sequences(room, forecast, difficulty, self.dynamics)
+        for member, state in zip(self.members, states, strict=True):
+            state[0] = advanced(member, state[0], answers)
+
+    def for_mastery(self, states: np.ndarray) -> np.ndarray:
+        """[rows, concepts]: what to add to the logit of the mastery, given states [members, rows, H]."""
+        return np.hstack(list(states)) @ self.vectors.T
 
     def for_questions(
         self, room: Classroom, states: np.ndarray, last_question: np.ndarray, questions: np.ndarray, logit: np.ndarray
@@ -205,7 +220,7 @@ class Ensemble:
         for member in self.members:
             before, last = follow(member, answers)
             states.append(np.insert(before, room.start[1:], last, axis=0))
-        return np.hstack(states) @ self._vectors.T
+        return self.for_mastery(np.array(states))
 
 
 def _sequences(room: Classroom, forecast: Forecast, difficulty: Difficulty, dynamics: Dynamics) -> Sequences:

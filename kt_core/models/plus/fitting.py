@@ -23,7 +23,7 @@ from kt_core.models.plus.sittings import tries
 from kt_core.models.plus.standings import Spreads, Standings
 
 ROUNDS = 8
-SEARCH_AFTER = (1, 3, 5)  # the rounds after which the dynamics take a step
+SEARCH_AFTER = (0, 1, 3, 5)  # the rounds after which the dynamics take a step
 TYPICAL_QUESTIONS = 4.0
 TYPICAL_SHARE = 0.0
 

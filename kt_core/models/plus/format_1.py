@@ -31,7 +31,7 @@ class OldCalibration:
         self.state = state
         self.questions = outline.question_codes_of(room)
         self.concepts = outline.concepts.get_indexer(room.concepts)
-        self.dynamics = Dynamics(*state["learner"].tolist())._replace(exception=0.0)
+        self.dynamics = Dynamics(*state["learner"].tolist())._replace(exception=0.0, quiz_form=1.0)
         question_spread, concept_spread, _, smooth_spread = state["spreads"].tolist()
         self.noise = self.dynamics.form + question_spread
 

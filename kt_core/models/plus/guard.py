@@ -12,6 +12,7 @@ from numpy import float32 as f32
 from numpy import ndarray
 from numpy import uint64 as u64
 
+from kt_core.classroom import Classroom
 from kt_core.models.compiled import finite_kernel
 from kt_core.models.plus.belief import Paths, bounds
 from kt_core.models.plus.kernel import SOFTEN, Dynamics
@@ -33,21 +34,22 @@ class Guard:
         self.state[:, HIGHEST] = FAR
         self._rules = f32(noise), _run_limits(dynamics), guarded
 
-    def show(
-        self, start: ndarray, credit: ndarray, easier: ndarray, tagged: tuple[ndarray, ndarray], standing: ndarray,
-        paths: Paths, correction: ndarray, resumed: bool = False,
-    ) -> ndarray:  # fmt: skip
-        """The logit of the mastery, laid out as `paths`, whose mean it overwrites.
-
-        `start`, `credit` and `tagged` are as in `Classroom`, and `easier` and `standing` as in `Setting`.
-        If `resumed`, the answers follow those of the last call, and the rows before them are left alone.
-        """
-        answer, concept = tagged
-        tag_start = np.searchsorted(answer, np.arange(len(credit) + 1))
-        answers = start.astype(np.int64), credit.astype(float), easier.astype(f32)
+    def show(self, room: Classroom, easier: ndarray, standing: ndarray, paths: Paths, correction: ndarray) -> ndarray:
+        """The logit of the mastery, laid out as `paths`, whose mean it overwrites. The rest are as in `Setting`."""
+        answer, concept = room.tagged
+        tag_start = np.searchsorted(answer, np.arange(len(room.credit) + 1))
+        answers = room.start.astype(np.int64), room.credit.astype(float), easier.astype(f32)
         tags = tag_start, concept.astype(np.int32), standing.astype(f32)
-        over_runs(partial(_guard, self.state, *answers, *tags, *paths, correction, *self._rules, resumed), start)
+        over_runs(partial(_guard, self.state, *answers, *tags, *paths, correction, *self._rules, False), room.start)
         return paths.mean
+
+    def resume(
+        self, credit: ndarray, easier: ndarray, concepts: ndarray, standing: ndarray, paths: Paths, correction: ndarray
+    ) -> None:
+        """Takes the only student on by one answer, on these concepts, or starts them off with none."""
+        answers = np.array([0, len(credit)]), credit, easier
+        tags = np.array([0, len(concepts)]), concepts, standing
+        _guard(self.state, *answers, *tags, *paths, correction, *self._rules, len(credit) > 0, 0, 1)
 
 
 def _run_limits(dynamics: Dynamics) -> ndarray:

@@ -30,22 +30,23 @@ class Dynamics(NamedTuple):
     """How students differ and change, at the prior values. Variances are of logits."""
 
     general: float = 0.8  # variance of the ability that all concepts share
-    graph: float = 0.3  # variance of the part that is smooth along the prerequisite graph
-    own: float = 0.3  # variance of each concept's own part
-    own_drift: float = 0.02  # variance that an answer adds to its concept
+    graph: float = 0.15  # variance of the part that is smooth along the prerequisite graph
+    own: float = 0.2  # variance of each concept's own part
+    own_drift: float = 0.01  # variance that an answer adds to its concept
     general_drift: float = 0.002  # variance that a step adds to the shared ability
     unrest: float = 1.0  # further variance for the shared ability, when a student's answers keep surprising
-    gain: float = 0.02  # what a right answer teaches
+    gain: float = 0.01  # what a right answer teaches
     form: float = 0.5  # variance of a passing good or bad spell
     form_fade: float = 0.08  # the rate at which a spell fades, per step
     switch: float = 0.5  # the steps that a change of concept counts as, for a spell
     pause: float = 1.0  # the steps that a break counts as, per log hour
     pause_drift: float = 0.01  # variance that a break adds to each concept, per log hour
-    guess: float = 0.05  # the floor and the ceiling of the chance, as odds
+    guess: float = 0.1  # the floor and the ceiling of the chance, as odds
     slip: float = 0.005
-    # These two are not fitted: they are a promise that a lone gap will be seen, even in a class that has had none yet.
+    # The rest are not fitted. A lone gap must be seen even in a class that has had none yet.
     exception: float = 0.05  # the odds that a concept has nothing to do with the student's other results
     exception_variance: float = 3.0  # of x_k, if so
+    quiz_form: float = 0.0  # how far the form shown in a quiz counts towards mastery; a saved format 1 has 1
 
 
 class Concepts(NamedTuple):
@@ -158,7 +159,8 @@ def take_in(
     for t in range(begin, end):
         _observe(belief, answers, t, concepts, h, forecasts, paths.shape[2] > 0)
         in_sitting = belief.counters[ANSWERED] - belief.counters[SITTING_START]
-        _record(belief, paths, row + t - begin + 1, np.exp(-h.form_fade * (LOOKAHEAD + in_sitting)))
+        lasting = np.exp(-h.form_fade * (LOOKAHEAD + in_sitting)) * (h.quiz_form if in_sitting > 1 else 1)
+        _record(belief, paths, row + t - begin + 1, lasting)
 
 
 @kernel
@@ -198,10 +200,11 @@ def _observe(
     if answers.opens[t]:
         _close_sitting(belief, h, answers.pause[t], _practised(belief, concepts, question), width)
 
+    novelty = min(1.0, 1 / answers.difficulty[LUCK, t])  # another try at the same question teaches less
     for tag in range(concepts.tag_start[question], concepts.tag_start[question + 1]):
         slot = belief.slot[concepts.tag_concept[tag]]
-        belief.practice[COUNT, slot] += 1
-        belief.practice[CREDIT, slot] += answers.credit[t]
+        belief.practice[COUNT, slot] += novelty
+        belief.practice[CREDIT, slot] += novelty * answers.credit[t]
         _loosen(belief, slot, answers.difficulty[LOOSENING, t])
     place = number % len(recent)
     for column in range(QUESTION):

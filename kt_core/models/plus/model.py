@@ -1,6 +1,6 @@
 """PDKT-C+: a filter that is sound for one class, corrected by PDKT-C's network where the data allow.
 
-Fitting:  sittings → layout → standings (claims, gaussian) → regression, in turns with search → fitting
+Fitting:  sittings → layout → standings (traits, claims, gaussian) → regression, in turns with search; joined in fitting
 Reading:  calibration → belief (kernel) → correction → guard, joined in reading; tracker does the same live
 
 docs/models.md gives the method.
@@ -15,7 +15,8 @@ import pandas as pd
 from kt_core.classroom import Classroom
 from kt_core.classroom.background import KnownDifficulty
 from kt_core.models.base import Estimate, Model, Progress, Report, State
-from kt_core.models.neural.settings import NetworkSettings
+from kt_core.models.learner import Tracker
+from kt_core.models.neural.settings import NETWORK_STUDENTS, NetworkSettings
 from kt_core.models.outline import Outline
 from kt_core.models.plus import format_1, tables
 from kt_core.models.plus.belief import chance
@@ -23,10 +24,10 @@ from kt_core.models.plus.calibration import Calibration
 from kt_core.models.plus.changes import change_table
 from kt_core.models.plus.fitting import fit_course
 from kt_core.models.plus.reading import Reader
-from kt_core.models.readout import CELLS_AN_ANSWER, blocks, in_blocks
-from kt_core.models.threads import own_threads_only
+from kt_core.models.plus.tracker import PlusTracker
+from kt_core.models.readout import CELLS_AN_ANSWER, blocks, in_blocks, vector_table
+from kt_core.models.threads import loading, own_threads_only
 
-NETWORK_STUDENTS = 200  # with fewer, the network adds nothing that can be measured
 COURSE_SHARE = 0.3  # of the progress bar, if a network follows
 
 
@@ -70,7 +71,10 @@ class PDKTCPlus(Model[PlusSettings]):
 
     def parameters(self) -> dict[str, pd.DataFrame]:
         outline = self.outline
-        return {} if format_1.holds(self.state) else tables.parameter_tables(self.state, outline)
+        found = {} if format_1.holds(self.state) else tables.parameter_tables(self.state, outline)
+        if found and (ensemble := self._reader(outline.room).ensemble):
+            found["concept_vectors"] = vector_table("concept", outline.concepts, ensemble.vectors)
+        return found
 
     def difficulties(self) -> dict[tuple[str, str], KnownDifficulty]:
         outline = self.outline
@@ -92,7 +96,8 @@ class PDKTCPlus(Model[PlusSettings]):
             if not with_network:
                 self.trained_on = "the CPU"
                 return state
-            from kt_core.models.plus.correction import fit_network  # loads torch
+            with loading:
+                from kt_core.models.plus.correction import fit_network  # loads torch
 
             calibration = Calibration(state, Outline.of(room), room)
             network, self.trained_on = fit_network(
@@ -127,6 +132,12 @@ class PDKTCPlus(Model[PlusSettings]):
             tables.append(reader.forecast(part, questions, time[first : first + len(part.students)]))
             first += len(part.students)
         return np.concatenate(tables)
+
+    def _tracker(self, room: Classroom) -> Tracker:
+        if format_1.holds(self.state):
+            return super()._tracker(room)
+        room = replace(room, quizzes=self.outline.quizzes)
+        return PlusTracker(room, Calibration(self.state, self.outline, room), self.settings.guard)
 
     def _reader(self, room: Classroom) -> Reader:
         kind = format_1.OldCalibration if format_1.holds(self.state) else Calibration

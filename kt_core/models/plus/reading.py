@@ -9,11 +9,12 @@ from numpy import ndarray
 
 from kt_core.classroom import Classroom
 from kt_core.models.asking import in_seconds
-from kt_core.models.plus.belief import Difficulty, Filter, Forecast, ahead, chance, packed, pause, softness
+from kt_core.models.plus.belief import Difficulty, Filter, Forecast, ahead, chance, pause, softness
 from kt_core.models.plus.calibration import Calibration, Occasions
 from kt_core.models.plus.format_1 import OldCalibration
 from kt_core.models.plus.guard import Guard
 from kt_core.models.plus.sittings import days_of
+from kt_core.models.threads import loading
 
 if TYPE_CHECKING:
     from kt_core.models.plus.correction import Ensemble
@@ -30,7 +31,8 @@ class Reader:
         self.ensemble: Ensemble | None = None
         self._guarded = guarded
         if "heads" in calibration.state:
-            from kt_core.models.plus import correction  # loads torch
+            with loading:
+                from kt_core.models.plus import correction  # loads torch
 
             self.ensemble = correction.Ensemble(calibration)
 
@@ -55,9 +57,7 @@ class Reader:
         first = self.calibration.first_standing[room.sat_in[room.start[:-1]]]
         if not class_moves:
             standing = first[room.student[room.tagged[0]], room.tagged[1]]
-        return self.guard(first).show(
-            room.start, room.credit, easier, room.tagged, standing, paths, added
-        ), paths.variance
+        return self.guard(first).show(room, easier, standing, paths, added), paths.variance
 
     def guard(self, first_standing: ndarray) -> Guard:
         return Guard(first_standing, self.dynamics, self.calibration.noise, self._guarded)
@@ -79,10 +79,12 @@ class Reader:
 
     def forecast(self, room: Classroom, questions: ndarray, time: ndarray) -> ndarray:
         """[students, questions]: each student's belief is followed once, and then asked about every question."""
+        assert isinstance(self.calibration, Calibration)
         students = len(room.students)
         student = np.repeat(np.arange(students), len(questions))
-        asked = self.imagined(room, student, np.tile(questions, students), days_of(time)[student])
-        asked_each = np.array(asked).reshape(len(asked), students, len(questions))
+        groups = room.student_class[student], room.sat_in[room.start[student]]
+        occasions = Occasions.imagined(room, student, *groups, np.tile(questions, students), days_of(time)[student])
+        asked = np.array(self.calibration.setting(room, occasions).difficulty).reshape(-1, students, len(questions))
         pauses = pause(in_seconds(time) - in_seconds(room.time[room.start[1:] - 1]))
         kept = np.unique(room.tags_of(questions)[1])
 
@@ -92,19 +94,9 @@ class Reader:
         logit = np.empty((students, len(questions)))
         for code in range(students):
             belief = answered.last_belief(code, self.dynamics, kept, past)
-            answers = packed(questions, questions[:0], questions[:0], pauses[[code]], Difficulty(*asked_each[:, code]))
-            logit[code] = ahead(belief, answered.concepts, self.dynamics, answers).logit
+            own = Difficulty(*asked[:, code])
+            logit[code] = ahead(belief, answered.concepts, self.dynamics, questions, pauses[[code]], own)
         if self.ensemble:
             states = self.ensemble.last_states(room, Forecast(*past), difficulty)
             logit += self.ensemble.for_questions(room, states, room.question[room.start[1:] - 1], questions, logit)
         return chance(logit, self.dynamics)
-
-    def imagined(self, room: Classroom, student: ndarray, question: ndarray, day: ndarray) -> Difficulty:
-        """Of questions that are set in a new quiz."""
-        assert isinstance(self.calibration, Calibration)
-        first_group = room.sat_in[room.start[:-1]] if len(room.students) else np.zeros(1, int)
-        group = room.student_class if len(room.students) else first_group
-        quiz = np.full(len(student), len(room.quizzes))
-        one = np.ones(len(student))
-        occasions = Occasions(student, group[student], first_group[student], question, quiz, day, one, one)
-        return self.calibration.setting(room, occasions).difficulty

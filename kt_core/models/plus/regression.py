@@ -13,18 +13,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 from numpy import ndarray
+from numpy import uint64 as u64
+from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
-from kt_core.classroom import Classroom
+from kt_core.classroom import Classroom, offsets
 from kt_core.models.compiled import kernel
 from kt_core.models.plus.belief import Difficulty, bounds, softness
 from kt_core.models.plus.kernel import SOFTEN, Dynamics
 from kt_core.models.plus.layout import Layout, numbered
 from kt_core.models.plus.standings import Standings
 
-SLOPE_VARIANCE = 0.2
+SLOPE_VARIANCE = 0.2  # about 1, before it is fitted
 SLOPES = (0.2, 2.5)  # never near zero, so that a right answer counts for the student even under a wrong key
+SET_APART = 2.0  # times the square of a student's place on an axis, is added to their ability's variance
+SLOPE_FIRMNESS = 5.0  # the prior variance weighs as this many slopes that were seen exactly
 SPELL = 8  # answers that share a spell of form, where each is a sitting of its own
 MOST_ITERATIONS = 25  # of conjugate gradients in a round; the next round goes on from there
 TOLERANCE = 0.02
@@ -48,12 +52,14 @@ class Regression:
         self._item = standings.layout.item
         self._weight = weight.astype(f32)
         self._credit = room.credit.astype(f32)
-        self._terms, self._term_kind, self._term_share = _student_terms(standings.layout)
+        self._terms, self._term_kind = _student_terms(standings.layout)
+        self._set_apart = _set_apart(standings, self._terms)
         self._from_ease = standings.to_ease.T.tocsr()
         self._from_claims = standings.claims.rows.T.tocsr()
         self.unknowns = np.zeros(standings.size + len(self._term_kind))
         self.slope = np.ones(len(room.questions), f32)
         self.slope_doubt = np.full(len(room.questions), SLOPE_VARIANCE)
+        self._slope_spread = SLOPE_VARIANCE
         self._held_out_slope = np.ones(len(room.credit), f32)
         self.held_out = _first_guess(room, self._item)
 
@@ -68,14 +74,14 @@ class Regression:
     def step(self, dynamics: Dynamics) -> None:
         """One round, with the claims as they are now weighed."""
         standings = self.standings
-        slope = self.slope[self._room.question]
+        slope = self._held_out_slope
         precision, target = self._gaussians(dynamics, slope)
 
-        spreads = np.array([dynamics.general, dynamics.own + dynamics.graph, dynamics.form])
-        term_prior = 1 / (spreads[self._term_kind] * self._term_share)
+        spreads = np.array([dynamics.general, dynamics.form, dynamics.own + dynamics.graph])
+        term_prior = 1 / (spreads[self._term_kind] + self._set_apart)
         on_lead = precision * slope**2
-        term_precision = term_prior + sum(np.bincount(term, on_lead, len(term_prior)) for term in self._terms)
-        lead_variance = sum(1 / (term_precision.astype(f32)[term] - on_lead).clip(1e-3) for term in self._terms)
+        terms = self._terms.indptr, self._terms.indices, self._terms.data
+        term_precision, lead_variance = _lead_variances(*terms, on_lead, term_prior)
         # An answer says less about the ease, the less is known of the student.
         on_ease = precision / (1 + on_lead * lead_variance)
         self.item_precision = np.bincount(self._item, on_ease)
@@ -86,7 +92,7 @@ class Regression:
         # At the optimum each part has moved, from where the other answers put it, by its variance times this pull.
         course, students = np.split(self.unknowns, [standings.size])
         ease = (standings.to_ease @ course).astype(f32)[self._item]
-        lead = sum(students.astype(f32)[term] for term in self._terms)
+        lead = self._terms @ students.astype(f32)
         pull = precision * (target - ease - slope * lead)
         doubt = self.item_variances.astype(f32)[self._item]
         doubt /= (1 - on_ease * doubt).clip(0.05)
@@ -104,10 +110,13 @@ class Regression:
         precision = weight * effect**2 * curvature
         shift = precision * slope + weight * effect * gradient
         total_precision, total_shift = (
-            np.bincount(question, values, len(self.slope)) + 1 / SLOPE_VARIANCE for values in (precision, shift)
+            np.bincount(question, values, len(self.slope)) + 1 / self._slope_spread for values in (precision, shift)
         )
         self.slope = (total_shift / total_precision).clip(*SLOPES).astype(f32)
         self.slope_doubt = 1 / total_precision
+        settled = 1 - self.slope_doubt / self._slope_spread  # MacKay's rule, as for the claims
+        squares = np.square(self.slope - 1).sum()
+        self._slope_spread = (squares + SLOPE_FIRMNESS * SLOPE_VARIANCE) / (settled.sum() + SLOPE_FIRMNESS)
         without_own = (total_shift[question] - shift) / (total_precision[question] - precision)
         self._held_out_slope = without_own.clip(*SLOPES).astype(f32)
 
@@ -134,12 +143,13 @@ class Regression:
         standings = self.standings
         claims = standings.claims
         size = standings.size
+        terms = self._terms.indptr, self._terms.indices, self._terms.data
 
         def downhill(unknowns: ndarray, targets: ndarray, centres: ndarray | float) -> ndarray:
             course = unknowns[:size]
             students = unknowns[size:]
             ease = standings.to_ease @ course
-            on_items, on_students = _pulls(ease, students, self._item, self._terms, slope, precision, targets)
+            on_items, on_students = _pulls(ease, students, self._item, *terms, slope, precision, targets)
             on_claims = (centres - claims.rows @ course) / claims.variance
             on_course = self._from_ease @ on_items + self._from_claims @ on_claims
             return np.concatenate([on_course, on_students - term_prior * students])
@@ -157,39 +167,74 @@ class Regression:
 
 @kernel
 def _pulls(
-    ease: ndarray, students: ndarray, item: ndarray, terms: ndarray, slope: ndarray, precision: ndarray, target: ndarray
-) -> tuple[ndarray, ndarray]:
+    ease: ndarray, students: ndarray, item: ndarray, start: ndarray, term: ndarray, share: ndarray, slope: ndarray,
+    precision: ndarray, target: ndarray,
+) -> tuple[ndarray, ndarray]:  # fmt: skip
     """The gradient of the answers' log likelihood, in the items' eases and in the student terms."""
     on_items = np.zeros(len(ease))
     on_students = np.zeros(len(students))
     for t in range(len(item)):
-        ability = np.uint64(terms[0, t])
-        grasp = np.uint64(terms[1, t])
-        form = np.uint64(terms[2, t])
-        lead = students[ability] + students[grasp] + students[form]
-        pull = precision[t] * (target[t] - ease[np.uint64(item[t])] - slope[t] * lead)
-        on_items[np.uint64(item[t])] += pull
-        on_students[ability] += slope[t] * pull
-        on_students[grasp] += slope[t] * pull
-        on_students[form] += slope[t] * pull
+        lead = 0.0
+        for at in range(u64(start[t]), u64(start[t + 1])):
+            lead += share[at] * students[u64(term[at])]
+        pull = precision[t] * (target[t] - ease[u64(item[t])] - slope[t] * lead)
+        on_items[u64(item[t])] += pull
+        for at in range(u64(start[t]), u64(start[t + 1])):
+            on_students[u64(term[at])] += share[at] * slope[t] * pull
     return on_items, on_students
 
 
-def _student_terms(layout: Layout) -> tuple[ndarray, ndarray, ndarray]:
-    """Each answer's three terms [3, answers], and each term's kind and its share of that kind's variance."""
+@kernel
+def _lead_variances(
+    start: ndarray, term: ndarray, share: ndarray, on_lead: ndarray, prior: ndarray
+) -> tuple[ndarray, ndarray]:
+    """Each term's precision, and each answer's lead's variance without that answer, as if the terms stood alone."""
+    precision = prior.copy()
+    for t in range(len(on_lead)):
+        for at in range(start[t], start[t + 1]):
+            precision[term[at]] += share[at] ** 2 * on_lead[t]
+    variance = np.zeros(len(on_lead), f32)
+    for t in range(len(on_lead)):
+        for at in range(start[t], start[t + 1]):
+            variance[t] += share[at] ** 2 / (precision[term[at]] - share[at] ** 2 * on_lead[t])
+    return precision, variance
+
+
+def _student_terms(layout: Layout) -> tuple[sparse.csr_array, ndarray]:
+    """[answers, terms], whose rows hold the ability, the form, then the grasps; and each term's kind."""
     room = layout.room
-    tags = np.diff(room.tag_start)
-    lowest, highest = (bound.reduceat(room.tag_concept, room.tag_start[:-1]) for bound in (np.minimum, np.maximum))
-    topic = numbered(lowest, highest, tags)[0]  # nearly always one for each set of concepts
-    ability, abilities = numbered(room.student, room.sat_in)
-    grasp, grasps = numbered(room.student, topic[room.question])
+    answer, concept = room.tagged
+    tags = np.diff(room.tag_start)[room.question]
     place = np.arange(len(room.credit)) - room.start[room.student]
     sitting = layout.sittings.of_answer
-    opens = room.opens_sitting & ((place % SPELL == 0) | (sitting != np.roll(sitting, 1)))
-    sizes = len(abilities), len(grasps), opens.sum()
-    terms = np.array([ability, sizes[0] + grasp, sizes[0] + sizes[1] + opens.cumsum() - 1], np.int32)
-    share = np.r_[np.ones(sizes[0]), 1 / tags[room.question[grasps]], np.ones(sizes[2])]
-    return terms, np.repeat(np.arange(3), sizes), share
+    opens_spell = room.opens_sitting & ((place % SPELL == 0) | (sitting != np.roll(sitting, 1)))
+    ability = numbered(room.student, room.sat_in)[0]
+    form = opens_spell.cumsum(dtype=np.int32) - 1
+    grasp = numbered(room.student[answer], concept)[0]
+    sizes = [codes.max() + 1 for codes in (ability, form, grasp)]
+
+    start = offsets(tags + 2).astype(np.int32)
+    grasps = np.arange(len(answer)) + 2 * (answer + 1)
+    term = np.empty(start[-1], np.int32)
+    term[start[:-1]] = ability
+    term[start[:-1] + 1] = sizes[0] + form
+    term[grasps] = sizes[0] + sizes[1] + grasp
+    share = np.ones(start[-1], f32)
+    share[grasps] = 1 / tags[answer]
+    return sparse.csr_array((share, term, start), (len(tags), sum(sizes))), np.repeat(
+        np.arange(3, dtype=np.int8), sizes
+    )
+
+
+def _set_apart(standings: Standings, terms: sparse.csr_array) -> ndarray:
+    """[terms]: further variance for the ability of a student whose questions lie far out along an axis."""
+    layout = standings.layout
+    ability = terms.indices[terms.indptr[:-1]]
+    variance = np.zeros(terms.shape[1])
+    for axis in standings.axes[layout.item_question].T:
+        place = np.bincount(ability, axis[layout.item]) / np.bincount(ability)
+        variance[: len(place)] += SET_APART * place**2
+    return variance
 
 
 def _first_guess(room: Classroom, item: ndarray) -> HeldOut:

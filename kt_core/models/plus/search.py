@@ -17,7 +17,9 @@ LONGEST_HISTORY = 200
 NUDGE = 0.02
 LONGEST_STEP = 1.5
 NEAR = 1.0  # measuring each number's effect is most of the work, so it is not done again within this distance
-WIDTH = 2.0
+PRIOR_VARIANCE = 3.0  # of each logarithm
+SHARED_VARIANCE = 1.0  # of the variances' logarithms together: a class may be spread more widely in every way at once
+EASE_VARIANCE = 0.04  # of the eases' stretch and shift
 
 
 class Search:
@@ -61,11 +63,9 @@ def _dynamics(point: ndarray) -> Dynamics:
 
 
 def _prior_precision() -> ndarray:
-    """Each logarithm has variance 2, and the variances share a further 1, since a class may be spread more widely in
-    every way at once. The eases' stretch and shift have 0.04."""
     together = np.r_[np.isin(Dynamics._fields[:FITTED], VARIANCES), 0, 0]
-    alone = np.r_[np.full(FITTED, WIDTH), 0.04, 0.04]
-    return np.linalg.inv(np.diag(alone) + np.outer(together, together))
+    alone = np.r_[np.full(FITTED, PRIOR_VARIANCE), EASE_VARIANCE, EASE_VARIANCE]
+    return np.linalg.inv(np.diag(alone) + SHARED_VARIANCE * np.outer(together, together))
 
 
 def _sample(room: Classroom) -> ndarray:

@@ -25,7 +25,8 @@ class Sittings(NamedTuple):
     group: ndarray  # [sittings]: the class
     quiz: ndarray  # [sittings], -1 for none
     day: ndarray  # [sittings], NaN for none
-    present: ndarray  # [sittings]: the share of the class's students who took part
+    students: ndarray  # [sittings]: how many took part
+    present: ndarray  # [sittings]: their share of the class
     cell_key: ndarray  # [cells], sorted
     cell_sitting: ndarray  # [cells]
 
@@ -70,8 +71,10 @@ def find_sittings(room: Classroom, moving: bool = True) -> Sittings:
 
     leader = leader[order][opens]
     of_answer = sitting[joined][cell]
-    present = _students_in(of_answer, room) / _students_in(room.sat_in, room)[room.sat_in[leader]]
-    return Sittings(of_answer, room.sat_in[leader], room.quiz[leader], day[leader], present, key, sitting[joined])
+    group = room.sat_in[leader]
+    students = _students_in(of_answer, room)
+    present = students / _students_in(room.sat_in, room)[group]
+    return Sittings(of_answer, group, room.quiz[leader], day[leader], students, present, key, sitting[joined])
 
 
 def _students_in(code: ndarray, room: Classroom) -> ndarray:

@@ -33,9 +33,11 @@ PITCH_SCALE = 4.0  # how much harder, the word does not say
 SHARED_STEP = 0.7  # the share of a step's variance that all classes have in common
 FAR = 4.0  # the variance of a claim that is off by a lot
 RISE_A_DAY, FALL_A_DAY = 0.15, 0.05  # the variance of a jump grows by this, up to FAR
-JUMP_ODDS = 0.05
+JUMP_ODDS = (0.05, 0.3)  # of a fall, and of a rise
 ODD_PAPER_ODDS = 0.05
 ODD_CONCEPT_ODDS = 0.05
+SET_VARIANCE, SET_ODDS = 1.0, 0.2  # for a class that was chosen by ability
+UNTAUGHT_ODDS = 0.5
 ODD_QUESTION_ODDS = 0.02
 LESSON_ODDS = (0.02, 1.0)  # that a lesson was followed by a large fall, and by a large rise
 TRAIT_VARIANCE = 0.1
@@ -51,14 +53,14 @@ class Spreads(NamedTuple):
     """The variance of each kind of claim, at its prior value."""
 
     given: float = 1.0  # the claim's own scale is its variance
-    smooth: float = 1.0
-    concept: float = 0.1
-    group: float = 0.3
-    group_concept: float = 0.08
+    smooth: float = 3.0
+    concept: float = 0.06
+    group: float = 0.02
+    group_concept: float = 0.05
     walk: float = 0.002  # a day
     paper: float = 0.1
     paper_concept: float = 0.2
-    question: float = 0.6
+    question: float = 0.8
 
     @property
     def new_question(self) -> float:
@@ -82,11 +84,11 @@ class Standings:
         self._question_parts = means(question[on_paper], part, (len(layout.asked), len(first)))
         self.shared_step = self._shared_steps()
         self._links = _kept_links(room)
-        self._axes = traits.of_questions(layout)
+        self.axes = traits.of_questions(layout)
         sizes = {
             "mean": 1,
             "trait": 2,
-            "axis": self._axes.shape[1],
+            "axis": self.axes.shape[1],
             "growth": 1,
             "smooth": len(room.concepts) if len(self._links[0]) else 0,
             "concept": len(room.concepts),
@@ -168,16 +170,20 @@ class Standings:
         pitch = np.array([PITCH.get(background.pitches.get(source.quiz, ""), 0.0) for source in sources])
         on_paper = layout.paper >= 0
         self.pitch = np.bincount(layout.paper[on_paper], pitch[on_paper]) / np.bincount(layout.paper[on_paper])
+        # A paper on concepts that are new to the class has nothing to be at odds with.
+        tag_paper = layout.paper[layout.item_question[layout.tag_item]] + 1
+        revisits = np.bincount(tag_paper, np.isin(layout.tag_node, layout.steps)) / np.bincount(tag_paper).clip(1)
+        odds = ODD_PAPER_ODDS * revisits[1:]
         scale = np.where(self.pitch == 0, 1, PITCH_SCALE)
 
         known = [background.difficulties.get(source.key) for source in sources]
         self.measured = np.array([difficulty is not None for difficulty in known])
         logit, doubt = np.array([difficulty for difficulty in known if difficulty is not None]).reshape(-1, 2).T
         own = self.rows_of("question") - self._placed("part", self._question_parts)
-        own -= self._placed("axis", sparse.csr_array(self._axes))
+        own -= self._placed("axis", sparse.csr_array(self.axes))
         part = self.rows_of("part") - self._pick("paper", self._part_paper)
         return [
-            Claim("paper", self.rows_of("paper"), scale, self.pitch, far=FAR, odds=ODD_PAPER_ODDS),
+            Claim("paper", self.rows_of("paper"), scale, self.pitch, far=FAR, odds=odds),
             Claim("paper_concept", part),
             Claim("given", self.rows_of("axis"), AXIS_VARIANCE),
             Claim("question", own[np.flatnonzero(~self.measured)], far=2 * FAR, odds=ODD_QUESTION_ODDS),
@@ -188,7 +194,8 @@ class Standings:
         layout = self.layout
         first = layout.first_nodes
         expected = self._pick("concept", layout.node_concept[first]) + self._pick("group", layout.node_group[first])
-        several = len(np.unique(layout.node_group)) > 1
+        # With one class, an odd standing is an odd concept, which has its own claim.
+        first_odds = np.full((2, len(first)), ODD_CONCEPT_ODDS * (len(np.unique(layout.node_group)) > 1))
 
         steps = layout.steps
         days = layout.sittings.days_between(layout.node_sitting[steps - 1], layout.node_sitting[steps])
@@ -196,18 +203,24 @@ class Standings:
         # Where the questions are known, the marks show the step itself, however soon it comes.
         known = layout.node_means(layout.set_before | self.measured[layout.item_question])[steps]
         far += known * (FAR - far)
-        odds = JUMP_ODDS * layout.sittings.present[layout.node_sitting[steps]] ** 2  # a few students are not the class
+        # A few students are not the class, and one new question proves no jump.
+        questions = np.bincount(layout.tag_node)[steps]
+        witnessed = layout.sittings.present[layout.node_sitting[steps]] ** 2 * np.maximum(1 - questions**-2.0, known)
+        odds = np.outer(JUMP_ODDS, witnessed)
         sharing = means(self.shared_step, np.arange(len(steps)), (self.shared_step.max(initial=-1) + 1, len(steps)))
         own_odds = odds * (np.bincount(self.shared_step)[self.shared_step] > 1)  # a lone step needs one way to jump
         own = self._pick("node", steps) - self._pick("node", steps - 1) - self._pick("step", self.shared_step)
+        # A first sitting that is far below the rest may have come before the teaching.
+        followed = np.isin(first + 1, steps)
+        first_odds[0, followed] += UNTAUGHT_ODDS * far[1, np.searchsorted(steps, first[followed] + 1)] / FAR
         shared_days = sharing @ days
         growth = np.minimum(shared_days / GROWTH_DAYS, 1)[:, None]
         shared = self.rows_of("step") - self._placed("growth", sparse.csr_array(growth))
         return [
             Claim("given", self.rows_of("growth"), GROWTH_VARIANCE, GROWTH_MEAN),
-            Claim("group", self.rows_of("group")),
-            Claim("group_concept", self._pick("node", first) - expected, far=FAR, odds=ODD_CONCEPT_ODDS * several),
-            Claim("walk", shared, SHARED_STEP * shared_days, far=far @ sharing.T, odds=sharing @ odds),
+            Claim("group", self.rows_of("group"), far=SET_VARIANCE, odds=SET_ODDS),
+            Claim("group_concept", self._pick("node", first) - expected, far=FAR, odds=first_odds),
+            Claim("walk", shared, SHARED_STEP * shared_days, far=far @ sharing.T, odds=odds @ sharing.T),
             Claim("walk", own, (1 - SHARED_STEP) * days, far=far, odds=own_odds),
             Claim("given", self.rows_of("lesson"), 0.2, far=FAR, odds=np.array(LESSON_ODDS)[:, None]),
         ]

@@ -7,7 +7,7 @@ from kt_core.classroom import Classroom
 
 HEAVIEST = 7.0
 MARKS_POWER = 0.7  # the marks within a question hang together, so one out of 10 weighs 5
-LIGHTEST_TRY = 0.2
+LIGHTEST_TRY = 0.1
 
 
 def fineness(room: Classroom) -> ndarray:
@@ -31,5 +31,5 @@ def one_mark(room: Classroom) -> float:
 
 def weight(fineness: ndarray, marks: ndarray, tries: ndarray) -> ndarray:
     """`marks` is the maximum over `one_mark`. A student's nth try at a question weighs 1/n of their first."""
-    first_try = np.maximum(fineness, marks**MARKS_POWER).clip(max=HEAVIEST)
+    first_try = np.minimum(np.maximum(fineness, marks**MARKS_POWER), HEAVIEST)
     return first_try * np.maximum(1 / tries, LIGHTEST_TRY)
