@@ -10,6 +10,7 @@ import io
 import tempfile
 import time
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,9 +20,10 @@ import pandas as pd
 from playwright.sync_api import Browser
 
 from benchmarks.browser import Server, Tab, chromium
-from benchmarks.waiting import READING, first_screen, report, time_click, time_clicks, until_shown
+from benchmarks.waiting import READING, first_screen, report, time_click, until_shown
 from kt_core import DataError
 from kt_core.classroom import limits
+from kt_core.dashboard.state.links import PLACES
 from kt_core.importing import Upload
 from kt_core.records import roster, undo
 from kt_core.store import Store, course_file, exports, restoring
@@ -121,13 +123,22 @@ def time_store(store: Store, class_id: str) -> None:
         print(f"| {name} | {time.process_time() - began:.3f} |", flush=True)
 
 
+def page_clicks(tab: Tab, again: int) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Every page, and every tab on it."""
+    yield "Open a cell", tab.page.locator(".heatmap tbody tr").nth(3 + again).locator("td button").first.click
+    for name in [*(name for name in PLACES if name != "class"), "class"]:
+        title = PLACES[name].title
+        yield f"Go to {title}", tab.link(name).click
+        inner = tab.page.get_by_role("tab").filter(visible=True).all()
+        for own in [*inner[1:], *inner[:1]]:
+            yield f"{title}: {own.inner_text()}", own.click
+
+
 def manage_clicks(tab: Tab) -> Iterator[tuple[str, Callable[[], object]]]:
     tab.visit("manage").page.get_by_label("New student").fill("New Comer")
     yield "Save a new student", tab.settle().button("Add to the roster").click
     yield "Undo it", tab.button("Undo").click
-    for name in ("Classes", "Export and share", "Backups", "History"):
-        yield f"Open {name}", tab.page.get_by_role("tab", name=name).click
-    yield "Preview undoing an upload", tab.button("Undo").click
+    yield "Preview undoing an upload", tab.show("History").button("Undo").click
     yield "Undo the upload", tab.button("Undo it").click
 
 
@@ -150,7 +161,12 @@ def time_pages(browser: Browser, home: Path, class_id: str) -> None:
     with tab.server, tab.page:
         tab.open_class(class_id).page.wait_for_timeout(READING * 1000)
         report("A new quiz to the heatmap", 3, *(new_quiz(tab, quiz(CLASSES[0], WEEKS + more)) for more in range(2)))
-        time_clicks(tab.settle(), "five classes", 0.5)
+        times = defaultdict(list)
+        for again in range(2):
+            for name, click in page_clicks(tab.settle(), again):
+                times[name].append(time_click(tab, click))
+        for name, seconds in times.items():
+            report(name, 0.5, *seconds)
         box = tab.page.get_by_role("combobox", name="Open class")
         box.click()
         report("Open another class", 0.5, time_click(tab, tab.page.get_by_role("option", name=CLASSES[1]).click))
