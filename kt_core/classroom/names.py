@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _WORDS = (
@@ -28,9 +29,9 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _caches: list[Any] = []
 
 
-def remembered(read: Callable[[str], T]) -> Callable[[str], T]:
+def remembered(read: Callable[P, T]) -> Callable[P, T]:
     """Caches a reading of a text that may be a child's name, until `forget_names`."""
-    cached = lru_cache(1 << 15)(read)
+    cached: Any = lru_cache(1 << 15)(read)
     _caches.append(cached)
     return cached
 

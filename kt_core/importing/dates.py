@@ -3,11 +3,11 @@
 import datetime as dt
 import re
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from itertools import product
 from zoneinfo import ZoneInfo
 
-from kt_core.classroom.names import unaccented
+from kt_core.classroom.names import remembered, unaccented
 
 # Where two languages spell different months alike, the earlier wins.
 _LANGUAGES = tuple("en de de_AT fr es pt it nl ca ro fi sv da nb pl cs hu tr id ru uk el".split())  # noqa: SIM905
@@ -57,7 +57,7 @@ def day_readings(text: str) -> tuple[dt.date | None, dt.date | None]:
     return as_written, _date(year, day, month) if either else as_written
 
 
-@lru_cache(1024)
+@remembered
 def _month(word: str, languages: tuple[str, ...] = _LANGUAGES) -> int:
     """0 for a word that is no month."""
     if word.isdecimal():

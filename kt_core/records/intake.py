@@ -128,7 +128,7 @@ def add_all(
     split: bool = False,
 ) -> Ledger:
     """`older` says that a file which repeats stored attempts is a copy of them, and whether it is the earlier one."""
-    given: dict[Any, Any] = {} if older is None else {(Topic.MARKS, ""): Marks.OLDER if older else Marks.LATER}
+    given: dict[Any, Any] = {} if older is None else {Topic.MARKS: Marks.OLDER if older else Marks.LATER}
     for reading in in_order(readings):
         ledger = add_unasked(ledger, reading, {**given, **(replies or {})}, split).ledger
     return ledger

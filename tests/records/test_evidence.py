@@ -83,9 +83,9 @@ def test_a_copy_with_another_title_and_some_other_marks_is_asked_about(add):
 
 def test_an_open_question_names_the_reply_that_settles_it(file):
     files = [file(*sheet(marks)) for marks in (MARKS, flipped(MARKS, (0, 0)))]
-    with pytest.raises(DataError, match=r"replies=\{\('marks', ''\): 'later'\} \(or 'older'\)"):
+    with pytest.raises(DataError, match='--reply "marks=later" or "marks=older".* replies={.marks.: .later.}'):
         Classroom.from_files(files)
-    assert Classroom.from_files(files, replies={("marks", ""): "older"}).credit.sum() == MARKS.sum()
+    assert Classroom.from_files(files, replies={"marks": "older"}).credit.sum() == MARKS.sum()
 
 
 def test_a_browsers_second_download_is_the_later_one(add):
@@ -285,3 +285,27 @@ def test_a_paper_that_waits_is_preselected_for_a_download_with_its_name_in_it(ad
     waiting = add(EMPTY, ["quiz,question,concept", *(f"8A recheck 4 Jan 2027,{n},Ratio" for n in range(1, 6))]).ledger
     assert add(waiting, sheet(MARKS), "MATH8-Recheck 4 Jan 2027-grades.csv").papers == ("8A recheck 4 Jan 2027",)
     assert add(waiting, sheet(MARKS), "MATH8-Angles-grades.csv").papers != ("8A recheck 4 Jan 2027",)
+
+
+def test_two_classes_at_the_same_seconds_with_other_marks_are_not_one_renamed(add):
+    first = add(EMPTY, form(MARKS, WORDED), "8A.csv").ledger
+    assert counts(add(first, form(OTHER, WORDED, NAMES[12:]), "8B.csv")) == (24, 5, 120)
+
+
+def test_a_name_or_a_date_corrected_in_a_log_of_days_doubles_nothing(add):
+    log = [row.partition("T09")[0] for row in running_log(Ratio=MARKS)]
+    first = add(EMPTY, log).ledger
+    for wrong, right in ("Ann Roe", "Anne Roe"), ("10-12", "10-13"):
+        preview = add(first, [row.replace(wrong, right) for row in log])
+        assert (counts(preview), preview.changes_anything) == ((12, 5, 60), True)
+
+
+def test_what_may_be_a_deletion_or_an_older_export_is_asked_about(add):
+    blanked = sheet(MARKS)
+    blanked[1] = blanked[1][:-1]
+    retake = form(OTHER[:1], WORDED, start=dt.datetime(2026, 10, 14, 9, 0, 1))[1:]
+    for first, second, left in (sheet(MARKS), blanked, 59), (form(MARKS, WORDED) + retake, form(MARKS, WORDED), 60):
+        ledger = add(EMPTY, first).ledger
+        assert [query.topic for query in add(ledger, second).undecided] == [Topic.MARKS]
+        assert counts(add(ledger, second, marks=Marks.LATER))[2] == left
+        assert not add(ledger, second, marks=Marks.OLDER).changes_anything

@@ -60,6 +60,17 @@ def _by_order(points: np.ndarray, row: np.ndarray, sat: Sat, asked: Sequence[Ask
         yield columns
 
 
+def moments_with_the_same_marks(part: Part, sat: Sat) -> int:
+    """How many attempts have the same time and the same marks in both, whoever they are said to be by."""
+    attempts = []
+    for time, points in zip(stamps(part.time, sat.time), (part.points, sat.points), strict=True):
+        marks = defaultdict(list)
+        for moment, mark in zip(time.tolist(), points.tolist(), strict=True):
+            marks[moment].append(mark)
+        attempts.append({(moment, *own) for moment, own in marks.items()})
+    return len(attempts[0] & attempts[1])
+
+
 def reworded_in_log(earlier: Earlier, part: Part, sat: Sat, columns: Columns) -> Columns:
     """Pairs each new label with a question that the log no longer has, if the same students answered both at once."""
     new_time, old_time = stamps(part.time, sat.time)

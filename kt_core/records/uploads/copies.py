@@ -15,6 +15,7 @@ from kt_core.records.uploads.overlap import Overlap
 from kt_core.records.uploads.preview import Certainty, Interview, Marks, Topic
 from kt_core.records.uploads.recognising import STRAYS
 
+_FEW_BLANKS = 0.1  # of a sheet's marks
 _WORDING = {
     Marks.LATER: "Later marks, which replace those",
     Marks.OLDER: "Older marks, so those stay",
@@ -32,7 +33,7 @@ def settle(overlap: Overlap, recognised: bool, interview: Interview) -> tuple[Le
     options = {reply: text for reply, text in _WORDING.items() if reply != Marks.ANOTHER or not overlap.timed}
     text = "Some of these students have answered these questions before. What does this file hold?"
     if certainty is Certainty.OPEN and likeliest != Marks.ANOTHER:
-        effect = f"change {counted(int(overlap.changed.sum()) + len(gone), 'mark')}"
+        effect = f"change {counted(int(overlap.changed.sum()) + len(gone) or len(overlap.lacking), 'mark')}"
         text = f"It would {effect} from an earlier file, and nothing in them shows which was exported later."
     relation = interview.ask(Topic.MARKS, "", text, options, likeliest, certainty)
     if relation == Marks.ANOTHER:
@@ -58,11 +59,14 @@ def _relation(overlap: Overlap, gone: pd.DataFrame, recognised: bool) -> tuple[M
         return Marks.LATER, Certainty.SURE
     if len(gone):
         # Only a time shows that an attempt was deleted. A sheet may be from before the student caught up.
-        shown = overlap.timed or not changes or _has_more_papers(overlap) or downloads == {True}
+        shown = withdrawals.shows_a_deletion(overlap, gone) if overlap.timed else not changes
+        shown = shown or _has_more_papers(overlap) or downloads == {True}
         return Marks.LATER, Certainty.LIKELY if shown and False not in downloads else Certainty.OPEN
     old, _ = overlap.pairs
     disputed = set(old.step[overlap.changed]) if changes else set(old.step)
     verdicts = {_is_older(overlap, log) for log in overlap.originals if log.step in disputed}
+    if verdicts == {True} and _has_a_few_blanks(overlap):
+        return Marks.LATER, Certainty.LIKELY if downloads == {True} else Certainty.OPEN
     if verdicts == {True}:
         return Marks.OLDER, Certainty.LIKELY
     if verdicts == {False} or not changes or downloads == {True} or _has_more_papers(overlap):
@@ -101,10 +105,18 @@ def _was_added_before(overlap: Overlap) -> bool:
     )
 
 
+def _has_a_few_blanks(overlap: Overlap) -> bool:
+    """Whether a sheet lacks only a mark here and there, which may have been rubbed out or not yet entered."""
+    lacking = overlap.lacking
+    scattered = lacking.student.isin(overlap.new.student).all() and lacking.question.isin(overlap.new.question).all()
+    is_a_sheet = overlap.log.whole_attempts and not overlap.timed
+    return bool(is_a_sheet and scattered and 0 < len(lacking) <= _FEW_BLANKS * len(overlap.new))
+
+
 def _has_more_papers(overlap: Overlap) -> bool:
-    """A markbook grows to the right."""
+    """A markbook grows to the right, and a log grows downwards."""
     own = replacing.papers_in(overlap.ledger, overlap.log.step)
-    return overlap.log.whole_attempts and all(
+    return (overlap.log.whole_attempts or not overlap.timed) and all(
         replacing.papers_in(overlap.ledger, log.step) < own for log in overlap.originals
     )
 

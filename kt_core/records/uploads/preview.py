@@ -1,13 +1,13 @@
 """What adding a file would do, and what the teacher may be asked about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from kt_core.errors import counted, excerpt, listed
+from kt_core.errors import DataError, counted, excerpt, listed
 from kt_core.importing import Undecided
 from kt_core.records.ledger import Ledger
 
@@ -48,7 +48,7 @@ class Certainty(Enum):
 
 
 Key = tuple[Topic, str]
-Replies = Mapping[Key, Any]
+Replies = Mapping[Any, Any]  # by `Key`, or by that as it is typed: "marks", or "paper:Test 3"
 
 
 class Query(NamedTuple):
@@ -71,12 +71,29 @@ class Query(NamedTuple):
 
     def as_error(self, file: str) -> Undecided:
         choices = {wording: reply for reply, wording in self.options.items()}
-        replies = [reply.value if isinstance(reply, Marks) else reply for reply in (self.chosen, *self.options)]
-        likeliest, *others = map(repr, dict.fromkeys(replies))
-        remedy = f"Add it on the upload page, or give replies={{{(self.topic.value, self.about)!r}: {likeliest}}}"
+        first, *others = dict.fromkeys(map(_spelt, (self.chosen, *self.options)))
+        key = f"{self.topic}:{self.about}" if self.about else str(self.topic)
+        remedy = f'Add it on the upload page, or reply with --reply "{key}={first}"'
         if others:
-            remedy += f" (or {others[0]})"
-        return Undecided(f"{file}: {self.text} {remedy}.", self.topic.value, choices)
+            remedy += f' or "{key}={others[0]}"'
+        in_python = f"In Python, give replies={{{key!r}: {first!r}}}"
+        return Undecided(f"{file}: {self.text} {remedy}. {in_python}.", self.topic.value, choices)
+
+
+def _spelt(reply: object) -> str:
+    """As it is typed in a command."""
+    return {NEW: "new", True: "yes", False: "no"}.get(reply, str(reply))  # type: ignore[call-overload]
+
+
+def typed_replies(texts: Iterable[str]) -> dict[str, str]:
+    """From a command's "marks=later" and "paper:Test 3=new"."""
+    replies = {}
+    for text in texts:
+        key, equals, reply = text.rpartition("=")
+        if not equals or key.partition(":")[0] not in set(Topic):
+            raise DataError(f"--reply {excerpt(text)}: give it as the message that asked for it does: marks=later.")
+        replies[key] = reply
+    return replies
 
 
 @dataclass
@@ -97,14 +114,19 @@ class Interview:
         near: int = 0,
     ) -> Any:
         """A reply that is no longer among the options counts as none."""
-        reply = self.replies.get((topic, about))
+        reply = self._given(topic, about)
+        if options and reply is not None and reply not in options:
+            reply = next((own for own in options if _spelt(own) == reply), None)
         replied = reply is not None and (reply in options if options else bool(str(reply).strip()))
         chosen = reply if replied else likeliest
         self.queries[topic, about] = Query(topic, about, text, options, chosen, certainty, replied, near)
         return chosen
 
     def has_reply(self, topic: Topic, about: str = "") -> bool:
-        return self.replies.get((topic, about)) is not None
+        return self._given(topic, about) is not None
+
+    def _given(self, topic: Topic, about: str) -> Any:
+        return self.replies.get((topic, about), self.replies.get(f"{topic}:{about}" if about else str(topic)))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from kt_core.records.uploads.likeness import Likeness
 from kt_core.records.uploads.parts import Part
 from kt_core.records.uploads.preview import Certainty
 
-_ENOUGH_SECONDS = 3  # attempts that share their second, where no name shows whose they are
+_ENOUGH_SECONDS = 3  # attempts that share their second and their marks, where no name shows whose they are
 STRAYS = 0.2  # of another class's students may have sat the paper already: namesakes, and those who changed class
 _MOST_QUIZZES_COMPARED = 100  # in a log. With more, it knows its quizzes by their names and times alone.
 _TIME_ZONES = 15 * MINUTE  # are multiples of this apart
@@ -82,22 +82,28 @@ def _named_in_log(earlier: Earlier, part: Part, answered: frozenset[int | None])
         return None
     paper = named[0] if part.name else None
     columns = labels.by_label(earlier.ledger, part, paper)
-    # Only a name or a label that is new can be a correction.
-    anything_new = None in columns or (paper in answered and NOBODY in earlier.student[part.people])
-    if paper in answered and anything_new and (sat := _exported_before(earlier, part, paper)):
-        return Placement(paper, comparing.reworded_in_log(earlier, part, sat, columns), Certainty.SURE, sat)
-    return Placement(paper, columns, Certainty.SURE)
+    sat = earlier.latest(paper or NO_PAPER) if len(part.column) <= LARGEST_COMPARED else None
+    copy = sat and _copy_in_log(earlier, part, sat, columns)
+    return copy._replace(paper=paper) if copy else Placement(paper, columns, Certainty.SURE)
 
 
-def _exported_before(earlier: Earlier, part: Part, paper: int | None) -> Sat | None:
-    """The latest upload of a log's quiz, if the file has most of its attempts, to the second."""
-    if len(part.column) > LARGEST_COMPARED or not (part.timed and has_seconds(part.time)):
+def _copy_in_log(earlier: Earlier, part: Part, sat: Sat, columns: Columns) -> Placement | None:
+    """If a log repeats that upload with a name, a label or a date corrected. Other repeats need no placing."""
+    anything_new = None in columns or NOBODY in earlier.student[part.people]
+    if part.timed and sat.timed:
+        if not (anything_new and has_seconds(part.time)):
+            return None
+        new, old = attempts_of(part, sat)
+        if 2 * len({(int(earlier.student[person]), time) for person, time in new} & old) <= len(old):
+            return None
+        return Placement(sat.paper, comparing.reworded_in_log(earlier, part, sat, columns), Certainty.SURE, sat)
+    redated = part.stamped and share_a_day(part, sat) is False
+    if not (anything_new or redated) or len(earlier.student) * len(part.labels) > LARGEST_COMPARED:
         return None
-    sat = earlier.latest(paper or NO_PAPER)
-    if sat is None or not sat.timed:
+    found = comparing.compared(earlier, part, sat)
+    if found is None or not (found[1].identical and found[1].conclusive):
         return None
-    new, old = attempts_of(part, sat)
-    return sat if 2 * len({(int(earlier.student[person]), time) for person, time in new} & old) > len(old) else None
+    return Placement(sat.paper, found[0], Certainty.LIKELY, sat, retimed=redated)
 
 
 def _by_times(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement | None:
@@ -107,7 +113,7 @@ def _by_times(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement
             continue
         new, old = attempts_of(part, sat)
         same_students = len({(int(earlier.student[person]), time) for person, time in new} & old)
-        same_moments = len({time for _, time in new} & {time for _, time in old})
+        same_moments = comparing.moments_with_the_same_marks(part, sat)
         to_the_second = has_seconds(part.time) and has_seconds(sat.time)
         fewer = min(len(new), len(old))
         renamed = to_the_second and same_moments >= _ENOUGH_SECONDS and 2 * same_moments > fewer

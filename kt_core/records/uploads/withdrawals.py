@@ -66,7 +66,7 @@ def gone_on_evidence(overlap: Overlap) -> pd.DataFrame:
     if not overlap.log.whole_attempts:  # a log may be cut at any date, or be of some students
         few = len(kept) >= _NEARLY_ALL * (len(kept) + len(overlap.lacking))
         return lacking[within & repeats & few]
-    duplicates = _are_a_few_duplicates(lacking[repeats], len(lacking), kept)
+    duplicates = repeats.all() and len(lacking[["student", "time"]].drop_duplicates()) <= _FEW_DUPLICATES
     if (time > np.nanmax(own_time)).all() and not duplicates and overlap.downloaded_later != {True}:
         return lacking[:0]  # it may be the older export
     absent = _among(lacking, _absent(overlap), ["student", "paper"])
@@ -76,11 +76,9 @@ def gone_on_evidence(overlap: Overlap) -> pd.DataFrame:
     return lacking[absent | deleted | (passed_on & nearly_all) | duplicates]
 
 
-def _are_a_few_duplicates(attempts: pd.DataFrame, answers: int, kept: pd.DataFrame) -> bool:
-    """Whether all the `answers` that a file lacks are in one or two second submissions, on the day of the first."""
-    days = [own.assign(time=own.time // DAY) for own in (attempts, kept)]
-    few = len(attempts[["student", "time"]].drop_duplicates()) <= _FEW_DUPLICATES
-    return len(attempts) == answers and few and bool(_among(*days, ["student", "paper", "time"]).all())
+def shows_a_deletion(overlap: Overlap, gone: pd.DataFrame) -> bool:
+    """A file that lacks only second attempts from a later day may as well be from before they were made."""
+    return bool(gone.time.min() // DAY <= overlap.new.time.max() // DAY)
 
 
 def _in_other_groups(overlap: Overlap, lacking: pd.DataFrame) -> np.ndarray:
