@@ -1,6 +1,6 @@
 """Time and peak memory from a simulated district's CSV files to its mastery, each size in a process of its own.
 
-python -m benchmarks.scale [CASE ...]
+python -m benchmarks.scale [--import-only] [CASE ...]
 """
 
 import argparse
@@ -20,6 +20,7 @@ from pyarrow import csv
 from benchmarks.public_data import show
 from kt_core import Classroom, create_model
 from kt_core.simulation import Course, simulate
+from kt_core.store import Store
 
 DISTRICT = Course(
     students=100_000, concepts=500, edges=700, questions=5000, quizzes=10, coverage=0.02, learner="curves"
@@ -47,9 +48,24 @@ def measure(folder: Path) -> dict[str, float]:
     fitted = time.perf_counter()
     cells = len(model.mastery(room))
     done = time.perf_counter()
-    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
     steps = {"import": read - began, "fit": fitted - read, "mastery": done - fitted, "total": done - began}
-    return {"answers": len(room.credit), "cells": cells, **steps, "peak GB": peak}
+    return {"answers": len(room.credit), "cells": cells, **steps, "peak GB": _peak()}
+
+
+def measure_import(folder: Path, stored: bool) -> dict[str, float]:
+    """Seconds of CPU from the files to the Classroom, through a new store or through none."""
+    files = [folder / f"{name}.csv" for name in FILES]
+    began = time.process_time()
+    if stored:
+        store = Store(folder / "store")
+        store.classroom(store.create_class("District", files))
+    else:
+        Classroom.from_files(*files)
+    return {"import": time.process_time() - began, "peak GB": _peak()}
+
+
+def _peak() -> float:
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
 
 
 def apart(work: Callable[..., Any], *args: object) -> Any:
@@ -60,7 +76,14 @@ def apart(work: Callable[..., Any], *args: object) -> Any:
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("cases", nargs="*", help=", ".join(CASES))
-    for case in arguments.parse_args().cases or CASES:
+    arguments.add_argument("--import-only", action="store_true", help="by from_files and into a store, with no model")
+    given = arguments.parse_args()
+    for case in given.cases or CASES:
         with tempfile.TemporaryDirectory() as scratch:
             apart(write, CASES[case], Path(scratch))
-            show(f"{case}, in seconds", pd.DataFrame([apart(measure, Path(scratch))]), 2)
+            if given.import_only:
+                ways = {"from_files": False, "store": True}
+                costs = {way: apart(measure_import, Path(scratch), stored) for way, stored in ways.items()}
+                show(f"{case}, in seconds of CPU", pd.DataFrame(costs).T, 2)
+            else:
+                show(f"{case}, in seconds", pd.DataFrame([apart(measure, Path(scratch))]), 2)

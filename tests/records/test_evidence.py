@@ -83,7 +83,7 @@ def test_a_copy_with_another_title_and_some_other_marks_is_asked_about(add):
 
 def test_an_open_question_names_the_reply_that_settles_it(file):
     files = [file(*sheet(marks)) for marks in (MARKS, flipped(MARKS, (0, 0)))]
-    with pytest.raises(DataError, match='--reply "marks=later" or "marks=older".* replies={.marks.: .later.}'):
+    with pytest.raises(DataError, match=r'--reply "marks=later" or "marks=older".* replies={.marks.: .later.}'):
         Classroom.from_files(files)
     assert Classroom.from_files(files, replies={"marks": "older"}).credit.sum() == MARKS.sum()
 
