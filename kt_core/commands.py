@@ -5,10 +5,10 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from kt_core import reading_options
 from kt_core.classroom import Classroom
 from kt_core.errors import SHOWN_PROBLEMS, DataError, counted, excerpt, listed
 from kt_core.models import DEFAULT_MODEL, MODELS, TITLES, FitError, Model, create_model
@@ -48,33 +48,11 @@ def _require_inputs_kept(args: argparse.Namespace) -> None:
 
 
 def _convert(args: argparse.Namespace) -> None:
-    from kt_core.importing import ReadOptions, read_log
+    from kt_core.importing import read_log
 
-    order, versions = {"day": True, "month": False}.get(args.first), {"same": True, "different": False}.get(args.keys)
-    options = ReadOptions(
-        sheet=args.sheet,
-        encoding=args.encoding,
-        separator={"tab": "\t"}.get(args.separator, args.separator),
-        day_first=order,
-        same_questions=versions,
-        rows=dict(args.row),
-        columns=dict(args.column),
-        turned={"rows": False, "columns": True}.get(args.students),
-        key=args.key or {},
-        shares={"shares": True, "marks": False}.get(args.numbers),
-        namesakes={"students": True, "attempts": False}.get(args.repeats),
-        anonymous=args.anonymous,
-    )
-    receipt = read_log(args.file, options)
+    receipt = read_log(args.file, reading_options.given(args))
     _tell(receipt.describe())
     _write(receipt.table(), args.out)
-
-
-def _role(text: str) -> tuple[str, str]:
-    place, equals, role = text.rpartition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError("give the place and its role, such as E=question or 3=maximum")
-    return place, role
 
 
 def _mastery(args: argparse.Namespace) -> None:
@@ -118,7 +96,7 @@ def _tag(args: argparse.Namespace) -> None:
     from kt_core.suggesting import course, text
 
     empty = Ledger.for_class("")
-    ledger = intake.add_all(empty, intake.read_all(empty, args.logs), split=True)
+    ledger = intake.add_all(empty, intake.read_all(empty, args.logs, reading_options.given(args)), split=True)
     table = course.completed_qmatrix(ledger, text.embedder(text.default_model(), text.QUESTION_TOKENS))
     if table.empty:
         raise DataError("These files have no questions. Give a quiz's results, or a file of tags.")
@@ -143,7 +121,7 @@ def _download(args: argparse.Namespace) -> None:
 
 
 def _room(args: argparse.Namespace) -> Classroom:
-    room = Classroom.from_files(args.logs, args.qmatrix, args.prerequisites, args.encoding)
+    room = Classroom.from_files(args.logs, args.qmatrix, args.prerequisites, options=reading_options.given(args))
     for note in room.notes:
         _tell(note)
     return room
@@ -193,24 +171,12 @@ def _parser() -> argparse.ArgumentParser:
     tag.add_argument("logs", nargs="+", type=Path, metavar="FILE", help="results, and any tags or list of concepts")
     download.add_argument("name", nargs="?", metavar="NAME", help="default: the best for English, 439 MB")
     convert.add_argument("file", type=Path, metavar="FILE")
-    convert.add_argument("--sheet", help="the sheet to read, where a workbook has several")
-    convert.add_argument("--first", choices=["day", "month"], help="how to read a date such as 01/02/2026")
-    convert.add_argument("--keys", choices=["same", "different"], help="whether ZipGrade key versions share questions")
-    convert.add_argument("--separator", help="of a text file, such as ; or tab; default: detected")
-    roles: dict[str, Any] = {"action": "append", "default": [], "type": _role, "metavar": "PLACE=ROLE"}
-    convert.add_argument("--column", help="such as E:H=question or Effort=ignored; may be repeated", **roles)
-    convert.add_argument("--row", help="such as 3=maximum or 2=key; may be repeated", **roles)
-    convert.add_argument("--students", choices=["rows", "columns"], help="what each student has, in a plain table")
-    convert.add_argument("--key", help="the right options in order, such as CABD or C,A,12")
-    convert.add_argument("--numbers", choices=["marks", "shares"], help="what 0.75 is under a maximum of 4")
-    convert.add_argument("--repeats", choices=["students", "attempts"], help="what rows with one name are")
-    convert.add_argument("--anonymous", action="store_true", help="number students who have no name or id")
     for sub in (mastery, compare, suggest, report):
         sub.add_argument("logs", nargs="*" if sub is suggest else "+", type=Path, metavar="LOG")
         sub.add_argument("--qmatrix", type=Path, metavar="FILE", help="the concepts of each question")
         sub.add_argument("--prerequisites", type=Path, metavar="FILE", help="the prerequisite graph")
-    for sub in (convert, mastery, compare, suggest, report):
-        sub.add_argument("--encoding", help="of text files that are not Unicode, such as cp1250; default: detected")
+    for sub in (convert, mastery, compare, suggest, tag, report):
+        reading_options.add_to(sub)
     for sub in (convert, mastery, compare, suggest, tag):
         sub.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
     report.add_argument("--out", type=Path, metavar="FOLDER", default=Path("reports"), help="default: reports")

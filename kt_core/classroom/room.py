@@ -23,6 +23,8 @@ from kt_core.errors import DataError, excerpt
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from kt_core.importing import ReadOptions
+
 RIGHT_ABOVE = 0.5  # where partial credit must count as right or wrong
 
 _PER_ANSWER = ("question", "credit", "points", "maximum", "choice", "quiz", "sat_in", "time")
@@ -82,16 +84,17 @@ class Classroom:
         prerequisites: FilePath | None = None,
         encoding: str | None = None,
         replies: Mapping[Any, Any] | None = None,
+        options: ReadOptions | None = None,
     ) -> Classroom:
         """Reads one log or several, in any layout that Trellis knows. `notes` says what was assumed.
 
         `encoding` is that of the text files that are not Unicode, for when the detected one garbles names. Where the
-        files could mean two things, a `DataError` says what to give as `replies`.
+        files could mean two things, a `DataError` says what to give as `replies`, or as `options` for reading the logs.
         """
         from kt_core.records.files import read_classroom
 
         logs = [responses] if isinstance(responses, str | PathLike) else list(responses)
-        return read_classroom(logs, qmatrix, prerequisites, encoding, replies)
+        return read_classroom(logs, qmatrix, prerequisites, encoding, replies, options)
 
     @classmethod
     def from_frames(

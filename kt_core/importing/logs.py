@@ -57,10 +57,12 @@ def read_log(source: Source, options: ReadOptions | None = None) -> Receipt:
     return receipt
 
 
-def sheets_to_read(upload: Upload) -> Sheets:
+def sheets_to_read(upload: Upload, options: ReadOptions | None = None) -> Sheets:
+    if options and (options.sheet or options.rows or options.columns):  # roles are for one sheet
+        return Sheets([options.sheet])
     if is_workbook(upload):
         with suppress(DataError):  # reading it will say why
-            found = find_sheets(candidate_tables(upload, None))
+            found = find_sheets(candidate_tables(upload, options))
             quizzes = [own.table.grid.sheet for own in found if own.rank == max(found[0].rank, 2)]
             if len(quizzes) > 1:
                 return Sheets(quizzes, [own.table.grid.sheet for own in found if 0 < own.rank < found[0].rank])

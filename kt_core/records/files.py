@@ -19,11 +19,14 @@ def read_classroom(
     prerequisites: Source | None = None,
     encoding: str | None = None,
     replies: Replies | None = None,
+    options: ReadOptions | None = None,
 ) -> Classroom:
     """What was assumed is in the class's `notes`."""
     ledger = Ledger.for_class("")
     notes: list[str] = []
-    readings = intake.in_order(_read(ledger, logs, qmatrix, prerequisites, encoding))
+    options = options or ReadOptions()
+    options = replace(options, encoding=encoding or options.encoding)
+    readings = intake.in_order(_read(ledger, logs, qmatrix, prerequisites, options))
     while readings:  # each is let go once it is added, since it may have ten million rows
         ledger = _added(ledger, readings.pop(0), replies, notes)
     whole = room.classroom(ledger)
@@ -32,7 +35,7 @@ def read_classroom(
 
 
 def _read(
-    ledger: Ledger, logs: Sequence[Source], qmatrix: Source | None, prerequisites: Source | None, encoding: str | None
+    ledger: Ledger, logs: Sequence[Source], qmatrix: Source | None, prerequisites: Source | None, options: ReadOptions
 ) -> list[Reading]:
     """Reports the problems of all the files at once."""
     faults = [] if logs else ["There is no file of answers. Give at least one."]
@@ -47,12 +50,12 @@ def _read(
     readings: list[Reading] = []
     for log in logs:
         with noting_faults():
-            readings += intake.read_sheets(log, encoding)
+            readings += intake.read_sheets(log, options)
     for kind, source in (("prerequisites", prerequisites), ("qmatrix", qmatrix)):
         if source is not None:
             with noting_faults():
                 known = intake.concepts_known(ledger, readings)
-                readings.append(intake.read(Upload.of(source), ReadOptions(encoding=encoding), kind, known))
+                readings.append(intake.read(Upload.of(source), ReadOptions(encoding=options.encoding), kind, known))
     if faults:
         raise DataError("\n".join(faults))
     return readings

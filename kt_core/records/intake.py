@@ -42,13 +42,13 @@ def read(upload: Upload, options: ReadOptions, kind: str, known: Collection[str]
     return Reading(upload.name, kind, readers[kind](upload, options))
 
 
-def read_sheets(source: Source, encoding: str | None = None) -> list[Reading]:
+def read_sheets(source: Source, options: ReadOptions) -> list[Reading]:
     """Each sheet of marks in a file of results, with nobody to ask."""
     # Keeping ZipGrade's key versions apart is right whichever the answer would be.
-    options = ReadOptions(same_questions=False, encoding=encoding)
+    options = replace(options, same_questions=bool(options.same_questions))
     upload = Upload.of(source)
     name = upload.name
-    sheets = importing.sheets_to_read(upload)
+    sheets = importing.sheets_to_read(upload, options)
     del upload  # the reader lets a large file's bytes go as soon as it has cut them up
     first, *rest = [importing.read_log(source, replace(options, sheet=sheet)) for sheet in sheets.quizzes]
     if sheets.doubtful:
@@ -57,7 +57,7 @@ def read_sheets(source: Source, encoding: str | None = None) -> list[Reading]:
     return [Reading(name, "log", receipt) for receipt in (first, *rest)]
 
 
-def read_all(ledger: Ledger, files: Iterable[Source]) -> list[Reading]:
+def read_all(ledger: Ledger, files: Iterable[Source], options: ReadOptions | None = None) -> list[Reading]:
     """Files of any kind, which is told from their content."""
     readings: list[Reading] = []
     qmatrices = []
@@ -66,7 +66,7 @@ def read_all(ledger: Ledger, files: Iterable[Source]) -> list[Reading]:
         if kind == "qmatrix":
             qmatrices.append(Upload.of(source))
         elif kind == "log":
-            readings += read_sheets(source)
+            readings += read_sheets(source, options or ReadOptions())
         else:
             readings.append(read(Upload.of(source), ReadOptions(), kind))
     known = concepts_known(ledger, readings)

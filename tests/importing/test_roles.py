@@ -1,11 +1,12 @@
 """Counting only what is sure, asking about the rest, and the teacher's own roles."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 import pytest
 
-from kt_core import DataError
+from kt_core import Classroom, DataError, commands
 from kt_core.importing import ReadOptions, Undecided, UnknownLayout, kind_of, read_log, read_sheet
 from tests.importing.made_up import Gradebook
 
@@ -73,7 +74,7 @@ UNSURE = {
          "answers that were given"
     ),
     "names or a town": (["ID,Kijiji,Q1,Q2", "101,Hill Top,1,0", "102,Low End,0,1", "103,Mid Way,1,1"], "the names"),
-    "one name twice": (["Name,Q1,Q2,Q3", *ROWS, ROWS[0]], "--repeats"),
+    "one name twice": (["Name,Q1,Q2,Q3", *ROWS, ROWS[0]], "--namesakes"),
     "no students": (["Q1,Q2,Q3", "1,0,2", "2,1,2"], "--anonymous"),
     "shares or marks": (["Name,Q1 (4),Q2 (5)", "Ann Roe,0.75,1", "Bo Ek,1,0.8"], "--numbers"),
 }  # fmt: skip
@@ -213,3 +214,14 @@ def test_tests_side_by_side_keep_their_names_and_dates(read):
     )
     assert receipt.answers.quiz.tolist() == ["Test 1", "Test 1", "Test 2", "Test 2"]
     assert receipt.answers.time.dt.day.tolist() == [14, 14, 21, 21]
+
+
+def test_the_option_that_a_command_names_is_one_that_it_takes(tmp_path, capsys):
+    path = tmp_path / "marks.csv"
+    path.write_text("\n".join(UNSURE["words with no maxima"][0]))
+    assert commands.run(["convert", str(path)]) == 2
+    option = re.search(r"Likeliest: (.*)", capsys.readouterr().err)[1].split()
+    assert commands.run(["convert", str(path), *option]) == 0
+    assert "Bo Ek,Area,0.25" in capsys.readouterr().out
+    room = Classroom.from_files(path, options=ReadOptions(columns={"B:D": "question"}))
+    assert len(room.credit) == 9

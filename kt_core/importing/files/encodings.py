@@ -41,6 +41,8 @@ def encoding_of(upload: Upload, chosen: str | None) -> str:
 def _code_page(content: bytes) -> str:
     """chardet sees only the accented words, since English headings and names would outvote them."""
     words = b" ".join(word for word in re.split(rb'[\s,;"]', content[:_SAMPLE_BYTES]) if not word.isascii())
+    if not words:
+        return _DETECTED[0]
     found = chardet.detect_all(words, ignore_threshold=True, include_encodings=_DETECTED, compat_names=False)
     likeliest = max(found, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"] or "", 1))
     return likeliest["encoding"] or _DETECTED[0]

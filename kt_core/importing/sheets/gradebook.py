@@ -288,7 +288,7 @@ def _with_namesakes(table: Table, who: students.Who, points: np.ndarray) -> stud
     if twice and table.options.namesakes is None:
         raise Undecided(
             f"{table.problems.source}: there are several rows for {listed(twice[:5], len(twice))}. Say whether they "
-            "are different students or one student's attempts, on the upload page or with --repeats, or add an ID "
+            "are different students or one student's attempts, on the upload page or with --namesakes, or add an ID "
             "column.",
             "namesakes",
             {"Different students with one name": True, "One student's attempts": False},
