@@ -48,6 +48,8 @@ def set_taught(ledger: Ledger, taught: Collection[Taught] = (), not_yet: Collect
 
 def offers(ledger: Ledger) -> list[Taught]:
     """Concepts that a class has met only in long papers, where nearly everyone failed them."""
+    if not ledger.papers:
+        return []  # at once, for a log of millions of answers
     said = _words(ledger)
     only_failed = _sittings(ledger).groupby(list(Taught._fields), sort=False).looks_untaught.all()
     current = {own.id for own in ledger.classes if not own.past}

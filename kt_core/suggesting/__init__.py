@@ -1,1 +1,1 @@
-"""Text vectors, and the suggested tags that rest on them."""
+"""Text vectors, the suggested tags that rest on them, and the starter course."""

@@ -28,7 +28,5 @@ def fitted(other: Ledger, match: Mapping[str, str], whole: bool) -> Ledger:
     in_order = [(own, row) for theirs, row in rows.items() for own in names.get(theirs, ())]
     ledger, first = other.drop(*other.concepts, *other.edges).with_ids(len(in_order))
     ids = {own: number for number, (own, _) in enumerate(in_order, first)}
-    return ledger.put(
-        *(row._replace(id=ids[own], name=own) for own, row in in_order),
-        *(Edge(ids[a], ids[b]) for before, after in links for a in names[before] for b in names[after]),
-    )
+    edges = sorted(Edge(ids[a], ids[b]) for before, after in links for a in names[before] for b in names[after])
+    return ledger.put(*(row._replace(id=ids[own], name=own) for own, row in in_order), *edges)

@@ -9,13 +9,16 @@ from scipy.special import softmax
 
 # The chance that a question keeps to the concept of the one before it: the share of papers of that kind.
 _KINDS = {0.0: 0.4, 0.6: 0.3, 0.95: 0.3}
-_EVEN_QUESTIONS = 12  # the paper's mix of concepts is estimated as if this many more were spread evenly
+_OTHER_QUESTIONS = 12  # the paper's mix of concepts is estimated as if this many more had the usual one
 
 
-def in_context(alone: np.ndarray) -> np.ndarray:
-    """[questions, concepts]: the chances, given those that each question has `alone`, in the paper's order."""
+def in_context(alone: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """[questions, concepts]: the chances, given those that each question has `alone`, in the paper's order.
+
+    `usual` is each concept's share of the questions that are not on this paper.
+    """
     # A jump lands on the paper's own mix. Otherwise questions on five kinds of fraction would look like a run on one.
-    mix = (alone.sum(0) + _EVEN_QUESTIONS / alone.shape[1]) / (len(alone) + _EVEN_QUESTIONS)
+    mix = (alone.sum(0) + _OTHER_QUESTIONS * usual) / (len(alone) + _OTHER_QUESTIONS)
     likelihood = alone / mix
     chances = []
     evidence = []

@@ -73,8 +73,8 @@ class Questions:
             vectors = self._embed([*names, *(in_sentences or [])]).reshape(-1, len(names), self._sentences.shape[1])
             vectors = centred(unit(vectors.sum(0)))
             # Names that are alike ("Adding fractions", "Dividing fractions") are judged by how they differ.
-            overlap = (vectors @ vectors.T + np.eye(len(names))) / 2
-            signals["model"] = self._sentences @ np.linalg.solve(overlap, vectors).T
+            overlap = (vectors.T @ vectors + np.eye(vectors.shape[1])) / 2  # [dimensions, dimensions]
+            signals["model"] = self._sentences @ np.linalg.solve(overlap, vectors.T)
         return signals
 
     def _typical(self, wording: pd.Series) -> np.ndarray:

@@ -56,7 +56,8 @@ def chances(
         odds = log_odds(questions, concepts, _shares(nearest, names))
         alone[places] = softmax(odds + _from_titles(block, names) - handicap, axis=1)
     alone = alone.clip(_LEAST_CHANCE)
-    return np.concatenate([in_context(alone[rows]) for rows in _papers(items)])
+    usual = softmax(np.zeros(len(names)) - handicap)
+    return np.concatenate([in_context(alone[rows], usual) for rows in _papers(items)])
 
 
 def _shares(items: Sequence[Item], names: pd.Index) -> np.ndarray:

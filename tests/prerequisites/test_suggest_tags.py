@@ -83,12 +83,13 @@ def test_a_chain_of_one_kind_agrees_with_summing_over_every_tagging(monkeypatch)
     stay = 0.7
     monkeypatch.setattr(neighbours, "_KINDS", {stay: 1.0})
     alone = np.random.default_rng(0).dirichlet(np.ones(3), 4)
+    usual = np.array([0.5, 0.3, 0.2])
     expected = np.zeros_like(alone)
-    mix = np.r_[alone, np.full((neighbours._EVEN_QUESTIONS, 3), 1 / 3)].mean(0)
+    mix = np.r_[alone, [usual] * neighbours._OTHER_QUESTIONS].mean(0)
     for path in itertools.product(range(3), repeat=4):
         moves = [stay * (a == b) + (1 - stay) * mix[b] for a, b in itertools.pairwise(path)]
         expected[range(4), path] += mix[path[0]] * np.prod(moves) * (alone / mix)[range(4), path].prod()
-    np.testing.assert_allclose(neighbours.in_context(alone), expected / expected.sum(1, keepdims=True))
+    np.testing.assert_allclose(neighbours.in_context(alone, usual), expected / expected.sum(1, keepdims=True))
 
 
 @settings(max_examples=40)

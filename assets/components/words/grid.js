@@ -9,6 +9,7 @@ class WordGrid {
   column = 0;
   editing = false;
   #focused = false; // outlasts the blur that comes when Streamlit moves the grid
+  #entered = false; // until then no row is selected
   #problem = "";
 
   constructor() {
@@ -63,7 +64,7 @@ class WordGrid {
     on(this.input, "input", () => this.#edit(this.input.value));
     on(this.input, "paste", ({ clipboardData }) => this.#paste(clipboardData.getData("text/plain")));
     on(this.input, "copy", ({ clipboardData }) => !this.editing && clipboardData.setData("text/plain", this.#copied()));
-    on(this.input, "focus", () => (this.#focused = true));
+    on(this.input, "focus", () => (this.#focused = this.#entered = true));
     this.input.addEventListener("blur", () => setTimeout(() => this.#leave()));
     on(this.table, "mousedown", (event) => this.#click(event));
     on(this.table, "mouseover", ({ buttons, target }) => buttons === 1 && !this.editing && this.#drag(target));
@@ -253,13 +254,13 @@ class WordGrid {
     if (tick) return add(cell, "span", { className: text ? "on" : "off", role: "img", ariaLabel: text ? "yes" : "no" });
     const words = add(cell, "span", { textContent: hint ?? text, title: hint ?? text, className: hint ? "hint" : "" });
     if (hint && this.cells.rows[row].unsure) words.classList.add("unsure");
-    if (hint) add(cell, "i", { className: "take", textContent: "✓", title: "Accept" });
+    if (hint) add(cell, "i", { className: "take", textContent: "+", title: "Accept" });
     if (options && editable) add(cell, "i", { className: "open", textContent: "▾", title: "Choose" });
   }
 
   #paint(scroll = false) {
     const { input, cells, data } = this;
-    const selected = new Set(this.#editable.length ? this.#selected : []);
+    const selected = new Set(this.#entered ? this.#selected : []);
     this.lines.forEach((line, row) => {
       line.classList.toggle("selected", selected.has(row));
       [...line.cells].forEach((cell, column) => this.#paintCell(cell, row, column));
@@ -269,6 +270,7 @@ class WordGrid {
     this.accept.hidden = !this.suggests;
     this.accept.disabled = !count;
     this.accept.textContent = count ? `Accept ${count} suggestion${count > 1 ? "s" : ""}` : "No suggestions";
+    for (const button of this.actions.children) button.disabled = !this.#entered;
     this.status.textContent = this.#problem || data.help;
     this.status.classList.toggle("wrong", Boolean(this.#problem));
     this.box.dataset.state = cells.waiting.length ? "saving" : "saved";
@@ -279,6 +281,7 @@ class WordGrid {
     if (scroll) cell.scrollIntoView({ block: "nearest", inline: "nearest" });
     const { offsetLeft: left, offsetTop: top, offsetWidth: width, offsetHeight: height } = cell;
     input.style.cssText = `left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px`;
+    if (this.editing) this.menu.place();
     input.className = this.editing ? "editing" : "";
     const [hint] = cells.hints(this.row, this.column);
     const holds = cells.text(this.row, this.column) || (hint ? `suggested: ${hint}` : "empty");

@@ -42,7 +42,7 @@ class Menu {
     const typed = whole.slice(cut).trim();
     const known = new Set(column.options);
     const entry = (label, note) => ({ text: before + label, label, note: note ?? (known.has(label) ? "" : "new") });
-    const found = completions(typed, [...new Set([...hints, ...column.options, ...column.extras])]);
+    const found = [...new Set([[...hints, ...column.options], column.extras].flatMap((some) => completions(typed, some)))];
     const same = found.find((option) => option.toLowerCase() === typed.toLowerCase());
     const others = found.filter((option) => option !== same).slice(0, MOST_OFFERED);
     this.entries = [...(typed ? [entry(same ?? typed)] : []), ...others.map((option) => entry(option))];
