@@ -95,13 +95,13 @@ def shortlist(
     """
     size = len(concepts)
     wording = Wording(concepts.assign(description=described(concepts, room)), embed)
-    sources = [wording, Borrowed(concepts.concept.tolist()), Order(concepts.level, room)]
-    sources += [Answers(room, size)] if room else []
+    sources = [wording.signals, Borrowed(concepts.concept.tolist()).signals, Order(concepts.level, room).signals]
+    sources += [Answers(room, size).signals] if room else []
     stand_in = concepts.stand_in.to_numpy()
     kept, step, blocks = min(size - 1, max(at_least, PAIRS_KEPT // size)), max(1, _PAIRS_A_BLOCK // size), []
     for start in range(0, size, step):
         rows = slice(start, start + step)
-        signals = {name: values for source in sources for name, values in source.signals(rows).items()}
+        signals = {name: values for source in sources for name, values in source(rows).items()}
         settled = False if leads is None else leads[rows] | leads[:, rows].T
         blocks.append(_likeliest(signals, np.arange(size)[rows], kept, settled, stand_in))
     table = pd.concat(blocks, ignore_index=True)

@@ -32,13 +32,9 @@ def concept_table(room: Classroom | None, concepts: pd.DataFrame | None) -> pd.D
     table = given.groupby([spelling[name] for name in given.concept], sort=False).first().reset_index(drop=True)
     limits.require_within(len(table), limits.CONCEPTS, "concepts", "concepts", "Split them by subject")
     level = table.level if room is None else table.level.fillna(_on_given_scale(table.assessed, table.level))
-    stand_in = table.listed.isna() & table.concept.isin([] if room is None else _stand_ins(room))
+    stand_in = table.listed.isna() & table.concept.isin([] if room is None else room.concepts[room.stand_ins])
     description = table.description.fillna("").astype("str")
     return table[["concept"]].assign(description=description, level=level, stand_in=stand_in)
-
-
-def _stand_ins(room: Classroom) -> list[str]:
-    return room.concepts[room.stand_ins].tolist()
 
 
 def first_assessed(room: Classroom) -> np.ndarray:

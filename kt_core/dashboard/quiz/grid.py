@@ -1,16 +1,12 @@
 """The Marks tab: the grid in which marks are read, typed and corrected."""
 
-from functools import cache
-from typing import Any
-
 import streamlit as st
 
 from kt_core.dashboard.quiz.opened import BY_LAST_NAME, OpenQuiz
 from kt_core.dashboard.server import web
 from kt_core.dashboard.state import kept, session
-from kt_core.dashboard.widgets import download, edits
+from kt_core.dashboard.widgets import download, edits, scripts
 from kt_core.errors import counted
-from kt_core.paths import ASSETS
 from kt_core.records import grid_strokes, roster, typed_marks
 from kt_core.records.history import saying, undoable
 from kt_core.records.ledger import Ledger
@@ -69,7 +65,7 @@ def _mount(quiz: OpenQuiz, rows: range, columns: range) -> None:
         "columnKeys": [grid_strokes.question_key(ledger, own.id) for own in asked],
         "takesFocus": sheet.cells.empty,
     }
-    _component()(key="marks", data=data, on_saved_change=edits.withdraw_undo)
+    scripts.component("marks", *_SCRIPTS)(key="marks", data=data, on_saved_change=edits.withdraw_undo)
 
 
 def _tools(quiz: OpenQuiz) -> None:
@@ -113,11 +109,3 @@ def _with_students(ledger: Ledger, names: list[str]) -> Ledger:
     for name in names:
         ledger = roster.add_student(ledger, name)
     return saying(ledger, f"Added {counted(len(names), 'student')}")
-
-
-@cache
-def _component() -> Any:
-    folder = ASSETS / "components" / "marks"
-    script = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    look = (folder / "grid.css").read_text("utf-8")
-    return st.components.v2.component("trellis_marks", js=script, css=look, isolate_styles=False)

@@ -1,7 +1,6 @@
 """The parts whose scripts are in assets/components. They set users' names as text, never as HTML."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 import networkx as nx
@@ -9,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from kt_core.dashboard.server.web import graph_library_path, heavy_scripts
-from kt_core.paths import ASSETS
+from kt_core.dashboard.widgets import scripts
 from kt_core.views.layout import Edge
 from kt_core.views.network import concept_network
 
@@ -47,7 +46,7 @@ def sheet(drawing: dict[str, Any], key: str, on_click: Callable[[dict[str, Any]]
 def preload() -> None:
     """Has the browser load what other pages need while the teacher reads this one."""
     with st.container(key="preload"):
-        _component("preload")(data=heavy_scripts())
+        scripts.component("preload")(data=heavy_scripts())
 
 
 def _mount(name: str, key: str, data: dict[str, Any], on_click: Callable[[Any], None] | None) -> Any:
@@ -55,10 +54,4 @@ def _mount(name: str, key: str, data: dict[str, Any], on_click: Callable[[Any], 
         if on_click is not None and (clicked := st.session_state[key].get("clicked")) is not None:
             on_click(clicked)
 
-    return _component(name)(key=key, data=data, on_clicked_change=tell).get("clicked")
-
-
-@cache
-def _component(name: str) -> Any:
-    script = (ASSETS / "components" / f"{name}.js").read_text("utf-8")
-    return st.components.v2.component(f"trellis_{name}", js=script, isolate_styles=False)
+    return scripts.component(name)(key=key, data=data, on_clicked_change=tell).get("clicked")

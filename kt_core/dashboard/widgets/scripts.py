@@ -1,4 +1,4 @@
-"""Scripts in assets/components that do something in the browser and draw nothing."""
+"""Loads the scripts in assets/components."""
 
 from functools import cache
 from typing import Any
@@ -11,10 +11,15 @@ TAKE_NO_ROOM = '<style>[class*="st-key-script-"] { display: none; }</style>'
 
 
 def run(name: str, key: str, data: object = None) -> None:
-    _component(name)(key=f"script-{key}", data=data)
+    """For a script that does something in the browser and draws nothing."""
+    component(name)(key=f"script-{key}", data=data)
 
 
 @cache
-def _component(name: str) -> Any:
-    script = (ASSETS / "components" / f"{name}.js").read_text("utf-8")
-    return st.components.v2.component(f"trellis_{name}", js=script, isolate_styles=False)
+def component(name: str, *parts: str) -> Any:
+    """A component is one script, or else a folder with these `parts` of one and grid.css."""
+    folder = ASSETS / "components"
+    files = [f"{name}/{part}.js" for part in parts] or [f"{name}.js"]
+    script = "\n".join((folder / file).read_text("utf-8") for file in files)
+    look = (folder / name / "grid.css").read_text("utf-8") if parts else None
+    return st.components.v2.component(f"trellis_{name}", js=script, css=look, isolate_styles=False)

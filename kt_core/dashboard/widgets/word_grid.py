@@ -4,16 +4,14 @@ Its script is in assets/components/words. Each stroke is stored at once, as one 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import streamlit as st
 
 from kt_core.classroom.names import fold
 from kt_core.dashboard.state import session
-from kt_core.dashboard.widgets import edits
-from kt_core.paths import ASSETS
+from kt_core.dashboard.widgets import edits, scripts
 from kt_core.records.ledger import Ledger
 
 MOST_ROWS = 1000
@@ -85,7 +83,7 @@ def draw(
         "height": height,
         "done": done,
     }
-    _component()(key=key, data=data, on_typed_change=store)
+    scripts.component("words", *_SCRIPTS)(key=key, data=data, on_typed_change=store)
 
 
 def search(key: str) -> str:
@@ -106,11 +104,3 @@ def _by_column(cells: list[tuple[int, str, str]]) -> Written:
 def _disguised(row: Row) -> Row:
     cells = {name: session.shown(text) for name, text in row.cells.items()}
     return Row(row.id, cells, group=session.shown(row.group), faint=row.faint)
-
-
-@cache
-def _component() -> Any:
-    folder = ASSETS / "components" / "words"
-    script = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    look = (folder / "grid.css").read_text("utf-8")
-    return st.components.v2.component("trellis_words", js=script, css=look, isolate_styles=False)
