@@ -11,13 +11,13 @@ from kt_core.classroom.runs import compact, repeated
 from kt_core.importing import Person, Receipt
 from kt_core.importing.titles import title_of
 from kt_core.records import roster
-from kt_core.records.ledger import Ledger
+from kt_core.records.ledger import Ledger, derived
 from kt_core.records.uploads import classes
 from kt_core.records.uploads.classes import SEVERAL, Group, label_key
 from kt_core.records.uploads.earlier import NOBODY
 from kt_core.records.uploads.identity import could_be, is_identified, match_people
 from kt_core.records.uploads.parts import is_sheet
-from kt_core.records.uploads.preview import Certainty, Interview
+from kt_core.records.uploads.preview import MOST_QUERIES, Certainty, Interview
 
 _FEW = 0.25  # of both a file's students and a class's: so small an overlap may be two sets with a namesake
 
@@ -238,8 +238,7 @@ def _in_another_set(
     sections = {label_key(alias.section) for alias in known} - {""}
     if person.section and sections:
         return None if label_key(person.section) in sections else Certainty.LIKELY
-    size = sum(student.class_id == matches.home[position] and not student.merged_into for student in ledger.students)
-    if overlap > _FEW * min(len(group.people), size):
+    if overlap > _FEW * min(len(group.people), _class_sizes(ledger)[matches.home[position]]):
         return None
     listed = roster.listings(ledger).get(matches.known[position] or 0, [])
     named_after = {label_key(title_of([], ledger.history[own.step].file).class_name) for own in listed}
@@ -247,22 +246,31 @@ def _in_another_set(
     if group.label and labels:
         return None if label_key(group.label) in labels else Certainty.LIKELY
     # Strangers with one word for a name are more likely the class itself, under nicknames.
-    whole_names = sum(len(matches.people[other].name.split()) > 1 for other in group.people)
-    return Certainty.OPEN if sheet and 2 * whole_names > len(group.people) else None
+    some = group.people[:MOST_QUERIES] if sheet else []
+    whole_names = sum(len(matches.people[other].name.split()) > 1 for other in some)
+    return Certainty.OPEN if 2 * whole_names > len(some) else None
+
+
+@derived("students")
+def _class_sizes(ledger: Ledger) -> Counter[int]:
+    return Counter(student.class_id for student in ledger.students if student.merged_into is None)
 
 
 def _choose_records(ledger: Ledger, matches: Matches, records: dict[int, list[Person]]) -> None:
     """The very record that has this spelling, so that an undone merge takes later answers back with it."""
     head = roster.heads(ledger)
     family = defaultdict(list)
+    matched = set(matches.known)
     for record in records:
-        if record not in matches.known or head[record] == record:
+        if record not in matched or head[record] == record:
             family[head[record]].append(record)
     for position, student in enumerate(matches.known):
         if student is None:
             continue
         person = matches.people[position]
         own = sorted(family.get(student, [student]), key=lambda record: record != student)
+        if len(own) == 1 and person in records[student]:
+            continue
         spelt = [record for record in own if any(fold(alias.name) == fold(person.name) for alias in records[record])]
         identified = [record for record in own if is_identified(person, records[record])]
         best = [record for record in spelt if record in identified] or identified or spelt
