@@ -14,6 +14,7 @@ from kt_core.errors import SHOWN_PROBLEMS, DataError, counted, excerpt, listed
 from kt_core.models import DEFAULT_MODEL, MODELS, TITLES, FitError, Model, create_model
 from kt_core.models.base import DEVICES
 from kt_core.models.caution import too_few_students
+from kt_core.records.uploads.preview import typed_replies
 from kt_core.spreadsheet import write_csv
 from kt_core.writing import whole_file
 
@@ -121,7 +122,8 @@ def _download(args: argparse.Namespace) -> None:
 
 
 def _room(args: argparse.Namespace) -> Classroom:
-    room = Classroom.from_files(args.logs, args.qmatrix, args.prerequisites, options=reading_options.given(args))
+    files = args.logs, args.qmatrix, args.prerequisites
+    room = Classroom.from_files(*files, replies=typed_replies(args.reply), options=reading_options.given(args))
     for note in room.notes:
         _tell(note)
     return room
@@ -175,6 +177,13 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("logs", nargs="*" if sub is suggest else "+", type=Path, metavar="LOG")
         sub.add_argument("--qmatrix", type=Path, metavar="FILE", help="the concepts of each question")
         sub.add_argument("--prerequisites", type=Path, metavar="FILE", help="the prerequisite graph")
+        sub.add_argument(
+            "--reply",
+            action="append",
+            default=[],
+            metavar="ABOUT=REPLY",
+            help="answers a question about the files, such as marks=later; may be repeated",
+        )
     for sub in (convert, mastery, compare, suggest, tag, report):
         reading_options.add_to(sub)
     for sub in (convert, mastery, compare, suggest, tag):

@@ -106,7 +106,6 @@ def _plain(stored: str) -> str:
     return json.dumps(json.loads(stored), ensure_ascii=False)
 
 
-@cache
 def _searched(kind: Any) -> list[str]:
     skipped = _NEVER_SEARCHED | _NOT_SEARCHED.get(kind, set())
     return [column.name for column in columns(kind) if column.kind is str and column.name not in skipped]

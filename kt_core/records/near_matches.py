@@ -73,7 +73,7 @@ def word_for_word(one: str, other: str) -> bool:
 
 def _people(ledger: Ledger) -> dict[int, list[Person]]:
     head = roster.heads(ledger)
-    found = defaultdict(list)
+    found: dict[int, list[Person]] = defaultdict(list)
     for record, aliases in roster.aliases(ledger).items():
         found[head[record]] += aliases
     return found
@@ -81,7 +81,7 @@ def _people(ledger: Ledger) -> dict[int, list[Person]]:
 
 def _never_together(by_uploads: dict[frozenset[int], list[int]]) -> Iterator[tuple[list[int], list[int]]]:
     """Each set of students, with all those of earlier sets whom no upload holds together with them."""
-    others = defaultdict(list)
+    others: dict[frozenset[int], list[int]] = defaultdict(list)
     for earlier, later in combinations(by_uploads, 2):
         if earlier.isdisjoint(later):
             others[later] += by_uploads[earlier]

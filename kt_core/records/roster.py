@@ -50,8 +50,8 @@ def names(ledger: Ledger) -> dict[int, str]:
 def aliases(ledger: Ledger) -> dict[int, list[Person]]:
     """For each record, merged or not, every way in which files or the teacher have given them."""
     found: dict[int, list[Person]] = {student.id: [] for student in ledger.students}
-    for student, name, number, email, section, system in dict.fromkeys(listing[1:7] for listing in ledger.listings):
-        found[student].append(Person(name, number, email, section, system))
+    for record, name, number, email, section, system in dict.fromkeys(listing[1:7] for listing in ledger.listings):
+        found[record].append(Person(name, number, email, section, system))
     for student in ledger.students:
         if typed := student.corrected_name or ("" if found[student.id] else student.name):
             found[student.id].append(Person(typed))

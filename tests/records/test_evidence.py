@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from kt_core import Classroom, DataError
+from kt_core.cli import main
 from kt_core.importing import ReadOptions
 from kt_core.records import concepts, papers, questions, roster, summary, tags, typed_marks
 from kt_core.records.ledger import Ledger
@@ -309,3 +310,15 @@ def test_what_may_be_a_deletion_or_an_older_export_is_asked_about(add):
         assert [query.topic for query in add(ledger, second).undecided] == [Topic.MARKS]
         assert counts(add(ledger, second, marks=Marks.LATER))[2] == left
         assert not add(ledger, second, marks=Marks.OLDER).changes_anything
+
+
+def test_a_command_takes_the_reply_that_its_refusal_names(tmp_path, capsys):
+    files = [tmp_path / name for name in ("Test.csv", "Test fixed.csv")]
+    for path, marks in zip(files, (MARKS, flipped(MARKS, (0, 0))), strict=True):
+        path.write_text("\n".join(sheet(marks)))
+    command = ["mastery", *map(str, files), "--model", "logistic"]
+    assert main(command) == 2
+    assert '--reply "marks=later"' in capsys.readouterr().err
+    assert main([*command, "--reply", "marks=later"]) == 0
+    assert "with this file's marks (1 differ)" in capsys.readouterr().err
+    assert main([*command, "--reply", "later"]) == 2

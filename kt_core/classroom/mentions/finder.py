@@ -61,7 +61,7 @@ class NameFinder:
     def find(self, text: str) -> list[Mention]:
         """In order, and none overlaps another."""
         words = words_of(text, self._by_word)
-        mentions = []
+        mentions: list[Mention] = []
         at = 0
         while at < len(words):
             match = self._id_at(words, at) or self._name_at(words, at) or self._altered_at(text, words, at)

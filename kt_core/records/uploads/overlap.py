@@ -53,7 +53,8 @@ class Overlap:
     @cached_property
     def changed(self) -> np.ndarray:
         """For each of `pairs`, whether its credit differs."""
-        return ~np.isclose(*map(marks.credit, self.pairs), rtol=0)
+        old, new = self.pairs
+        return ~np.isclose(marks.credit(old), marks.credit(new), rtol=0)
 
     @cached_property
     def originals(self) -> list[Log]:

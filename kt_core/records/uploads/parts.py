@@ -109,7 +109,7 @@ def parts_of(receipt: Receipt) -> list[Part]:
     file = Cells(answers.student.array.codes, answers.points.to_numpy(float), maximum, time)
     labels = answers.question.cat.categories.tolist()
     listed = receipt.questions[["quiz", "question", "vendor_id", "key"]].fillna("").to_numpy().tolist()
-    details = {(quiz, label): (place, *rest) for place, (quiz, label, *rest) in enumerate(listed)}
+    details = {(quiz, label): (place, vendor, key) for place, (quiz, label, vendor, key) in enumerate(listed)}
     quizzes = _rows_by_quiz(answers.quiz)
     if sheet:  # from left to right, whoever was absent from the first
         quizzes = {name: quizzes[name] for name in (*receipt.questions.quiz.unique(), *quizzes) if name in quizzes}
