@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.classroom import limits
+from kt_core.classroom.names import fold
 from kt_core.importing import headings, students
 from kt_core.importing.cells import Texts, combinations
 from kt_core.importing.marks import Marks, pick, spread
@@ -99,7 +100,8 @@ def _pick_texts(texts: Texts, keep: np.ndarray) -> Texts:
 
 def _quiz(marks: Marks, name: str) -> Texts:
     unnamed = name if marks.one_quiz else ""
-    return (marks.quiz or Texts.across([""])).renamed(lambda quiz: quiz or unnamed)
+    spellings: dict[str, str] = {}
+    return (marks.quiz or Texts.across([""])).renamed(lambda quiz: spellings.setdefault(fold(quiz), quiz) or unnamed)
 
 
 def _answers(table: Table, marks: Marks, keep: np.ndarray, name: str) -> pd.DataFrame:

@@ -15,8 +15,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kt_core.classroom.names import unaccented
 from kt_core.importing import headings
-from kt_core.importing.people import distinguished, unaccented
+from kt_core.importing.people import distinguished
 from kt_core.spreadsheet import unguard
 
 NUMBER = r"\d{1,9}(?:[.,]\d{1,20})?"

@@ -2,8 +2,7 @@
 
 import re
 
-from kt_core.classroom.names import remembered
-from kt_core.importing.people import unaccented
+from kt_core.classroom.names import remembered, unaccented
 
 
 @remembered

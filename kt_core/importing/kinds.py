@@ -9,6 +9,7 @@ from kt_core.errors import DataError
 from kt_core.importing import graphs, headings, logs, matrices, tags
 from kt_core.importing.roles import Role
 from kt_core.importing.sheets import log
+from kt_core.importing.sheets.choosing import sure_questions
 from kt_core.importing.table import Table, candidate_tables
 from kt_core.importing.upload import ReadOptions, Source, Undecided
 
@@ -34,45 +35,37 @@ def kind_of(source: Source, options: ReadOptions | None = None) -> Kind:
         found = logs.find_sheets(tables)[0]
     except DataError:
         return "log"
-    grid = next((table for table in tables if tags.is_grid(table) or tags.is_unlabelled_grid(table)), None)
-    named, turned = found.table.column_roles.having(Role.STUDENT), found.table.row_roles.word == "column"
-    if found.rank > 1 and (
-        found.table.has("name") or (named and not turned and found.table.keys[named[0]] not in _WHAT)
-    ):
+    table, of_marks = found.table, found.rank > 1
+    named = [table.keys[column] for column in table.column_roles.having(Role.STUDENT)]
+    if of_marks and (table.has("name") or (named and not table.turned and named[0] not in _WHAT)):
         return "log"
+    on_its_side = of_marks and table.turned
     if any(map(tags.is_list, tables)):
-        return "log" if found.rank > 1 and turned and len(found.table.row_roles.having(Role.STUDENT)) > 2 else "qmatrix"
+        return "log" if on_its_side and len(table.row_roles.having(Role.STUDENT)) > 2 else "qmatrix"
     if any(map(graphs.is_matrix, tables)):
         return "prerequisites"
-    if grid is not None:
-        return (
-            _tags_or_marks(grid) if found.rank > 1 and turned else "log" if _has_numbered_students(found) else "qmatrix"
-        )
+    for grid in tables:
+        if tags.is_grid(grid) or tags.is_unlabelled_grid(grid):
+            return _tags_or_marks(grid) if on_its_side else "log" if _is_an_item_matrix(table) else "qmatrix"
     if tags.is_bare_grid(tables[0]):
         return "qmatrix"
-    return "concepts" if found.rank < 2 and any(map(graphs.is_concept_list, tables)) else "log"
+    return "concepts" if not of_marks and any(map(graphs.is_concept_list, tables)) else "log"
 
 
-def _has_numbered_students(found: logs.Found) -> bool:
-    """An item matrix: its rows are numbered, with no "question" over them, and its columns are coded or numbered."""
-    roles = found.table.column_roles
-    return (
-        bool(logs.sure_questions(found.table))
-        and not roles.having(Role.STUDENT)
-        and not (
-            found.table.find(*headings.QUESTION, *headings.CONCEPT) is not None
-            or found.table.mostly(roles.first(Role.ID) or 0, lambda text: text[0] in "QqIi")
-        )
-    )
+def _is_an_item_matrix(table: Table) -> bool:
+    """Its rows have ids that are not those of questions, and its columns are coded or numbered."""
+    if not sure_questions(table) or table.column_roles.having(Role.STUDENT) or table.find(*_WHAT) is not None:
+        return False
+    return not table.mostly(table.column_roles.first(Role.ID) or 0, lambda text: text[0] in "QqIi")
 
 
 def _tags_or_marks(table: Table) -> Kind:
     """Questions down the side. Along the top are a few concepts for each, or students who get many right."""
     label = matrices.corner(table) or table.find(*headings.QUESTION) or 0
     columns = tags.grid_columns(table, label)
-    ticks = np.nan_to_num(table.block(columns).numbers(matrices.tick))[~table.texts(label).blank]
-    ticks = ticks[table.texts(label).at(~table.texts(label).blank).where(lambda text: text.lower() != "total")]
-    if (ticks > 1).any():
+    asked = table.texts(label).where(lambda text: text and not headings.is_summary(text))
+    ticks = np.nan_to_num(table.block(columns).numbers(matrices.tick))[asked]
+    if not ticks.size or (ticks > 1).any():
         return "log"
     people = 2 * sum(bool(_A_PERSON.fullmatch(table.header[column])) for column in columns) > len(columns)
     dense = ticks.mean() >= 0.45 and len(columns) > 3

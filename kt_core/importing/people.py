@@ -1,16 +1,11 @@
 """A student as one file knows them."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from kt_core.classroom.names import fold
-
-# Letters that Unicode does not take apart into a base and an accent.
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "'": "", "’": ""})
-_ACCENTS = re.compile("[\u0300-\u036f]")
+from kt_core.classroom.names import fold, unaccented
 
 
 @dataclass(frozen=True)
@@ -28,16 +23,11 @@ class Person:
         return self.name not in (self.id, self.email)
 
 
-def unaccented(text: str) -> str:
-    text = fold(text)
-    return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-
-
 def name_key(name: str) -> str:
     """Equal for one name in any order, case or accent. A name with digits is an id, and keeps its order."""
     if any(character.isdigit() for character in name):
         return fold(name)
-    return " ".join(sorted(re.split(r"[\s,.\-‐–]+", unaccented(name).translate(_PLAIN_LETTERS)))).strip() or name
+    return " ".join(sorted(re.split(r"[\s,.\-‐–]+", unaccented(name).replace("'", "")))).strip() or name
 
 
 def display_names(people: Sequence[Person]) -> list[str]:

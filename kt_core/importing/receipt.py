@@ -32,9 +32,7 @@ class Receipt:
     answers: pd.DataFrame
     people: tuple[Person, ...]  # one for each of `answers.student.cat.categories`
     absent: tuple[Person, ...]  # listed, with no mark anywhere in the file
-    questions: (
-        pd.DataFrame
-    )  # question, quiz, key, vendor_id: a row a question, in the file's order, with "" for unknown
+    questions: pd.DataFrame  # question, quiz, key, vendor_id: in the file's order, with "" for unknown
     title: str  # the paper's own name, without the class, the date or what a download adds
     class_name: str  # the class that the title, the sheet or the file is named after, or ""
     quiz: str  # the name to offer for the file's quiz, taken from the file's name when nothing in it gives one
@@ -53,19 +51,12 @@ class Receipt:
         """Whether it is one quiz's download, which gives each attempt in full, where a log may give a part."""
         return not self.names_quizzes and len(self.answers.quiz.cat.categories) == 1
 
-    def responses(self) -> pd.DataFrame:
-        """The frame that `Classroom.from_frames` takes."""
-        answers = self.answers
-        frame = answers[["student", "question", "quiz", "time"]].assign(correct=answers.points / answers.maximum)
-        frame.attrs["source"] = self.source
-        return frame
-
     def table(self) -> pd.DataFrame:
         """student, question, credit."""
-        responses = self.responses()
-        codes, asked = questions.identify(responses)
+        answers = self.answers
+        codes, asked = questions.identify(answers)
         question = pd.Categorical.from_codes(codes, questions.unique_names(asked))
-        table = responses[["student"]].assign(question=question, credit=responses.correct)
+        table = answers[["student"]].assign(question=question, credit=answers.points / answers.maximum)
         return table.reset_index(drop=True)
 
     def describe(self) -> str:

@@ -50,9 +50,13 @@ class Table:
         columns = Axis(chosen_roles(options.columns, "column", self.upright, name), "column")
         self.row_roles, self.column_roles = (columns, rows) if upright else (rows, columns)
 
+    @property
+    def turned(self) -> bool:
+        return self.upright is not self.grid
+
     def under(self, rows: Sequence[int], header: list[str]) -> Table:
         """The same grid, under a header that was made of these rows."""
-        upright = None if self.upright is self.grid else self.upright
+        upright = self.upright if self.turned else None
         table = Table(self.name, self.grid, rows[-1], self.options, self.book, upright)
         table.header = header + [""] * (max(table.column_roles.chosen, default=0) + 1 - len(header))
         for row in rows:
@@ -200,7 +204,7 @@ class Table:
 
     def problem(self, fault: str, remedy: str, rows: Sequence[int], column: int) -> None:
         """`rows` are numbered from 1. The message has the file's own rows and columns, whichever way it lies."""
-        if self.upright is self.grid:
+        if not self.turned:
             self.problems.add(fault, remedy, rows, self.header[column] or str(column + 1))
         else:
             self.problems.add(fault, remedy, [column + 1], self.row_roles.name(rows[0] - 1))

@@ -23,6 +23,7 @@ SHEETS = {
                    "Cy Day,A,A,D,B,,C"],
     "on its side": ["Question,Key,Ann Roe,Bo Ek,Cy Day", "Q1,A,A,B,A", "Q2,B,B,B,D", "Q3,C,C,A,"],
     "with an absence": ["Name,Q1,Q2,Q3", "Key,A,B,C", *CHOSEN, "Di Fox,A,B,S", "Ed Gray,abs,abs,abs"],
+    "with other columns": ["Name,Q1,Q2,Q3,Source,Tier", *(row + ",scan,H" for row in ("Key,A,B,C", *CHOSEN))],
     "all A": ["Name,Q1,Q2,Q3", "Key,A,A,A", "Ann Roe,A,A,A", "Bo Ek,B,A,C", "Cy Day,A,B,"],
 }  # fmt: skip
 

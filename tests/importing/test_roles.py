@@ -225,3 +225,9 @@ def test_the_option_that_a_command_names_is_one_that_it_takes(tmp_path, capsys):
     assert "Bo Ek,Area,0.25" in capsys.readouterr().out
     room = Classroom.from_files(path, options=ReadOptions(columns={"B:D": "question"}))
     assert len(room.credit) == 9
+
+
+def test_a_question_left_out_of_one_paper_is_not_left_out_of_the_next(file):
+    upload, options = file("Name,Q1,Q2,Q3", *ROWS), ReadOptions(columns={"Q2": "ignored"})
+    memory = read_sheet(upload, options).remember(options)
+    assert in_order(read_log(upload, read_sheet(upload).recall(memory, ReadOptions()))) == RIGHT

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kt_core.importing import headings, students
-from kt_core.importing.cells import Texts, combinations, without_html
+from kt_core.importing.cells import Texts, combinations, number, without_html
 from kt_core.importing.marks import Marks
 from kt_core.importing.people import distinguished
 from kt_core.importing.table import Table
@@ -27,9 +27,10 @@ def read(table: Table) -> Marks:
     text, title = (table.texts(table.find(name)) for name in ("qtext", "qtitle"))
     wording = text.joined(title, lambda text, title: text or title)
     # "Q #" is the place in one attempt, where questions may be shuffled or drawn from a pool.
-    of_attempt = [table.texts(column) for column in (*who.columns, table.find("attempt"), table.find("attemptstart"))]
-    of_place = [table.texts(table.find(name)) for name in ("section", "q")]
-    attempt, answer = combinations(*of_attempt)[0], combinations(*of_attempt, *of_place, wording)[0]
+    of_attempt = [table.texts(column) for column in (*who.columns, table.find("attemptstart"))]
+    of_attempt.append(table.texts(table.find("attempt")).renamed(lambda text: str(number(text))))
+    of_place = [table.texts(table.find(name)) for name in ("section", "q")] if table.has("q") else [wording]
+    attempt, answer = combinations(*of_attempt)[0], combinations(*of_attempt, *of_place)[0]
     again = pd.Series(answer).duplicated().to_numpy()
     table.leave_out(again, "")
     table.leave_out_extras(0, table.need("Q Type"))

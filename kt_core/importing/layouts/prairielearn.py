@@ -13,7 +13,7 @@ from kt_core.importing.times import read_times
 
 TITLE = "PrairieLearn results"
 
-_STUDENT_ROLES = ("student", "none", "")  # "None" is a student who has left the course
+_STAFF = headings.keys("staff, instructor, ta, superuser")  # "None" is a student who has left the course
 
 
 def fits(table: Table) -> bool:
@@ -25,7 +25,7 @@ def read(table: Table) -> Marks:
         fault = "this is group work, so each mark is a whole group's and says nothing sure about one student"
         raise table.refusal(fault, "Give an assessment that students did alone")
     role = table.texts(table.find("role"))
-    table.leave_out(role.where(lambda text: headings.key(text) not in _STUDENT_ROLES), "a member of staff")
+    table.leave_out(role.where(lambda text: headings.key(text) in _STAFF), "a member of staff")
     points, maximum = table.marks([table.need("Question points")])[0], table.maxima([table.need("Max points")])
     by_hand, most_by_hand = (table.texts(table.find(name)).numbers() for name in ("manualpoints", "maxmanualpoints"))
     marked = ~table.texts(table.find("lastmanualgrader")).blank | (by_hand > 0)

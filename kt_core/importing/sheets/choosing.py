@@ -1,6 +1,7 @@
 """Which way a sheet lies, where its header is, and whether it is a log or a gradebook."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -20,46 +21,47 @@ def arrange(tables: list[Table]) -> tuple[Table, Gradebook | log.Log]:
     """One sheet, given under each row that could be its header, with a role for each of its rows and columns."""
     if tables[0].options.mapping:
         return _arranged(_by_mapping(tables))
-    first = tables[0]
+    first, options = tables[0], tables[0].options
     if _is_turned(first):
         return _arranged(_on_its_side(first))
-    if (
-        Role.HEADING not in first.row_roles.chosen.values()
-        and (table := next(filter(log.fits, tables), None)) is not None
-    ):
-        return table, log.Log(table)
-    upright = _arranged(first)
-    settled = first.options.turned is not None or first.options.rows or first.options.columns
-    if settled or first.grid.height > _LONGEST_SIDE or not isinstance(upright[1], Gradebook):
-        return upright
-    if (evidence := max(_evidence(upright[0]), 0)) > 3 and upright[1].numbered:
-        return upright
-    side = _arranged(_on_its_side(first))
-    if len(sure_questions(side[0])) < 2 and (evidence > 1 or len(side[0].header) < 3):
-        return upright
-    headed = side[0].find(*headings.QUESTION) is not None or any(
-        _is_a_question(labels.heading(own)) for own in side[0].header
-    )
-    if upright[1].numbered and len(sure_questions(upright[0])) > 1 and not headed:
-        return upright
-    if (lead := _evidence(side[0]) - evidence) == 1 or (lead == 2 and not evidence):
-        side[0].row_roles.set(side[0].rows.start - 2, Role.HEADING, "could name the questions, or the students")
-    return side if lead > 0 else upright
+    logs = [] if first.row_roles.having(Role.HEADING) else list(filter(log.fits, tables))
+    if logs:
+        return logs[0], log.Log(logs[0])
+    upright, layout = _arranged(first)
+    settled = options.turned is not None or options.rows or options.columns or first.grid.height > _LONGEST_SIDE
+    if settled or not isinstance(layout, Gradebook):
+        return upright, layout
+    return _if_on_its_side(upright, layout.numbered) or (upright, layout)
+
+
+def _if_on_its_side(upright: Table, numbered: bool) -> tuple[Table, Gradebook | log.Log] | None:
+    """The sheet turned, if more speaks for that. If only a little more does, the teacher is asked."""
+    evidence = max(_evidence(upright), 0)
+    if numbered and evidence > 3:
+        return None
+    side, layout = _arranged(_on_its_side(upright))
+    if len(sure_questions(side)) < 2 and (evidence > 1 or len(side.header) < 3):
+        return None
+    headed = side.find(*headings.QUESTION) is not None or any(map(_is_a_question, side.header))
+    if numbered and len(sure_questions(upright)) > 1 and not headed:
+        return None
+    lead = _evidence(side) - evidence
+    if lead == 1 or (lead == 2 and not evidence):
+        side.row_roles.set(side.rows.start - 2, Role.HEADING, "could name the questions, or the students")
+    return (side, layout) if lead > 0 else None
 
 
 def _is_turned(table: Table) -> bool:
     """Whether the teacher's roles are for a sheet on its side. Unless they say, it lies as it would without them."""
-    options = table.options
+    options, rows, columns = table.options, table.row_roles, table.column_roles
     if options.turned is not None or not (options.rows or options.columns):
         return bool(options.turned)
-    if Role.HEADING in table.column_roles.chosen.values() or Role.QUESTION in table.row_roles.chosen.values():
+    if columns.having(Role.HEADING) or rows.having(Role.QUESTION):
         return True
-    if Role.HEADING in table.row_roles.chosen.values() or {Role.QUESTION, Role.MARK} & {
-        *table.column_roles.chosen.values()
-    }:
+    if rows.having(Role.HEADING) or columns.having(Role.QUESTION, Role.MARK):
         return False
     plain = Table(table.name, table.grid, 0, replace(options, rows={}, columns={}), table.book)
-    return arrange([plain])[0].grid is not table.grid
+    return arrange([plain])[0].turned
 
 
 def sure_questions(table: Table) -> list[int]:
@@ -69,32 +71,46 @@ def sure_questions(table: Table) -> list[int]:
 
 def _evidence(table: Table) -> int:
     """How much says that the sheet lies this way: questions along the top, and nothing like them among the students."""
-    roles, who = table.column_roles, students.by_roles(table)
-    asked = [labels.heading(table.header[column]) for column in roles.having(Role.QUESTION, Role.CHOICE)]
-    sat = set(table.row_roles.having(Role.STUDENT))
+    who, sat = students.by_roles(table), set(table.row_roles.having(Role.STUDENT))
+    asked = [table.header[column] for column in table.column_roles.having(Role.QUESTION, Role.CHOICE)]
     if not asked or not sat or not who.columns:
         return -1
-    names = table.texts(who.columns[0]).at(np.s_[:200]).tolist()
-    down = [labels.heading(name) for row, name in enumerate(names, table.rows.start - 1) if row in sat]
-    corner = table.keys[who.columns[0]] in (*headings.QUESTION, *headings.CONCEPT)
-    clues = [
-        2 * sum(map(_is_a_question, asked)) > len(asked),
-        2 * sum(map(_is_a_question, asked)) > len(asked) or bool(sure_questions(table)),
-        bool(who.name) and any(labels.is_sum(own) or labels.is_trait(own) for own in table.header),
-        bool(who.name)
-        and 2 * sum(bool(labels.heading(table.header[c]).numbered) for c in sure_questions(table)) > len(asked),
-        not who.name and table.keys[who.columns[0]] != "" and not corner,
-        bool(sure_questions(table)) and bool(table.row_roles.having(Role.MAXIMUM, Role.KEY)),
-    ]
-    against = 2 * sum(map(_is_a_question, down)) > len(down) or any(labels.is_trait(own.label) for own in down[:3])
-    against |= 2 * sum(not labels.SUMS.isdisjoint(headings.words(own.label)) for own in down) > len(down)
-    named = table.keys[who.columns[0]] in headings.NAMES and not any(own.numbered for own in down)
-    named |= corner and bool(who.name) and any(own.numbered for own in asked)
-    return sum(clues) + 2 * named - 2 * against - (corner and not who.name)
+    cells = table.texts(who.columns[0]).at(np.s_[:200]).tolist()
+    names = [name for row, name in enumerate(cells, table.rows.start - 1) if row in sat]
+    sure = [table.header[column] for column in sure_questions(table)]
+    corner = table.keys[who.columns[0]]
+    about_questions = corner in (*headings.QUESTION, *headings.CONCEPT)
+    points = 0
+    if _most(asked, _is_a_question):
+        points += 2
+    elif sure:
+        points += 1
+    if sure and table.row_roles.having(Role.MAXIMUM, Role.KEY):
+        points += 1
+    if who.name:
+        points += any(labels.is_sum(own) or labels.is_trait(own) for own in table.header)
+        points += _most(asked, lambda own: own in sure and _is_numbered(own))
+    elif corner:
+        points += -1 if about_questions else 1
+    if corner in headings.NAMES:
+        points += 2 * (not any(map(_is_numbered, names)))
+    elif about_questions and who.name:
+        points += 2 * any(map(_is_numbered, asked))
+    like_headings = _most(names, _is_a_question) or _most(names, lambda own: labels.SUMS & {*headings.words(own)})
+    return points - 2 * (like_headings or any(map(labels.is_trait, names[:3])))
 
 
-def _is_a_question(heading: labels.Heading) -> bool:
+def _most(texts: list[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(text)) for text in texts) > len(texts)
+
+
+def _is_numbered(text: str) -> bool:
+    return bool(labels.heading(text).numbered)
+
+
+def _is_a_question(text: str) -> bool:
     """ "Q1", "1a" or "Essay (10)". A bare number, "P1" and "A1" may as well be students."""
+    heading = labels.heading(text)
     lettered = heading.numbered and not heading.bare and not re.fullmatch(r"[^\W\dQq]\d+", heading.numbered)
     return bool(lettered) or heading.maximum >= 0
 
@@ -105,15 +121,13 @@ def _on_its_side(table: Table) -> Table:
 
 
 def _arranged(table: Table) -> tuple[Table, Gradebook | log.Log]:
-    chosen = table.row_roles.chosen
-    rows = [row for row in sorted(chosen) if chosen[row] == Role.HEADING]
+    head, chosen = table.grid.head, table.row_roles.chosen
+    rows = table.row_roles.having(Role.HEADING)
     found = [row for row in header.heading_rows(table.grid) if row not in chosen]
-    if rows and not any(
-        header.numbering(table.grid.head[row]) or header.names_students(table.grid.head, row) for row in found
-    ):
-        found = []
-    # A second heading row adds to the one that was found, and a row elsewhere takes its place.
-    rows = sorted({*rows, *found}) if all(abs(row - other) < 3 for row in rows for other in found) else rows
+    # A chosen heading adds to a plain one nearby, and takes the place of any other.
+    plain = any(header.numbering(head[row]) or header.names_students(head, row) for row in found)
+    if not rows or (plain and all(abs(row - other) < 3 for row in rows for other in found)):
+        rows = sorted({*rows, *found})
     if not rows or rows[-1] >= len(table.grid.head):
         remedy = f"Choose one of the first {len(table.grid.head)} as the heading"
         raise table.refusal(f"no {table.row_roles.word} near the start heads the table", remedy)

@@ -23,10 +23,10 @@ def find_columns(sample: Sample, stated: Stated) -> None:
     pupils = sample.having(Role.STUDENT)
     cells = sample.cells.at(pupils)
     points = sample.points[pupils]
-    marked = (~np.isnan(points) | cells.where(lambda text: (text in "xX" and text) or MADE_A_DATE.fullmatch(text))).sum(
-        0
-    )
-    worded = (np.isnan(points) & cells.where(lambda text: (text in "aA" and text) or not says_nothing(text))).sum(0)
+    # An "x" and a mark that became a date are refused later, with their cause. An "A" may be an option.
+    meant = cells.where(lambda text: text in ("x", "X") or MADE_A_DATE.fullmatch(text))
+    marked = (~np.isnan(points) | meant).sum(axis=0)
+    worded = (np.isnan(points) & cells.where(lambda text: text in ("a", "A") or not says_nothing(text))).sum(axis=0)
     lettered = (worded > marked) & (3 * worded > sample.filled[pupils].sum(axis=0).max(initial=0))
     numeric = cells.where(lambda text: re.search(r"\d", text) and mark(text).understood).any(axis=0) & ~lettered
     in_cells = 2 * cells.where(lambda text: "/" in text and mark(text).maximum > 0).sum(axis=0) > np.maximum(marked, 1)
@@ -35,7 +35,8 @@ def find_columns(sample: Sample, stated: Stated) -> None:
     free = [column for column in table.columns if not roles[column]]
     for column in free:
         if stated.keys[column]:
-            roles.set(column, Role.CHOICE)
+            odd = not sample.headings[column].numbered and any(own.numbered for own in sample.headings)
+            roles.set(column, Role.CHOICE, "has a key, but is not numbered like the questions" if odd else "")
     _find_sides(sample, has_maximum, lettered)
     numbered = [own for own in sample.headings if own.numbered]
     bare = [own for own in numbered if own.bare and (not own.aspect or own.aspect == Role.QUESTION)]
@@ -55,9 +56,8 @@ def find_columns(sample: Sample, stated: Stated) -> None:
             roles.set(column, *_with_maximum(own, stated.maxima[column]))
         elif numeric[column]:
             roles.set(column, *_without_maximum(own, points[:, column]))
-    if 2 * (len(numbered) + len(coded)) > len(
-        roles.doubts
-    ):  # then the paper numbers its questions, and these are likely not
+    if 2 * (len(numbered) + len(coded)) > len(roles.doubts):
+        # A paper that numbers its questions likely numbers them all.
         for column in [column for column, doubt in roles.doubts.items() if doubt == UNEXPLAINED]:
             roles.set(column, Role.IGNORED, UNEXPLAINED)
     ticked = [column for column in free if not roles[column]]

@@ -9,6 +9,7 @@ from kt_core.importing.sheets import header, labels
 from kt_core.importing.table import Table
 from kt_core.importing.titles import is_class_name
 
+_AN_ID = "may or may not say which student a row is"
 _LEADING_COLUMNS = 4  # where names with no usual heading may be
 
 
@@ -63,16 +64,14 @@ def _is_half_a_name(table: Table, names: int, beside: int) -> bool:
 
 def _find_unheaded_ids(table: Table) -> None:
     """R writes no heading over its row names."""
-    column = next((column for column in table.columns if table.sample(column)), None)
+    filled = [column for column in table.columns if table.sample(column)]
+    column = min(filled[:1] + filled[-1:], key=lambda own: bool(table.header[own]), default=None)
     if column is None or table.column_roles[column] or labels.heading(table.header[column]).numbered:
         return
     sample = table.sample(column)
     if len(set(sample)) == len(sample) > 1:
         sure = not table.header[column] or all(re.fullmatch(r"[^\W\d]+\W?\d+|\d{4,}", text) for text in sample[2:-2])
         table.column_roles.set(column, Role.ID, "" if sure and len(sample) > 4 * bool(table.header[column]) else _AN_ID)
-
-
-_AN_ID = "may or may not say which student a row is"
 
 
 def _numbers_the_rows(table: Table, column: int) -> bool:

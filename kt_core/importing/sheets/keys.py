@@ -18,6 +18,7 @@ from kt_core.importing.upload import KeyNeeded
 
 _EITHER = re.compile(r"\s*(?:/|\||\bor\b)\s*")
 _LETTERS = re.compile(r"[a-h](?:[ ,;+&]*[a-h])*")
+_ANSWERS = Role.QUESTION, Role.CHOICE
 _LARGEST_WORTH = 10  # in a key's row, a larger number is more likely an answer than a maximum
 
 
@@ -40,25 +41,43 @@ def stated_in(sample: Sample) -> Stated:
             keys[column] = ""
         if column in free and re.fullmatch("[A-Ha-h]", worth[column]):
             keys[column] = keys[column] or worth[column]
+    if any(keys[column] for column in free if sample.headings[column].numbered):
+        # The key's row may be filled in under "Class" or "Version" like any other.
+        keys = [
+            key if own.numbered or _is_an_option(key, own) else ""
+            for key, own in zip(keys, sample.headings, strict=True)
+        ]
     maxima = np.where(np.isnan(maxima), in_headings, maxima)
-    marks = sample.numbers[sample.having(Role.STUDENT)]
-    numeric = [column for column in free if number(keys[column]) >= 0]
-    bounds = [c for c in numeric if not (marks[:, c] > number(keys[c])).any() and 0 < number(keys[c]) <= _LARGEST_WORTH]
-    bounds = [column for column in bounds if sample.table.column_roles[column] != Role.CHOICE]
-    mixed = len(numeric) < sum(map(bool, keys))
-    if bounds and (mixed or len(bounds) == len(numeric)):
-        zeros = (marks[:, bounds] == 0).any()
-        row = roles.first(Role.KEY)
-        if not (zeros and (mixed or all(number(keys[column]) == 1 for column in bounds))):
-            roles.set(row, Role.KEY, "has numbers that could be the right options, or the maxima")
-        for column in bounds if zeros and (mixed or row not in roles.chosen) else ():
-            maxima[column], keys[column] = np.fmax(maxima[column], number(keys[column])), ""
-    if len({tuple(sample.line(row)[c] for c in free if keys[c]) for row in roles.having(Role.KEY)}) > 1:
+    for column in _maxima_among_keys(sample, keys):
+        maxima[column], keys[column] = np.fmax(maxima[column], number(keys[column])), ""
+    versions = {
+        tuple(sample.line(row)[c] for c in free if keys[c]) for row in sample.place.keys() & roles.having(Role.KEY)
+    }
+    if len(versions) > 1:
         roles.set(roles.having(Role.KEY)[-1], Role.IGNORED, "is a second key. Give each version its own sheet")
     return Stated(maxima, keys)
 
 
-_ANSWERS = Role.QUESTION, Role.CHOICE
+def _is_an_option(key: str, heading: labels.Heading) -> bool:
+    return labels.is_wording(heading.label) or (len(key) == 1 and key.isalpha() and not labels.is_trait(heading.label))
+
+
+def _maxima_among_keys(sample: Sample, keys: list[str]) -> list[int]:
+    """The columns whose key is a small number that no student passes, in a row where some such student has 0."""
+    roles, marks = sample.table.row_roles, sample.numbers[sample.having(Role.STUDENT)]
+    numbers = np.array(list(map(number, keys)))
+    bounding = (numbers > 0) & (numbers <= _LARGEST_WORTH) & ~(marks > numbers).any(axis=0)
+    bounding[sample.table.column_roles.having(Role.CHOICE)] = False
+    mixed = (numbers >= 0).sum() < sum(map(bool, keys))
+    row = roles.first(Role.KEY)
+    if not bounding.any() or not (mixed or bounding.sum() == (numbers >= 0).sum()):
+        return []
+    zeros = (marks[:, bounding] == 0).any()
+    if not (zeros and (mixed or (numbers[bounding] == 1).all())):
+        roles.set(
+            row, Role.MAXIMUM if zeros else Role.KEY, "has numbers that could be the right options, or the maxima"
+        )
+    return np.flatnonzero(bounding).tolist() if zeros and (mixed or row not in roles.chosen) else []
 
 
 def _maxima_in_headings(sample: Sample) -> np.ndarray:
@@ -67,8 +86,8 @@ def _maxima_in_headings(sample: Sample) -> np.ndarray:
     spellings = Counter(labels.heading(text).label for text in set(header))
     for column, own in enumerate(sample.headings):
         if spellings[own.label] > 1 and re.search(r"\S\(\d\)$", header[column]) and f"{own.label}(1)" in header:
-            sample.headings[column] = own._replace(label=header[column], stem=header[column], maximum=np.nan)
-            sample.headings[column] = sample.headings[column]._replace(numbered=f"{own.label}.{own.maximum:g}")
+            part = f"{own.label}.{own.maximum:g}"
+            sample.headings[column] = labels.Heading(header[column], numbered=part, stem=header[column])
     return np.array([own.maximum for own in sample.headings])
 
 

@@ -117,7 +117,7 @@ class Totals:
     def _differs(self, column: int, asked: list[int], agreed: bool) -> None:
         """A total that the sure questions do not add up to. With the doubtful ones, they may."""
         label = self.sample.headings[column].label
-        doubted = [other for other, doubt in self.roles.doubts.items() if self.roles[other] != Role.TOTAL]
+        doubted = [other for other in self.roles.having(Role.QUESTION, Role.IGNORED) if other in self.roles.doubts]
         candidates = sorted({*asked, *doubted})
         run = self._run(column, candidates) if doubted else []
         if run and not set(run) <= set(asked):

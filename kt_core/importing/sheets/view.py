@@ -11,11 +11,13 @@ from kt_core.importing.cells import number, tidy
 from kt_core.importing.files.grid import Grid
 from kt_core.importing.receipt import Receipt
 from kt_core.importing.roles import COLUMN_ROLES, DOWNLOAD_ROLES, ROW_ROLES, Axis, Role
+from kt_core.importing.sheets import labels
 from kt_core.importing.sheets.gradebook import Gradebook
 from kt_core.importing.sheets.log import Log
 from kt_core.importing.table import Table, candidate_tables
 from kt_core.importing.upload import ColumnForm, ReadOptions, Source
 
+_LOG_ROW_ROLES = (Role.STUDENT, Role.HEADING, Role.IGNORED)
 _FIRST_ROWS, _LAST_ROWS, _COLUMNS = 150, 20, 400  # how much of a large sheet is shown
 
 
@@ -64,15 +66,20 @@ class Sheet:
         """
         across, down = (self.rows, self.columns) if self.turned else (self.columns, self.rows)
         lasting = (Role.HEADING, Role.MAXIMUM, Role.KEY, Role.CONCEPT, Role.QUIZ, Role.DATE, Role.TOTAL)
-        labels = self._labels(self.turned)
+        digests = self._labels(self.turned)
         return json.dumps(
             {
                 "turned": options.turned,
-                "places": {line.number: line.role for line in across if line.chosen},
-                "labels": {labels[line.number]: line.role for line in down if line.chosen and line.role in lasting},
+                "places": {line.number: line.role for line in across if line.chosen and not self._is_dropped(line)},
+                "labels": {digests[line.number]: line.role for line in down if line.chosen and line.role in lasting},
                 "across": "rows" if self.turned else "columns",
             }
         )
+
+    def _is_dropped(self, line: Line) -> bool:
+        """A question or a total that is left out of one paper is not left out of the next."""
+        heading = "".join(self.form.columns[line.number - 1 : line.number])
+        return line.role == Role.IGNORED and bool(labels.heading(heading).numbered or labels.is_sum(heading))
 
     def recall(self, memory: str, options: ReadOptions) -> ReadOptions:
         """These options, over the roles that were remembered for a sheet with this one's signature."""
@@ -87,17 +94,9 @@ class Sheet:
 
     def _labels(self, turned: bool) -> dict[int, str]:
         """A digest of each row's first words or, where it has none, of its number."""
-        lines = (
-            zip(self.columns, zip(*self.cells, strict=True), strict=True)
-            if turned
-            else zip(self.rows, self.cells, strict=True)
-        )
-        return {
-            line.number: _digest(
-                next((cell for cell in cells if len(cell) > 1 and not number(cell) >= 0), f"#{line.number}")
-            )
-            for line, cells in lines
-        }
+        lines, grid = (self.columns, zip(*self.cells, strict=True)) if turned else (self.rows, iter(self.cells))
+        words = (next((cell for cell in cells if len(cell) > 1 and not number(cell) >= 0), "") for cells in grid)
+        return {line.number: _digest(own or f"#{line.number}") for line, own in zip(lines, words, strict=True)}
 
 
 def read_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
@@ -110,18 +109,13 @@ def read_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
     except DataError as error:
         found, problem = logs.find_sheets(candidate_tables(source, _as_a_plain_table(options))), error
     table, layout = found[0]
-    question = logs.open_question(found[0])
+    if isinstance(layout, Gradebook) and not table.column_roles.having(Role.QUESTION, Role.CHOICE):
+        problem = problem or logs.open_question(found[0])
     try:
-        if (
-            problem is None
-            and not table.column_roles.having(Role.QUESTION, Role.CHOICE)
-            and isinstance(layout, Gradebook)
-        ):
-            problem = question
         receipt = None if problem else logs.read_found(found)
     except DataError as error:
         problem = error.with_traceback(None)
-    turned, grid = table.row_roles.word == "column", table.upright
+    turned, grid = table.turned, table.upright
     down, across = (table.column_roles, table.row_roles) if turned else (table.row_roles, table.column_roles)
     rows = _lines(table, down, {*range(min(grid.height, _FIRST_ROWS)), *range(grid.height)[-_LAST_ROWS:]})
     columns = _lines(table, across, set(range(min(len(grid.columns), _COLUMNS))))
@@ -143,9 +137,6 @@ def read_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
         form=table.form(),
         signature=_signature(source, options, table),
     )
-
-
-_LOG_ROW_ROLES = (Role.STUDENT, Role.HEADING, Role.IGNORED)
 
 
 def _as_a_plain_table(options: ReadOptions) -> ReadOptions:
@@ -173,12 +164,7 @@ def _cells(grid: Grid, rows: list[Line], columns: list[Line]) -> list[list[str]]
 
 def _signature(source: Source, options: ReadOptions, table: Table) -> str:
     """Of the headings that are found with no help, so that the teacher's roles do not change it."""
-    if (
-        options.rows
-        or options.turned is not None
-        or options.mapping
-        or (options.columns and table.upright is not table.grid)
-    ):
+    if options.rows or options.columns or options.mapping or options.turned is not None:
         plain = ReadOptions(separator=options.separator, encoding=options.encoding, sheet=table.grid.sheet or None)
         try:
             table = logs.find_sheets(candidate_tables(source, plain))[0].table
