@@ -53,8 +53,7 @@ def test_a_student_is_erased_and_the_class_is_exported_erased_and_restored(serve
     tab.show("Classes").click("Erase the class").click("Erase for good")
     assert class_id not in [info.id for info in server.store.classes()]
 
-    tab.open_class(server.store.create_class("Empty"), "manage").show("Export and share")
-    assert "Small: 2 students, 9 marks" in drop(tab, "small.zip", export).text()
+    assert "Small: 2 students, 9 marks" in drop(tab.open(), "small.zip", export).text()  # on the first screen
     tab.click("Restore")
     assert server.store.classroom(server.store.classes()[-1].id).fingerprint == before.fingerprint
 

@@ -52,6 +52,8 @@ for number in range(1, 101):
         while not journal() and time.perf_counter() - began < 2:
             time.sleep(0.0001)
         time.sleep(dice.uniform(0, 0.002))
+        while number % 20 == 0 and journal() and time.perf_counter() - began < 10:  # a few fall just after it
+            time.sleep(0.0001)
     os.kill(child, signal.SIGKILL)
     assert os.waitpid(child, 0)[1] == signal.SIGKILL
     torn += journal()
