@@ -30,8 +30,8 @@ class Role(StrEnum):
 
 
 ROW_ROLES = tuple(map(Role, "student heading maximum key concept quiz date total ignored".split()))  # noqa: SIM905
-COLUMN_ROLES = tuple(role for role in Role if role != Role.HEADING)
-DOWNLOAD_ROLES = (Role.STUDENT, Role.ID, Role.CLASS, Role.QUESTION, Role.IGNORED)
+COLUMN_ROLES: tuple[Role, ...] = tuple(role for role in Role if role != Role.HEADING)
+DOWNLOAD_ROLES: tuple[Role, ...] = (Role.STUDENT, Role.ID, Role.CLASS, Role.QUESTION, Role.IGNORED)
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Axis:
 
 def chosen_roles(given: Mapping[int | str, str], word: str, grid: Grid, source: str) -> dict[int, Role]:
     """`ReadOptions.rows` or `ReadOptions.columns`, by place."""
-    chosen = {}
+    chosen: dict[int, Role] = {}
     for name, role in given.items():
         if role not in tuple(Role):
             raise DataError(f"{source}: {excerpt(role)} is not a role. Choose from {listed(Role)}.")

@@ -32,6 +32,7 @@ SURE = {
     "a summary under the header": ["Name,Q1,Q2,Q3", "Average,1,2.67,0.33", "Out of,2,4,1", *ROWS],
     "sums under the header": ["Name,Q1,Q2,Q3", "Total,3,8,1", *ROWS],
     "a row of dates": ["Name,Q1,Q2,Q3", "Date,14/10/2026,14/10/2026,15/10/2026", *ROWS],
+    "each script's number": ["Exam,Name,Q1,Q2,Q3", *(f"2605-{n},{row}" for n, row in enumerate(ROWS))],
     "dividers": ["Name,Q1,Q2,Q3", "8A", *ROWS[:2], "8B", ROWS[2]],
     "each question's time": ["Name,Q1,Q1 time,Q2,Q2 time,Q3,Q3 time", "Ann Roe,1,30,3,41,1,9", "Bo Ek,0,5,1,7,0,8",
                              "Cy Day,2,6,4,50,0,2"],

@@ -39,10 +39,10 @@ def from_lines(content: bytes, source: str) -> Grid | None:
 
 def from_cells(grid: Grid, source: str) -> Grid:
     """pyKT's tables have a row for each student, with lists in the cells. Any other grid stays as it is."""
-    row = next((row for row, cells in enumerate(grid.head) if {"uid", "responses"} <= set(cells)), None)
+    row = next((row for row, cells in enumerate(grid.head) if {"uid", "responses"} <= {*map(str.lower, cells)}), None)
     if row is None:
         return grid
-    columns = {name: cells[row + 1 :].combine_chunks() for name, cells in zip(grid.head[row], grid.columns)}  # noqa: B905
+    columns = {name.lower(): cells[row + 1 :].combine_chunks() for name, cells in zip(grid.head[row], grid.columns)}  # noqa: B905
     lists = {_CELLS.get(name, name): columns[name] for name in (*_CELLS, "selectmasks") if name in columns}
     return replace(_unrolled(columns["uid"], lists, source), sheet=grid.sheet)
 

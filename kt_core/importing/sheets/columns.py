@@ -99,7 +99,7 @@ def _find_sides(sample: Sample, has_maximum: np.ndarray, lettered: np.ndarray) -
             if own.maximum >= 0 or (has_maximum[column] and own.aspect in (None, Role.QUESTION, Role.IGNORED)):
                 roles.set(column, Role.CHOICE if lettered[column] else Role.QUESTION)
             elif column in marks and own.label != heads[marks[0]].label:
-                same = np.array_equal(*sample.points[:, [column, marks[0]]].T, equal_nan=True)
+                same = np.array_equal(sample.points[:, column], sample.points[:, marks[0]], equal_nan=True)
                 roles.set(column, Role.IGNORED, "" if same else "is a second column of marks for one question")
             elif own.aspect:
                 roles.set(column, Role.IGNORED if own.aspect == Role.QUESTION and lettered[column] else own.aspect)
@@ -151,7 +151,7 @@ def _find_word_choices(sample: Sample, numeric: np.ndarray) -> None:
     roles = sample.table.column_roles
     marked = Counter(sample.headings[column].question for column in roles.having(Role.QUESTION))
     if any(not marked[sample.headings[column].question] for column in roles.having(Role.CHOICE)):
-        wordy = sample.cells.at(sample.having(Role.STUDENT)).where(str.isalpha).any(axis=0)
+        wordy = sample.cells.at(sample.having(Role.STUDENT)).where(str.isalpha).sum(axis=0)
         for column in roles.having(Role.QUESTION):
             if wordy[column] and not numeric[column] and sample.headings[column].aspect is None:
                 roles.set(column, Role.CHOICE)

@@ -116,7 +116,12 @@ def _parts(lower: list[str], upper: list[str]) -> bool:
 
 def spanned(cells: Sequence[str], width: int) -> list[str]:
     """A merged cell is saved in its first column, so each blank takes the text to its left."""
-    return list(accumulate([*cells, *[""] * (width - len(cells))], lambda left, cell: cell or left))
+    padded: list[str] = [*cells, *[""] * (width - len(cells))]
+    return list(accumulate(padded, _or_left))
+
+
+def _or_left(left: str, cell: str) -> str:
+    return cell or left
 
 
 def composed(rows: Sequence[list[str]]) -> list[str]:

@@ -25,7 +25,9 @@ def find_identity(table: Table) -> None:
         if table.keys[column] in headings.TIME and table.mostly(column, _is_date) and not roles.having(Role.DATE):
             roles.set(column, Role.DATE)
         elif table.keys[column] in headings.QUIZ and not table.mostly(column, lambda text: mark(text).points >= 0):
-            roles.set(column, Role.IGNORED if roles.having(Role.QUIZ) else Role.QUIZ)
+            sample = table.sample(column)
+            each_script = len(set(sample)) == len(sample) and table.mostly(column, lambda text: text[0].isdigit())
+            roles.set(column, Role.IGNORED if roles.having(Role.QUIZ) or each_script else Role.QUIZ)
     if Role.STUDENT not in roles.chosen.values():
         _find_unheaded_names(table)
     if roles.having(Role.STUDENT) and who.id is not None and _numbers_the_rows(table, who.id):

@@ -111,8 +111,8 @@ def _group(sample: Sample, asked: list[Question]) -> None:
     quiz_row, date_row = roles.first(Role.QUIZ), roles.first(Role.DATE)
     if quiz_row is None and len(set(names)) < len(names):
         quiz_row = date_row
-    for row, field in ((quiz_row, "quiz"), (date_row, "date")):
-        for own, text in zip(asked, [] if row is None else over(row), strict=False):
-            if field == "quiz":
-                own.quiz = titles.without_date(text) or text
-            own.date = text if dates.is_day(text) else own.date
+    for own, text in zip(asked, [] if quiz_row is None else over(quiz_row), strict=False):
+        own.quiz = titles.without_date(text) or text
+        own.date = text if dates.is_day(text) else ""
+    for own, text in zip(asked, [] if date_row is None else over(date_row), strict=False):
+        own.date = text if dates.is_day(text) else own.date

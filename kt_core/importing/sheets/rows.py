@@ -156,9 +156,9 @@ class Rows:
         full = np.flatnonzero(pupils & (2 * answered > answered[pupils].max(initial=0)))
         if not len(full):
             return
-        percent = sample.cells.at(np.s_[:, self.asked]).where(lambda text: text.endswith("%")).any(axis=1)
+        percent = sample.cells.at(np.s_[:, self.asked]).where(lambda text: text.endswith("%")).sum(axis=1) > 0
         gaps = np.cumsum(~sample.filled.any(axis=1))
-        fine = (marks % 0.25 > 0).any(axis=1)
+        fine = (marks % 0.25 > 0).sum(axis=1) > 0
         usual = full[: max(len(full) - 8, (len(full) + 1) // 2, 3)]  # several of the last rows may be statistics
         usual = usual[~fine[usual]] if fine[usual].sum() <= max(1, len(usual) / 10) else usual
         for row in [row for row in self.body if row not in roles.doubts]:
@@ -211,4 +211,4 @@ def _sums_up(own: np.ndarray, marks: np.ndarray) -> bool:
     """Whether it has the sum, the count, the mean or the highest of each column."""
     counts, sums = (marks >= 0).sum(axis=0), np.nansum(marks, axis=0)
     statistics = sums, counts, sums / np.maximum(counts, 1), np.nan_to_num(marks).max(axis=0, initial=0)
-    return (own >= 0).any() and any(not (abs(own - wanted) > 0.051).any() for wanted in statistics)
+    return bool((own >= 0).any()) and any(not (abs(own - wanted) > 0.051).any() for wanted in statistics)

@@ -17,7 +17,9 @@ from kt_core.importing.sheets.log import Log
 from kt_core.importing.table import Table, candidate_tables
 from kt_core.importing.upload import ColumnForm, ReadOptions, Source
 
-_LOG_ROW_ROLES = (Role.STUDENT, Role.HEADING, Role.IGNORED)
+_Roles = dict[int | str, str]
+_LOG_ROW_ROLES: tuple[Role, ...] = (Role.STUDENT, Role.HEADING, Role.IGNORED)
+_DOWNLOAD_ROW_ROLES: tuple[Role, ...] = (Role.STUDENT, Role.IGNORED)
 _FIRST_ROWS, _LAST_ROWS, _COLUMNS = 150, 20, 400  # how much of a large sheet is shown
 
 
@@ -54,7 +56,8 @@ class Sheet:
 
     def confirmed(self, options: ReadOptions) -> ReadOptions:
         """These options, and the likelier role for each doubt."""
-        rows, columns = ({line.number: line.role for line in own if line.doubt} for own in (self.rows, self.columns))
+        rows: _Roles = {line.number: line.role for line in self.rows if line.doubt}
+        columns: _Roles = {line.number: line.role for line in self.columns if line.doubt}
         turned = self.turned if rows or columns else options.turned
         return replace(options, rows={**options.rows, **rows}, columns={**options.columns, **columns}, turned=turned)
 
@@ -86,8 +89,9 @@ class Sheet:
         kept = json.loads(memory)
         turned = kept["across"] == "rows"
         count = self.height if turned else self.width
-        across = {int(place): Role(role) for place, role in kept["places"].items() if int(place) <= count}
-        down = {n: Role(kept["labels"][label]) for n, label in self._labels(turned).items() if label in kept["labels"]}
+        across: _Roles = {int(place): Role(role) for place, role in kept["places"].items() if int(place) <= count}
+        known = kept["labels"]
+        down: _Roles = {place: Role(known[label]) for place, label in self._labels(turned).items() if label in known}
         rows, columns = (across, down) if turned else (down, across)
         lie = kept["turned"] if options.turned is None else options.turned
         return replace(options, rows={**rows, **options.rows}, columns={**columns, **options.columns}, turned=lie)
@@ -120,7 +124,7 @@ def read_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
     rows = _lines(table, down, {*range(min(grid.height, _FIRST_ROWS)), *range(grid.height)[-_LAST_ROWS:]})
     columns = _lines(table, across, set(range(min(len(grid.columns), _COLUMNS))))
     offered = (ROW_ROLES, COLUMN_ROLES) if isinstance(layout, Gradebook) else (_LOG_ROW_ROLES, COLUMN_ROLES)
-    offered = offered if isinstance(layout, Gradebook | Log) else ((Role.STUDENT, Role.IGNORED), DOWNLOAD_ROLES)
+    offered = offered if isinstance(layout, Gradebook | Log) else (_DOWNLOAD_ROW_ROLES, DOWNLOAD_ROLES)
     return Sheet(
         sheet=grid.sheet,
         layout=layout.TITLE,
