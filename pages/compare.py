@@ -1,5 +1,7 @@
 """The course's classes side by side: what is weak everywhere, and what is weak in one class."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -78,7 +80,7 @@ table = class_comparison.table(comparison)
 with card:
     charted = table.concept.head(MOST_CHARTED).tolist()
     parts.chart(class_comparison.chart(comparison, measure.lower(), charted), "classes")
-    parts.download("Download the workbook", lambda: class_comparison.workbook(comparison), "classes.xlsx")
+    parts.download("Download the workbook", partial(class_comparison.workbook, comparison), "classes.xlsx")
 with st.expander("As a table"):
     shares = table.columns[2:].tolist()
     parts.table(table[["concept", *shares, "finding"]], "classes", key="classes-table", percent=shares)

@@ -1,5 +1,6 @@
 """Which model deserves trust on this course's own answers, and whether its prerequisite graph helps."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -18,7 +19,7 @@ def side_by_side() -> None:
     student = links.pick("student", view.room.students)
     for side, column in enumerate(st.columns(2)):
         with column:
-            name = st.selectbox(("One model", "Another")[side], TITLES, side, TITLES.get)
+            name = st.selectbox(("One model", "Another")[side], TITLES, side, TITLES.__getitem__)
             job = training.fit(view, name)
             if parts.progress(job, f"Training {TITLES[name]}", f"side-{side}"):
                 seen = mastery_view(view, job.result)
@@ -42,14 +43,14 @@ def parameters() -> None:
 
 def settings() -> None:
     chosen = training.chosen(view.id)
-    name = st.selectbox("Settings of", TITLES, list(TITLES).index(chosen), TITLES.get, width=280)
+    name = st.selectbox("Settings of", TITLES, list(TITLES).index(chosen), TITLES.__getitem__, width=280)
     st.caption(
         parts.escape(f"Mastery comes from {TITLES[chosen]}. Saved settings also apply to comparisons and sweeps.")
     )
     settings_form(view.id, name)
 
 
-TABS = {
+TABS: dict[str, Callable[[], None]] = {
     "Comparison": partial(experiments.comparison, view),
     "Sweeps": partial(experiments.sweeps, view),
     "Side by side": side_by_side,

@@ -1,7 +1,7 @@
 """A division of the students that is fixed beforehand, so that a published split can be rerun."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from kt_core.classroom import Classroom
 from kt_core.classroom.frames import Checker
 from kt_core.errors import DataError, counted, excerpt
 
-Folds = Mapping[Any, Any] | pd.Series | pd.DataFrame
+Folds: TypeAlias = Mapping[Any, Any] | pd.Series | pd.DataFrame
 TEST_FOLD = "-1"  # pyKT's mark for the students on whom every round is tested
 
 

@@ -1,6 +1,5 @@
 """The shipped sample as a teacher would have set it up."""
 
-from kt_core.importing import ReadOptions, Upload
 from kt_core.importing.practice import read_practice
 from kt_core.paths import ASSETS
 from kt_core.records import courses, intake, lessons, practice
@@ -9,14 +8,14 @@ from kt_core.sample.term import RETEACH
 
 FOLDER = ASSETS / "sample"
 FIRST_CLASS = "8A (simulated)"
-_FILES = {"log": "responses", "concepts": "concepts", "prerequisites": "prerequisites", "qmatrix": "qmatrix"}
+_FILES = ("responses.csv", "concepts.csv", "prerequisites.csv", "qmatrix.csv")
 
 
 def sample_course() -> Ledger:
     """With 8A open."""
     ledger = Ledger.for_class("8A")
     first = ledger.class_id
-    readings = [intake.read(Upload.of(FOLDER / f"{name}.csv"), ReadOptions(), kind) for kind, name in _FILES.items()]
+    readings = intake.read_all(ledger, [FOLDER / name for name in _FILES])
     ledger = intake.add_all(ledger, readings, split=True)
     for own in ledger.classes:
         ledger = courses.rename_class(ledger.opened(own.id), f"{own.name} (simulated)")

@@ -29,9 +29,9 @@ def mastery_graph(
     places, routes = layout.arrange(room.graph)
     figure = go.Figure()
     for route in routes.values():
-        x, y = zip(*(places[point] for point in route), strict=True)
+        across, down = zip(*(places[point] for point in route), strict=True)
         tip = {"symbol": "arrow", "angleref": "previous", "size": [0] * (len(route) - 1) + [11], "standoff": _CLEARANCE}
-        figure.add_scatter(x=x, y=y, mode="lines+markers", marker=tip, line_color=MUTED, hoverinfo="skip")
+        figure.add_scatter(x=across, y=down, mode="lines+markers", marker=tip, line_color=MUTED, hoverinfo="skip")
     for concept, cell in described.iterrows():
         name = "<br>".join(map(plain, textwrap.wrap(concept, _LETTERS)))
         x, y = places[concept]

@@ -36,7 +36,7 @@ def comparison(view: ClassView) -> None:
     last = _last_choices(view, "comparison") or Choices(10, models=tuple(TITLES))
     protocols = evaluation.PROTOCOLS
     with st.container(horizontal=True):
-        protocol = st.selectbox("Predict", protocols, list(protocols).index(last.protocol), protocols.get, width=180)
+        protocol = st.selectbox("Predict", protocols, list(protocols).index(last.protocol), protocols.__getitem__, width=180)
         installed = [name for name in last.models if name in TITLES]
         models = st.multiselect("Models", TITLES, installed, format_func=title_of)
         rounds = st.number_input("Rounds", 1, MOST_ROUNDS, last.rounds, width=130)
@@ -53,8 +53,8 @@ def sweeps(view: ClassView) -> None:
     last = _last_choices(view, "sweep") or Choices(5, sweep=next(iter(evaluation.SWEEPS)))
     kinds = evaluation.SWEEPS
     with st.container(horizontal=True):
-        sweep = st.selectbox("Vary", kinds, list(kinds).index(last.sweep), kinds.get)
-        metric = st.selectbox("Show", METRICS, format_func=_HEADINGS.get)
+        sweep = st.selectbox("Vary", kinds, list(kinds).index(last.sweep), kinds.__getitem__)
+        metric = st.selectbox("Show", METRICS, format_func=_HEADINGS.__getitem__)
         rounds = st.number_input("Rounds", 1, MOST_ROUNDS, last.rounds, width=130)
     if sweep in NEED_A_GRAPH and not view.room.graph.edges:
         st.markdown("This sweep varies how the prerequisites are used, and the course has none.")

@@ -15,6 +15,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 FLOATS_IN_FLIGHT = 128  # enough independent sums to hide the latency of a multiply-add
 _FUSED = ("contract",)  # lets a multiplication and an addition become one instruction
+_intrinsic: Callable[..., Any] = intrinsic  # its first argument is numba's, so callers give one fewer
 
 
 class Row(types.Type):
@@ -33,7 +34,7 @@ class _RowModel(models.PrimitiveModel):
         super().__init__(manager, row, row.vector)
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, at: Any, size: Any) -> Any:
     """The `size` numbers from position `at` of a contiguous array. `size` is a constant."""
     if not isinstance(size, types.IntegerLiteral):
@@ -46,7 +47,7 @@ def load(_: Any, array: Any, at: Any, size: Any) -> Any:
     return row(array, types.intp, size), generate
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, at: Any, row: Row) -> Any:
     def generate(context: Any, builder: ir.IRBuilder, _: Any, values: list[ir.Value]) -> None:
         builder.store(values[2], _address(context, builder, array, values[0], values[1], row), align=4)
@@ -54,7 +55,7 @@ def store(_: Any, array: Any, at: Any, row: Row) -> Any:
     return types.void(array, types.intp, row), generate
 
 
-@intrinsic
+@_intrinsic
 def times(_: Any, row: Row, array: Any, at: Any, stride: Any) -> Any:
     """row @ M, for the square matrix whose first row is at position `at`, with `stride` from one row to the next."""
 
@@ -75,7 +76,7 @@ def times(_: Any, row: Row, array: Any, at: Any, stride: Any) -> Any:
     return row(row, array, types.intp, types.intp), generate
 
 
-@intrinsic
+@_intrinsic
 def clip(_: Any, row: Row, limit: Any) -> Any:
     """Within ±limit. A NaN stays one."""
 
@@ -92,7 +93,7 @@ def clip(_: Any, row: Row, limit: Any) -> Any:
 def _teach(operation: Callable[[Any, Any], Any], instruction: str) -> None:
     """Makes an operator work on two rows, or on a row and a number."""
 
-    @intrinsic
+    @_intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
         row = left if isinstance(left, Row) else right
         kinds = [kind if isinstance(kind, Row) else types.float32 for kind in (left, right)]
