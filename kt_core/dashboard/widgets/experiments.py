@@ -36,7 +36,9 @@ def comparison(view: ClassView) -> None:
     last = _last_choices(view, "comparison") or Choices(10, models=tuple(TITLES))
     protocols = evaluation.PROTOCOLS
     with st.container(horizontal=True):
-        protocol = st.selectbox("Predict", protocols, list(protocols).index(last.protocol), protocols.__getitem__, width=180)
+        protocol = st.selectbox(
+            "Predict", protocols, list(protocols).index(last.protocol), protocols.__getitem__, width=180
+        )
         installed = [name for name in last.models if name in TITLES]
         models = st.multiselect("Models", TITLES, installed, format_func=title_of)
         rounds = st.number_input("Rounds", 1, MOST_ROUNDS, last.rounds, width=130)
