@@ -10,7 +10,12 @@ from kt_core.sample.term import ROSTERS
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 STUDENT, CONCEPT = "Dalia Mansour", "Adding unlike fractions"
-NEW_QUESTIONS = ("Work out 2/7 + 3/5", "Work out 3/4 ÷ 2/9", "Write 18/24 in its simplest form", "Write 3/8 as a decimal")
+NEW_QUESTIONS = (
+    "Work out 2/7 + 3/5",
+    "Work out 3/4 ÷ 2/9",
+    "Write 18/24 in its simplest form",
+    "Write 3/8 as a decimal",
+)
 
 
 def shoot(tab: Tab, name: str) -> None:
