@@ -36,7 +36,7 @@ def note_box(label: str, key: str, stored: str, save: Callable[[str], object], p
     st.text_area(
         label,
         key=key,
-        on_change=lambda: save(st.session_state[key]),
+        on_change=parts.guarded(lambda: save(st.session_state[key])),
         max_chars=notes.NOTE_LENGTH,
         placeholder=placeholder,
         height=80,

@@ -49,7 +49,7 @@ def spread(standing: Standing, concept: str) -> pd.DataFrame:
     """
     cells = standing.cells[standing.cells.concept == standing.concept_code(concept)].sort_values("mastery")
     cells = cells.assign(level=standing.thresholds.levels(cells.mastery))
-    at = (cells[name].to_numpy() for name in ("student", "concept", "mastery"))
+    at = cells.student.to_numpy(), cells.concept.to_numpy(), cells.mastery.to_numpy()
     cells["because"] = level_reasons(standing.room, *at, standing.thresholds)
     columns = ["student", "mastery", "level", "answers", "right", "points", "maximum", "firm", "thin", "because"]
     return standing.named(cells[columns])

@@ -66,8 +66,8 @@ def _judgeable(room: Classroom, given: pd.DataFrame) -> pd.DataFrame:
     mixed = (credit.transform("min") < credit.transform("max")).groupby(chosen.question).mean() > KNOWN_CHOICES
     known = (given.choice >= 0).groupby(given.question).mean() >= KNOWN_CHOICES
     given = given[given.question.isin(known.index[known].difference(mixed.index[mixed]))]
-    forms = room.choices.map(plainly).to_numpy(object)
-    return given.assign(form=np.where(given.credit == 1, _KEY, np.append(forms, None)[given.choice]))
+    forms = map(plainly, room.choices)
+    return given.assign(form=np.where(given.credit == 1, _KEY, np.array([*forms, None], object)[given.choice]))
 
 
 def _in_log_odds(given: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:

@@ -49,7 +49,7 @@ def mark_split(sheet: MarkSheet, column: int, names: bool) -> str:
             _bar(len(own) / len(cells), f"{len(own):,}", kind_of_mark(points, maximum)),
             *[_who([sheet.names[row] for row in own])] * names,
         ]
-        for (points, maximum), own in groups  # type: ignore[misc]
+        for (points, maximum), own in groups
     ]
     return _table("split", ["Marks", "Students", *["Who"] * names], rows)
 

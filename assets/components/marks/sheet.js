@@ -4,7 +4,7 @@ const ABSENT = "absent";
 const SLACK = 1e-7; // rounds as kt_core/teaching/wording.py does
 
 const hundredths = (number) => Math.floor(number * 100 + 0.5 + SLACK);
-const figure = (points) => (hundredths(points) / 100).toLocaleString("en");
+const figure = (points) => String(hundredths(points) / 100).replace(/\B(?=(\d{3})+(?!\d))/g, ",");
 const percent = (points, maximum) => (maximum ? `${hundredths(points / maximum)}%` : "");
 const isMark = (value) => typeof value === "number";
 

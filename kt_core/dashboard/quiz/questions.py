@@ -27,7 +27,7 @@ def draw(quiz: OpenQuiz) -> None:
     if len(flagged):
         with st.card(f"{counted(len(flagged), 'question')} to look at", icon=":material/flag:", key="flags"):
             for column, row in flagged.head(MOST_FLAGS).iterrows():
-                _flag(quiz, quiz.sheet.questions[column], row)  # type: ignore[call-overload]
+                _flag(quiz, quiz.sheet.questions[column], row)
     with st.container(border=True):
         _one_question(quiz, table)
     with st.card("Every question", caption="Click a heading to sort."):
@@ -143,7 +143,7 @@ def _repeats(quiz: OpenQuiz, asked: Asked) -> None:
         }
         why = "A question that is set again has one difficulty and one set of concepts, so it measures a real change."
         key = edits.fresh(f"join-{asked.id}")
-        other = st.selectbox("It is the same question as", offered, None, offered.get, key, why, width=420)
+        other = st.selectbox("It is the same question as", offered, None, offered.__getitem__, key, why, width=420)
         if st.button("Join them", f"joined-{asked.id}", disabled=other is None, icon=":material/call_merge:"):
             edits.change("", questions.join, [asked.id, other])
 

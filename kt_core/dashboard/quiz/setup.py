@@ -97,7 +97,7 @@ def _details(quiz: OpenQuiz, paper: int) -> None:
 
 
 def _boundaries(quiz: OpenQuiz, paper: int) -> None:
-    now = [(row.grade, row.points) for row in quiz.sheet.boundaries]
+    now: list[tuple[str | None, float | None]] = [(row.grade, row.points) for row in quiz.sheet.boundaries]
     frame = pd.DataFrame(now or [(None, None)], columns=["grade", "points"]).astype({"grade": "str", "points": float})
     table = st.data_editor(
         frame,
