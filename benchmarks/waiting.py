@@ -72,13 +72,15 @@ def upload(tab: Tab, files: list[Path]) -> float:
 def clicks(tab: Tab, again: int) -> Iterator[tuple[str, Callable[[], object]]]:
     """A tour of every page, which takes other students and concepts the second time."""
     page = tab.page
-    yield "Sort the heatmap", page.locator(".heatmap thead th button").nth(1 + again).click
+    yield "Sort the heatmap", page.locator(".heatmap .headings button").nth(1 + again).click
     yield "Open a cell", page.locator(".heatmap tbody tr").nth(3 + again).locator("td button").first.click
     concept = page.locator(".graph").evaluate("box => box.nodes.map(node => node.concept).findLast(Boolean)")
     yield "Click a graph node", lambda: page.mouse.click(*tab.node(concept))
+    yield "Show the slider", page.get_by_text("Through time", exact=True).first.click
     yield "Move through time", lambda: page.get_by_role("slider", name="Through time").press("ArrowLeft")
+    yield "Back to today", page.get_by_text("Today", exact=True).click
     yield "Next student", tab.button("Next").click
-    for name in [*list(PLACES)[3:], "start", "class"]:
+    for name in [*(name for name in list(PLACES)[3:] if not PLACES[name].fewest_classes), "start", "class"]:
         yield f"Go to {PLACES[name].title}", tab.link(name).click
     for switch in "on", "off":
         yield f"Projector mode {switch}", page.get_by_text("Projector mode", exact=True).click

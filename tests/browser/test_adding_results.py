@@ -192,8 +192,8 @@ def test_a_re_marked_export_offers_to_bring_its_question_back(server, open_tab, 
     ledger = server.store.ledger(small)
     server.store.change(small, questions.set_left_out, [own.id for own in ledger.questions if own.label == "Q2"], True)
     tab = open_tab(server, small, "add_results")
-    tab.drop(typed("Quiz one.csv", SHEET.replace("Ann Lee,1,0", "Ann Lee,1,1")))
-    tab.page.get_by_text("Later marks, which replace those").click()
+    tab.drop(typed("again.csv", SHEET.replace("Ann Lee,1,0", "Ann Lee,1,1")))
+    tab.select("a new quiz, or one", "Quiz one").page.get_by_text("Later marks, which replace those").click()
     tab.settle().page.get_by_text("Bring back 1 question").click()
     store_them(tab.settle())
     assert len(server.store.classroom(small).questions) == 3
@@ -216,7 +216,8 @@ def test_the_order_of_day_and_month_is_asked_and_a_maximum_is_corrected(server, 
 
 def test_changed_marks_wait_until_the_teacher_says_which_file_is_the_later(server, open_tab, small):
     tab = open_tab(server, small, "add_results")
-    assert "1 mark changed" in tab.drop(typed("again.csv", SHEET.replace("Ann Lee,1,0", "Ann Lee,1,1")))
+    tab.drop(typed("again.csv", SHEET.replace("Ann Lee,1,0", "Ann Lee,1,1")))
+    assert "1 mark changed" in tab.select("a new quiz, or one", "Quiz one").text()
     assert tab.button("Add to this class").is_disabled()
     tab.page.get_by_text("Older marks, so those stay").click()
     assert "nothing to add" in tab.settle().text()
@@ -240,7 +241,7 @@ def test_each_sheet_has_a_receipt_and_max_is_asked_about(server, open_tab, small
             pd.DataFrame({"Name": names, "Q1": [2, 1], "Q2": [3, 0]}).to_excel(writer, sheet_name=sheet, index=False)
     tab = open_tab(server, small, "add_results")
     assert "not sure" in tab.drop(book) and tab.button("Add to this class").is_disabled()
-    assert "7 students, 7 questions and 17 answers" in set_role(tab, "Student", "Row 2").text()
+    assert "7 students, 5 questions and 17 answers" in set_role(tab, "Student", "Row 2").text()
 
 
 def test_markup_in_a_file_stays_text(server, open_tab, small):
