@@ -1,6 +1,6 @@
 """What to hand out in a lesson: a starter for the class, and a practice sheet for each student."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -54,10 +54,10 @@ def sheet(
     last = _last_answers(standing, code)
     done = last.index[(last.credit == 1) & last.lately].tolist()
     parts: list[Part] = []
+    room_left = SHEET_LENGTH
     for concept in _concepts(standing, student, group_concept):
-        room_left = SHEET_LENGTH - sum(len(part.questions) for part in parts)
-        if len(parts) == MOST_PARTS or not room_left:
-            break
+        if any(part.concept == concept for part in parts):
+            continue
         pool = _open_questions(bank, concept).drop(done, errors="ignore")
         chance = pd.Series(bank.chances(pool.index)[code], pool.index)
         questions = _nearest(chance[pool.worded], min(PART_LENGTH, room_left), [used, kept_back])
@@ -66,6 +66,9 @@ def sheet(
         if part.questions or part.redo or part.links or not parts:
             parts.append(part)
             done += part.questions + part.redo
+            room_left -= len(part.questions)
+        if len(parts) == MOST_PARTS or not room_left:
+            break
     return parts
 
 
@@ -100,18 +103,15 @@ def _last_answers(standing: Standing, student: int) -> pd.DataFrame:
     return table[~table.index.duplicated(keep="last")]
 
 
-def _concepts(standing: Standing, student: str, group_concept: str | None) -> list[str]:
-    """In the order of need. A student with no need gets the concepts that they are least secure in."""
+def _concepts(standing: Standing, student: str, group_concept: str | None) -> Iterator[str]:
+    """In the order of need, with repeats. A student with no need gets the concepts that they are least secure in."""
     code = standing.student_code(student)
     names = standing.room.concepts
     roots = names[of_student(standing.roots, code).concept].tolist()
-    group = [group_concept] if group_concept in names else []
-    needs = [
-        *roots[:1],
-        *group,
-        *roots[1:],
-        *to_practise(standing, student),
-        *ready_to_learn(standing, student).concept,
-    ]
-    weakest = names[of_student(standing.taught, code).nsmallest(MOST_PARTS, "mastery").concept]
-    return list(dict.fromkeys([*needs, *weakest]))
+    yield from roots[:1]
+    if group_concept is not None and group_concept in names:
+        yield group_concept
+    yield from roots[1:]
+    yield from to_practise(standing, student)
+    yield from ready_to_learn(standing, student).concept
+    yield from names[of_student(standing.taught, code).nsmallest(MOST_PARTS, "mastery").concept]

@@ -101,7 +101,7 @@ def _names(students: list[str]) -> str:
 
 
 def _wrong_answers(view: MasteryView, concept: str, students: list[str] | None, most: int) -> None:
-    table = evidence.advice(view, slips, concept, students and tuple(students)).head(most)
+    table = evidence.advice(view, slips, concept, None if students is None else tuple(students)).head(most)
     for code, gave in zip(view.room.questions.get_indexer(table.question), table.text, strict=True):
         question = shorten(view.room.sources[code].text or readings.bank(view).title(code), _QUESTION_WIDTH)
         st.caption(f"*{escape(question)}* &nbsp;**{escape(shorten(gave, _QUESTION_WIDTH))}**")

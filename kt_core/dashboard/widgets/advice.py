@@ -213,7 +213,7 @@ def _concept_change(view: MasteryView, row: pd.Series) -> Statement:
 
 
 def _root_gaps(view: MasteryView, student: str) -> list[Statement]:
-    statements = []
+    statements: list[Statement] = []
     for gap in advice(view, teaching.root_gaps, student).itertuples():
         held = f" · {'holds' if gap.firm else 'may hold'} back {len(gap.blocks):,}" if gap.blocks else ""
         story = gap.reason + (f" The path: {' → '.join(gap.path)}." if len(gap.path) > 1 else "")
