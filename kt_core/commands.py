@@ -98,7 +98,7 @@ def _tag(args: argparse.Namespace) -> None:
 
     empty = Ledger.for_class("")
     ledger = intake.add_all(empty, intake.read_all(empty, args.logs, reading_options.given(args)), split=True)
-    table = course.completed_qmatrix(ledger, text.embedder(text.default_model(), text.QUESTION_TOKENS))
+    table = course.completed_qmatrix(ledger, text.question_reader(text.default_model()))
     if table.empty:
         raise DataError("These files have no questions. Give a quiz's results, or a file of tags.")
     if blank := table.concept.eq("").sum():

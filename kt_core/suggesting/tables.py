@@ -33,7 +33,7 @@ def suggest_tags(
     table = starter.filled_in(_concepts(concepts))
     limits.require_within(len(items) * len(table), MOST_PAIRS, "pairs", "questions × concepts", "Ask paper by paper")
     examples = [] if tagged is None else _examples(tagged, table.concept.tolist())
-    embed = text.embedder(text.default_model(), text.QUESTION_TOKENS)
+    embed = text.question_reader(text.default_model())
     scores = chances(items, table, examples, embed) if items else np.zeros((0, len(table)))
     best = np.argsort(-scores, axis=1, kind="stable")[:, :top]
     columns = {

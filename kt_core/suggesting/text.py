@@ -28,6 +28,7 @@ INSTALL = "pip install sentence-transformers"  # the `text` extra
 CONCEPT_TOKENS = 64  # how much of a text is read
 QUESTION_TOKENS = 128
 _BATCH = 16
+_MOST_REMEMBERED = 10_000
 _NEEDED = ("model.safetensors", "config.json", "modules.json", "tokenizer.json", "1_Pooling/config.json")
 _encoding = threading.Lock()  # an encoder's length limit and its tokenizer serve one thread at a time
 
@@ -87,8 +88,33 @@ def embed(texts: Sequence[str], model: str, report: Report | None = None, tokens
     return unit(np.concatenate(batches))[np.argsort(by_length)]
 
 
-def embedder(model: str | None, tokens: int = CONCEPT_TOKENS) -> Embed | None:
-    return None if model is None else partial(embed, model=model, tokens=tokens)
+def embedder(model: str | None) -> Embed | None:
+    """For concepts."""
+    return None if model is None else partial(embed, model=model)
+
+
+class QuestionReader:
+    """`embed` for questions. It remembers them, since each paper is compared with the same tagged ones."""
+
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._known: dict[int, np.ndarray] = {}  # by hash, since a text may name a child who is later erased
+
+    def knows(self, texts: Sequence[str]) -> bool:
+        return all(hash(text) in self._known for text in texts)
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        known = self._known
+        if new := [text for text in dict.fromkeys(texts) if hash(text) not in known]:
+            known.update(zip(map(hash, new), embed(new, self._model, tokens=QUESTION_TOKENS), strict=True))
+        if len(known) > _MOST_REMEMBERED:
+            self._known = {hash(text): known[hash(text)] for text in texts}
+        return np.array([known[hash(text)] for text in texts])
+
+
+@cache
+def question_reader(model: str | None) -> QuestionReader | None:
+    return None if model is None else QuestionReader(model)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

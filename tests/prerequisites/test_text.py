@@ -1,10 +1,12 @@
 import socket
+import threading
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from kt_core import DataError, suggest_prerequisites
+from kt_core.dashboard.state import jobs, text_model
 from kt_core.dashboard.state.text_model import kept_vectors
 from kt_core.store import Store
 from kt_core.suggesting import text
@@ -83,3 +85,25 @@ def test_a_named_model_that_is_absent_or_incomplete_is_an_error_not_a_download(m
         with pytest.raises(DataError, match="not on this machine"):
             suggest_prerequisites(concepts=UNLIKE_WORDS)
     assert connections == []
+
+
+def test_a_page_does_not_wait_for_a_slow_model_and_no_question_is_read_twice(monkeypatch):
+    loaded = threading.Event()
+    read = []
+
+    def slow(texts, *_, **__):
+        loaded.wait()
+        read.append(texts)
+        return np.array([[len(own)] for own in texts])
+
+    monkeypatch.setattr(text, "embed", slow)
+    monkeypatch.setattr(text_model, "chosen", lambda _: "slow/model")
+    monkeypatch.setattr(text_model, "_import_alone", lambda: None)
+    embed = text_model.for_questions(None)
+    with pytest.raises(text_model.NotReady):
+        embed(["a", "bb"])
+    loaded.set()
+    jobs.wait_for_all()
+    assert embed(["bb", "a"]).tolist() == [[2], [1]]
+    assert text.question_reader("slow/model")(["ccc", "a"]).tolist() == [[3], [1]]
+    assert read == [["a", "bb"], ["ccc"]]

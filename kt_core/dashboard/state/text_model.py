@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from importlib import import_module
 
 import numpy as np
@@ -19,7 +19,7 @@ from kt_core.suggesting import text
 SETTING = "text_model"
 _VECTORS = "concept-vectors"
 _PATIENCE = 0.35  # seconds that a click waits for the model
-_MOST_REMEMBERED = 10_000
+_reading: dict[text.QuestionReader, Job] = {}
 
 
 class NotReady(Exception):
@@ -35,34 +35,22 @@ def chosen(ledger: Ledger) -> str | None:
 
 def for_questions(ledger: Ledger) -> text.Embed | None:
     """Raises `NotReady` where it would keep the page waiting."""
-    model = chosen(ledger)
-    return None if model is None else _reader(model)
+    reader = text.question_reader(chosen(ledger))
+    return None if reader is None else partial(_promptly, reader)
 
 
-class _Reader:
-    def __init__(self, model: str) -> None:
-        self._model = model
-        self._known: dict[int, np.ndarray] = {}
-        self._job: Job | None = None
-
-    def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known = {}
-        known = self._known
-        if new := list({own: None for own in texts if hash(own) not in known}):
-            if self._job is not None and self._job.running:
-                raise NotReady
-            self._job = Job(lambda _: known.update(zip(map(hash, new), self._read(new), strict=True)))
-            if not self._job.wait(_PATIENCE) or self._job.error:
-                raise NotReady
-        return np.array([known[hash(own)] for own in texts])
-
-    def _read(self, texts: list[str]) -> np.ndarray:
+def _promptly(reader: text.QuestionReader, texts: Sequence[str]) -> np.ndarray:
+    def read(_: Job) -> None:
         _import_alone()
-        return text.embed(texts, self._model, tokens=text.QUESTION_TOKENS)
+        reader(texts)
 
-
-_reader = cache(_Reader)
+    if not reader.knows(texts):
+        if reader not in _reading or not _reading[reader].running:
+            _reading[reader] = Job(read)
+            _reading[reader].wait(_PATIENCE)
+        if not reader.knows(texts):
+            raise NotReady
+    return reader(texts)
 
 
 def kept_vectors(store: Store, class_id: str, model: str, report: text.Report, texts: Sequence[str]) -> np.ndarray:
