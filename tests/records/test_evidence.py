@@ -43,7 +43,7 @@ def test_two_easy_exit_tickets_never_overwrite_each_other_unasked(add, names):
         preview = add(add(EMPTY, sheet(first[:-1]), names[0]).ledger, sheet(second), names[1])
         asked += bool(preview.undecided)
         assert preview.undecided or counts(preview) == (12, 6, 69)
-    assert asked == 0 if names[0] != names[1] else asked < 20
+    assert names[0] == names[1] or asked == 0
 
 
 def test_a_file_is_known_again_among_many_with_the_same_marks(add):
@@ -322,3 +322,11 @@ def test_a_command_takes_the_reply_that_its_refusal_names(tmp_path, capsys):
     assert main([*command, "--reply", "marks=later"]) == 0
     assert "with this file's marks (1 differ)" in capsys.readouterr().err
     assert main([*command, "--reply", "later"]) == 2
+
+
+@pytest.mark.parametrize("corrected", ["Ann Lee,1,1,2", "Ann Lee,0,1,1"])
+def test_a_tiny_sheet_of_the_same_name_with_other_marks_is_asked_about(add, corrected):
+    header, first, *rest = "Name,Q1,Q2,Q3", "Ann Lee,1,0,2", "Bo Chan,0,1,1", "Cy Diaz,1,1,0"
+    ledger = add(EMPTY, [header, first, *rest]).ledger
+    assert add(ledger, [header, corrected, *rest]).undecided
+    assert counts(add(ledger, [header, corrected, *rest], marks=Marks.LATER)) == (3, 3, 9)

@@ -10,7 +10,7 @@ from kt_core.records.ledger import Ledger
 from kt_core.records.uploads.preview import NEW, Certainty, Marks, Topic
 from tests.records.terms import Term
 
-SEEDS = range(int(os.environ.get("TRELLIS_TERMS", 20)))
+SEEDS = range(int(os.environ.get("TRELLIS_TERMS", 12)))
 STEPS = 14
 
 

@@ -102,7 +102,8 @@ class Earlier:
         alike = score[ranked] > 0
         # A column that was put in moves all those after it, so then only the title shows where to look.
         resized = np.array([len(questions.on_paper(self.ledger, own)) != len(part.labels) for own in paper.tolist()])
-        kinds = is_preferred & (alike | resized), ~is_preferred & alike
+        best_preferred = np.cumsum(is_preferred) == 1
+        kinds = is_preferred & (alike | resized | best_preferred), ~is_preferred & alike
         best = [at for kind in kinds for at in np.flatnonzero(kind)[:_CANDIDATES]]
         return [self.sat(int(step[at]), int(paper[at])) for at in best]
 

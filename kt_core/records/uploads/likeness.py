@@ -11,6 +11,7 @@ _SUGGESTIVE = 3.0  # one in twenty
 _REMARKED_BELOW = 0.4  # of the disagreement that chance gives: a re-marked copy keeps most of its marks
 _FEW = 0.1
 _SOME = 0.25
+_HANDFUL = 3
 _CELLS_TO_JUDGE_CHANCE = 5000
 
 
@@ -43,6 +44,11 @@ class Likeness(NamedTuple):
     def close(self) -> bool:
         """Whether it could well be a corrected copy."""
         return self.conclusive or self.few_differ or (self.suggestive and self.differing <= _SOME * self.cells)
+
+    @property
+    def plainly_different(self) -> bool:
+        """Whether too many marks differ, and too large a share of them, for a corrected copy."""
+        return self.differing > max(_HANDFUL, _SOME * self.cells)
 
 
 def agreeing(old: np.ndarray, old_maximum: np.ndarray, new: np.ndarray, new_maximum: np.ndarray) -> np.ndarray:

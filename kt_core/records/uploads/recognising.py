@@ -158,6 +158,8 @@ def _by_marks(earlier: Earlier, part: Part, taken: set[int | None]) -> Placement
             against = retitled + (share_a_day(part, sat) is False)
             reused = len(papers.ever_named(earlier.ledger, paper.name_in_files or paper.name)) > 1
             certainty = _judged(alike, against, reused)
+            if certainty is None and not against and sat.paper in _named(ledger, part) and not alike.plainly_different:
+                certainty = Certainty.OPEN  # the marks are too few, or too easy, to show that it is another quiz
         if certainty is not None:
             retimed = part.stamped and sat.log.stamped and (part.timed or sat.timed or share_a_day(part, sat) is False)
             found.append(Placement(sat.paper, columns, certainty, sat, retimed))
