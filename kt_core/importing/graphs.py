@@ -152,7 +152,7 @@ def _matrix_label(table: Table) -> int | None:
     """The column whose names are those along the top."""
     top = {fold(heading) for heading in table.header if heading}
     filled = [column for column in table.columns if table.header[column]]
-    if len(top) < 2:
+    if len(top) < max(2, 0.8 * len(filled)):  # a row of marks repeats itself, and a row of concepts does not
         return None
     for label in dict.fromkeys((filled[0] - 1, filled[0], filled[-1], filled[-1] + 1)):
         side = [fold(text) for text in table.sample(label)] if label in table.columns else []

@@ -70,7 +70,9 @@ def _tags_or_marks(table: Table) -> Kind:
     people = 2 * sum(bool(_A_PERSON.fullmatch(table.header[column])) for column in columns) > len(columns)
     dense = ticks.mean() >= 0.45 and len(columns) > 3
     numbered = not table.header[label] and table.mostly(label, str.isdecimal)  # as R numbers students and questions
-    if not dense and not numbered and (not people or (ticks.mean() <= 1 / 3 and ticks.any(axis=1).all())):
+    if not (dense or numbered or (ticks % 1).any()) and (
+        not people or (ticks.mean() <= 1 / 3 and ticks.any(axis=1).all())
+    ):
         return "qmatrix"
     if dense and people:
         return "log"

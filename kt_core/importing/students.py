@@ -170,7 +170,9 @@ def identify(table: Table, who: Who, system: str) -> tuple[np.ndarray, list[Pers
             too_long = texts.where(lambda text: len(text) > limits.NAME_LENGTH)
             table.reject(too_long, column, f"is longer than {limits.NAME_LENGTH} characters", "Shorten it")
     codes, spellings = combinations(name, own_id, email, table.texts(who.section))
-    people, places = _merge([_person(*spelling, system=system) for spelling in spellings])
+    # A label such as "MAX" must not lend its spelling to a student.
+    labels = set(codes[~table.kept].tolist()) - set(codes[table.kept].tolist()) if who.one_row_each else set()
+    people, places = _merge([_person(*spelling, system=system) for spelling in spellings], labels)
     merged = {(spelling[0], people[place].name) for spelling, place in zip(spellings, places, strict=True)}
     if others := sorted(f"{excerpt(a)} is {excerpt(b)}" for a, b in merged if a and a != b):
         table.assume(f"Going by ids, emails and spelling, {listed(others[:3], len(others))}.")
@@ -182,12 +184,14 @@ def _person(*cells: str, system: str) -> Person:
     return Person(name, own_id, email or next(filter(_EMAIL.fullmatch, (own_id, name)), ""), section, system)
 
 
-def _merge(spellings: list[Person]) -> tuple[list[Person], list[int]]:
+def _merge(spellings: list[Person], last: set[int]) -> tuple[list[Person], list[int]]:
     """Rows with an id go first, so that a row without one can join the only student whom it fits."""
     people: list[Person] = []
     places = [0] * len(spellings)
     index: dict[tuple[int, str], list[int]] = defaultdict(list)
-    for position in sorted(range(len(spellings)), key=lambda i: (not spellings[i].id, not spellings[i].email)):
+    for position in sorted(
+        range(len(spellings)), key=lambda i: (i in last, not spellings[i].id, not spellings[i].email)
+    ):
         new = spellings[position]
         clues = [(kind, text) for kind, text in enumerate((new.id, fold(new.email), fold(new.name))) if text]
         fits = ([place for place in index.get(clue, ())[-50:] if _fits(new, people[place], clue[0])] for clue in clues)

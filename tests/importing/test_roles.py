@@ -81,6 +81,9 @@ UNSURE = {
 }  # fmt: skip
 
 
+HARD_SEEDS = 1378, 1503, 1559, 1942, 2055, 2098, 2225, 2431, 3304, 3440, 3850
+
+
 def in_order(receipt):
     table = receipt.table()
     return {student: own.round(3).tolist() for student, own in table.groupby("student").credit}
@@ -102,7 +105,7 @@ def test_a_sheet_with_two_readings_is_asked_about_by_naming_the_option(read, she
 
 def test_made_up_gradebooks_are_read_right_or_asked_about():
     outcomes = Counter()
-    for seed in range(200):
+    for seed in (*range(150), *HARD_SEEDS):
         book = Gradebook(seed)
         upload = book.upload()
         try:
@@ -113,7 +116,7 @@ def test_made_up_gradebooks_are_read_right_or_asked_about():
         else:
             assert book.agrees_with(receipt), seed
             assert {person.name for person in receipt.absent} <= book.marks.keys(), seed
-    assert outcomes["asked"] < 200 / 5
+    assert outcomes["asked"] < 150 / 5
 
 
 def test_each_answer_to_a_question_gives_its_own_reading(read):

@@ -77,7 +77,9 @@ def counts_up(bare: Sequence[labels.Heading], with_gaps: bool) -> bool:
 
 
 def lettered(cells: Sequence[str]) -> int:
-    return sum(bool(own.numbered) and not own.bare for own in map(labels.heading, cells))
+    found = [cell for cell in cells if labels.heading(cell).numbered and not labels.heading(cell).bare]
+    classes = len(set(found)) < len(found) and all(map(is_class_name, found))  # "8A, 8A, 8B"
+    return 0 if classes else len(found)
 
 
 def names_students(head: list[list[str]], row: int) -> bool:
@@ -105,10 +107,11 @@ def _parts(lower: list[str], upper: list[str]) -> bool:
     """Whether `lower` has the parts or the sides of the questions that `upper` spans: a, b, c or Answer, Mark."""
     spans = spanned(upper, len(lower))
     under = [column for column, cell in enumerate(lower) if cell and labels.heading(spans[column]).numbered]
-    if len(under) < 2 or all(any(upper[column : column + 1]) for column in under):
+    about_the_paper = labels.row_role(next(filter(None, upper), "")) != Role.STUDENT  # "Total marks | 40"
+    if about_the_paper or len(under) < 2 or all(any(upper[column : column + 1]) for column in under):
         return False
     counts = Counter(lower[column] for column in under)
-    sides = len(counts) > 1 and all(labels.heading(f"Q1 {cell}").aspect for cell in counts)
+    sides = len(counts) > 1 and all(labels.heading(f"Q1 {cell}").stem == "Q1" for cell in counts)
     firsts = {lower[column].strip("().").lower() for column in under if any(upper[column : column + 1])}
     parts = sum(count for cell, count in counts.items() if _PART.fullmatch(cell) or cell.isdigit())
     return sides or (parts > len(under) / 2 and bool(firsts & {"a", "i", "1"}) and firsts.isdisjoint("bcd023456789"))

@@ -59,7 +59,8 @@ class Rows:
         stating = [row for row in roles.having(Role.MAXIMUM) if row in self.sample.place and self._stated(row).any()]
         stating.sort(key=lambda row: (row not in roles.chosen, labels.could_be_a_name(self._name(row))))
         for row in stating[1:]:
-            roles.set(row, Role.TOTAL, roles.doubts.get(row, ""))
+            leads = labels.could_be_a_name(self._name(row)) and roles[row + 1] == Role.STUDENT
+            roles.set(row, Role.TOTAL, MAY_BE_A_NAME if leads else roles.doubts.get(row, ""))
 
     def _cells(self, row: int, columns: list[int]) -> list[str]:
         return list(filter(None, self.sample.cells.at(np.s_[self.sample.place[row], columns]).tolist()))
@@ -105,7 +106,8 @@ class Rows:
 
     def _name_or_label(self, row: int) -> tuple[Role, str]:
         """ "Max" is a student if the row has an id or cannot be the maxima, and a label among full names."""
-        role, name, others = self.roles[row] or Role.TOTAL, self._name(row), self.roles.having(Role.STUDENT)
+        role, name = self.roles[row] or Role.TOTAL, self._name(row)
+        others = [other for other in self.roles.having(Role.STUDENT) if self._cells(other, self.asked)]
         cells = self._cells(row, self.asked)
         in_brackets = any(labels.maximum_in(cell) >= 0 and not number(cell) >= 0 for cell in cells)
         if in_brackets or not others or not self.names:
@@ -119,7 +121,7 @@ class Rows:
             return role, ""
         higher = self._higher(row) if role == Role.MAXIMUM else 0
         full_names = 2 * sum(" " in self._name(other) for other in others[:50]) > len(others[:50])
-        like_the_others = full_names == (" " in name) and not re.search(" marks?$", name.lower())
+        like_the_others = full_names == (" " in name) and not re.search("(?i:max marks?)$| marks?$", name)
         if higher > 1 and (like_the_others or "0" in cells):
             return Role.STUDENT, ""
         if among:
@@ -127,7 +129,9 @@ class Rows:
         if higher > 2 or (higher and like_the_others):  # fewer may be slips of the finger
             return Role.STUDENT, MAY_BE_A_NAME
         beside_one = Role.STUDENT in (self.roles[row - 1], self.roles[row + 1])
-        return role, MAY_BE_A_NAME if like_the_others and beside_one else ""
+        details = [column for column in self.table.columns if column not in self.names + self.asked]
+        described = any(cell[0].isalpha() for cell in self._cells(row, details))  # a class, a school, a comment
+        return role, MAY_BE_A_NAME if (like_the_others or (described and " " in name)) and beside_one else ""
 
     def _find_unlabelled_maxima(self) -> None:
         """A row above the students holds the maxima if it is nobody's or is called "Total", and no mark is higher."""
@@ -180,11 +184,18 @@ class Rows:
                 place == full[0] and not has_maxima and self._lacks_details(place, usual[1:]) and self._higher(row) < 3
             ):
                 roles.set(row, Role.MAXIMUM, "could be a student, or the maxima")
-            elif odd or (len(above) > 3 and place in full[-4:] and _are_sums(marks[place], above)):
+            elif odd or (len(above) > 3 and place in full[-4:] and self._summarises(place, usual, above)):
                 # Nobody is given 1.43 marks in a class where everyone else has whole or half ones.
                 sure = (marks[place] % 0.25 > 0).sum() > 1 and len(above) > 2 and _sums_up(marks[place], above)
                 roles.set(row, Role.TOTAL, "" if sure else "could be a student, or a summary of the others")
             pupils[place] = roles[row] == Role.STUDENT
+
+    def _summarises(self, place: int, usual: np.ndarray, above: np.ndarray) -> bool:
+        """A student may happen to have the mean of the others. This row is also unlike theirs in some way."""
+        own = self.sample.numbers[place, self.asked]
+        higher = np.nansum(own) > np.nansum(above, axis=1).max() and np.allclose(own, np.nansum(above, axis=0))
+        unlike = higher or _unlike_marks(own, above, step=1) or self._lacks_details(place, usual)
+        return bool(unlike) and _sums_up(own, above)
 
     def _lacks_details(self, place: int, others: np.ndarray) -> bool:
         """Whether every other student has something before their marks, such as a number or a first name."""
@@ -201,10 +212,6 @@ def _unlike_marks(own: np.ndarray, marks: np.ndarray, step: float = 0.25) -> boo
     finer = (own % step > 0).any() and not np.nansum(marks % step)
     larger = own > np.nan_to_num(marks).max(axis=0, initial=0) * 3 + 3
     return bool(finer or 2 * larger.sum() > (own >= 0).sum() > 1)
-
-
-def _are_sums(own: np.ndarray, marks: np.ndarray) -> bool:
-    return bool(np.nansum(own) > np.nansum(marks, axis=1).max() and np.allclose(own, np.nansum(marks, axis=0)))
 
 
 def _sums_up(own: np.ndarray, marks: np.ndarray) -> bool:
