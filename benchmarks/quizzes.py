@@ -3,7 +3,6 @@
 The class of 30 and its 60 questions are simulated. Run it on a machine that is doing nothing else.
 """
 
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,9 +11,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser
 
-from benchmarks import public_data
-from benchmarks.browser import Server, Tab, chromium
-from benchmarks.waiting import first_screen, report, time_click, until_shown
+from benchmarks.browser import Server, Tab
+from benchmarks.waiting import first_screen, report, small_and_large, time_click, until_shown
 from kt_core.importing import Upload
 
 STUDENTS = 30
@@ -79,16 +77,5 @@ def district(browser: Browser, folder: Path, junyi: Path) -> None:
         time_page(tab, tab.server.store.create_class("junyi", files), "Junyi's 10,000 students", 2)
 
 
-def main() -> None:
-    junyi = public_data.parser(__doc__).parse_args().data / "tracing" / "junyi"
-    print("| Work | Seconds (first / again) | Reach | Met |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        one_class(browser, Path(folder))
-        if junyi.is_dir():
-            district(browser, Path(folder), junyi)
-        else:
-            print(f"Junyi was not timed: there is no {junyi}.")
-
-
 if __name__ == "__main__":
-    main()
+    small_and_large(__doc__, one_class, district)

@@ -140,7 +140,7 @@ def one_class(browser: Browser, folder: Path) -> None:
                 time_clicks(tab.settle(), "30 students", 0.5)
                 time_suggestions(tab)
     time_command(classes[0])  # compiles the kernels, if this installation has never run
-    report("`trellis mastery` on one class", 5, time_command(classes[1]))
+    report("`trellis mastery` on one class", 2.5, time_command(classes[1]))
 
 
 def district(browser: Browser, folder: Path, junyi: Path) -> None:
@@ -151,17 +151,17 @@ def district(browser: Browser, folder: Path, junyi: Path) -> None:
         time_clicks(tab.open_class(tab.server.store.create_class("junyi", files)), "10,000 students", 2)
 
 
-def main() -> None:
-    parser = public_data.parser(__doc__)
-    junyi = parser.parse_args().data / "tracing" / "junyi"
+def small_and_large(about: str, small: Callable[[Browser, Path], None], large: Callable[..., None]) -> None:
+    """Runs a benchmark's two parts. The second needs Junyi's data."""
+    junyi = public_data.parser(about).parse_args().data / "tracing" / "junyi"
     print("| Work | Seconds (first / again) | Reach | Met |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        one_class(browser, Path(folder))
+        small(browser, Path(folder))
         if junyi.is_dir():
-            district(browser, Path(folder), junyi)
+            large(browser, Path(folder), junyi)
         else:
-            print(f"The clicks for 10,000 students were not timed: there is no {junyi}.")
+            print(f"10,000 students were not timed: there is no {junyi}.")
 
 
 if __name__ == "__main__":
-    main()
+    small_and_large(__doc__, one_class, district)

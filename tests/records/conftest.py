@@ -1,13 +1,10 @@
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from kt_core.importing import ReadOptions, Upload, kind_of
 from kt_core.records import intake, roster
-from kt_core.records.ledger import Ledger
-from kt_core.records.near_matches import near_matches
 from kt_core.records.uploads.preview import Topic
 from kt_core.store import Store
 
@@ -17,19 +14,6 @@ EXPORTS = Path(__file__).parents[1] / "exports"
 @pytest.fixture
 def store(tmp_path):
     return Store(tmp_path / "home")
-
-
-@pytest.fixture(scope="session")
-def week():
-    files = {
-        "monday": "1-monday/Fractions check.csv",
-        "wednesday": "2-wednesday/8B fractions worksheet.xlsx",
-        "friday": "3-friday/Fractions check (1).csv",
-        "qmatrix": "q-matrix.csv",
-        "graph": "prerequisites.csv",
-        "expected": "expected-after-friday.csv",
-    }
-    return SimpleNamespace(**{name: EXPORTS / "week" / path for name, path in files.items()})
 
 
 @pytest.fixture(scope="session")
@@ -59,16 +43,6 @@ def add():
         return intake.add(ledger, reading, replies, split)
 
     return preview
-
-
-@pytest.fixture(scope="session")
-def whole_week(week):
-    """The ledger on Friday evening, with the misspelt name settled."""
-    ledger = Ledger.for_class("8B")
-    for file in (week.monday, week.qmatrix, week.graph, week.wednesday, week.friday):
-        ledger = intake.add_all(ledger, intake.read_all(ledger, [file]))
-    (match,) = near_matches(ledger)
-    return roster.merge(ledger, match.newer, match.older)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,5 @@
 import random
 from base64 import b64decode
-from pathlib import Path
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -10,11 +8,8 @@ from kt_core.importing import Upload
 from kt_core.importing.pictures import read_picture
 from kt_core.records import concepts, courses, graph, intake, plans, questions, roster, rows, settings
 from kt_core.records.answers import COLUMNS
-from kt_core.records.ledger import Ledger
-from kt_core.records.near_matches import near_matches
 from kt_core.store import Store
 
-WEEK = Path(__file__).parents[1] / "exports" / "week"
 DOT = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 AWKWARD = ["=1+1", "'=2", "NA", "007", "-", 'a "b", c', "x'); DROP TABLE classes;--", "李明", "@home", "nan"]
 
@@ -22,18 +17,6 @@ AWKWARD = ["=1+1", "'=2", "NA", "007", "-", 'a "b", c', "x'); DROP TABLE classes
 @pytest.fixture
 def store(tmp_path):
     return Store(tmp_path / "home")
-
-
-@pytest.fixture(scope="session")
-def week():
-    files = {
-        "monday": "1-monday/Fractions check.csv",
-        "wednesday": "2-wednesday/8B fractions worksheet.xlsx",
-        "friday": "3-friday/Fractions check (1).csv",
-        "qmatrix": "q-matrix.csv",
-        "graph": "prerequisites.csv",
-    }
-    return SimpleNamespace(**{name: WEEK / path for name, path in files.items()})
 
 
 @pytest.fixture(scope="session")
@@ -45,16 +28,6 @@ def add():
         return intake.add_all(ledger, intake.read_all(ledger, [source]))
 
     return added
-
-
-@pytest.fixture(scope="session")
-def whole_week(week, add):
-    """The ledger on Friday evening, with the misspelt name settled."""
-    ledger = Ledger.for_class("8B")
-    for file in (week.monday, week.qmatrix, week.graph, week.wednesday, week.friday):
-        ledger = add(ledger, file)
-    (match,) = near_matches(ledger)
-    return roster.merge(ledger, match.newer, match.older)
 
 
 @pytest.fixture(scope="session")
