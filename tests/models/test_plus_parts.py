@@ -154,6 +154,7 @@ def test_a_training_answer_meets_an_ease_that_has_not_seen_it():
 def test_the_network_starts_as_the_filter_and_its_hinge_is_on_the_mastery():
     room = MADE.room
     model = create_model(epochs=0, guard=False, level=False).fit(room)
+    model.state["question_share"][:] = 1  # every question has the usual floor
     calibration = Calibration(model.state, model.outline, room)
     batch = correction.training_batch(
         room, calibration, calibration.setting(room).difficulty, 0.5, np.random.default_rng(0)

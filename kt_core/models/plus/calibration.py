@@ -15,9 +15,7 @@ from kt_core.models.plus.sittings import DAY_CODES, cell_keys, day_codes, days_o
 from kt_core.models.plus.standings import PITCH, Spreads
 
 LESSON_VARIANCE = 0.5  # of what one student takes from a lesson, about their group's gain
-NOISE_SHARE = 1.0
-RISE = 1
-UNMET = 2
+GUESSED = 0.6  # at most this much of a question's share right is put down to guessing
 
 
 class Setting(NamedTuple):
@@ -62,9 +60,7 @@ class Calibration:
         self.state = state
         self.dynamics = Dynamics(*state["dynamics"].tolist())
         self.spreads = Spreads(*state["spreads"].tolist())
-        self.noise = (
-            self.dynamics.form + NOISE_SHARE * self.spreads.new_question
-        )  # how a question differs from the next
+        self.noise = self.dynamics.form + self.spreads.new_question  # how one question differs from the next
         self.questions = outline.question_codes_of(room)
         self.concepts = outline.concepts.get_indexer(room.concepts)
         self._classes = outline.classes.get_indexer(room.classes)  # -1 picks the last row, which is for a new class
@@ -73,12 +69,9 @@ class Calibration:
         quizzes = outline.quizzes.get_indexer(room.quizzes)
         self._quiz = np.r_[np.where(quizzes < 0, self._quizzes, quizzes), self._quizzes, -1]
 
-        self._typical = carry_over(state["concept_typical"], self.concepts, 0)
         usual = state["last_standing"].mean(1, keepdims=True)
-        self._first = self._by_class("first_standing", usual)
-        self._last = self._by_class("last_standing", usual)
-        self.first_standing = self._first + self._typical  # [classes, concepts]
-        self.last_standing = self._last + self._typical
+        self.first_standing = self._by_class("first_standing", usual)  # [classes, concepts]
+        self.last_standing = self._by_class("last_standing", usual)
         unknown = self.spreads.concept + self.spreads.group_concept + self.spreads.paper
         self.standing_variance = self._by_class("standing_variance", np.full_like(usual, unknown))
 
@@ -111,15 +104,15 @@ class Calibration:
         count = np.bincount(answer, minlength=len(group))
         met = _found(self.state["met_key"], group * len(self.state["question_ease"]) + self.questions[question]) >= 0
         unmet = ~(met & self._answered[question]) & (group >= 0)
-        ease = self._ease[question] + np.bincount(answer, standing) / count + RISE * unmet * self._rise[question]
+        ease = self._ease[question] + np.bincount(answer, standing) / count + unmet * self._rise[question]
         standing_doubt = np.bincount(answer, self.standing_variance[at.group[answer], concept]) / count
+        # A known question's doubt is that of the classes that met it, and another class may differ from them.
         doubt = self._doubt[question] + np.where(
-            self._answered[question], unmet * UNMET * self.spreads.group_concept, standing_doubt
+            self._answered[question], unmet * 2 * self.spreads.group_concept, standing_doubt
         )
         difficulty = Difficulty(
             ease, doubt, self._slope[question], self.luck(question, at.maximum, at.tries), loosening
         )
-        standing += self._typical[concept]
         return Setting(difficulty, standing, ease - np.bincount(answer, standing) / count)
 
     def luck(self, question: Any, maximum: Any, tries: Any) -> Any:
@@ -135,14 +128,16 @@ class Calibration:
         self._rise = carry_over(state["question_rise"], self.questions, 0)
         self._slope = carry_over(state["question_slope"], self.questions, 1)
         self._fineness = carry_over(state["question_fineness"], self.questions, 1)
-        typical = np.add.reduceat(self._typical[room.tag_concept], room.tag_start[:-1]) / np.diff(room.tag_start)
+        self.highest_floor = GUESSED * np.where(
+            self._answered, carry_over(state["question_share"], self.questions, 1), 1
+        )
         for code in np.flatnonzero(~self._answered):
             source = room.sources[code]
             if (known := room.background.difficulties.get(source.key)) is not None:
                 self._ease[code] = -known.logit
                 self._doubt[code] = known.doubt**2
             else:
-                self._ease[code] = typical[code] + PITCH.get(room.background.pitches.get(source.quiz, ""), 0.0)
+                self._ease[code] = PITCH.get(room.background.pitches.get(source.quiz, ""), 0.0)
                 self._doubt[code] = self.spreads.new_question
 
     def _by_class(self, name: str, unknown: ndarray) -> ndarray:
@@ -162,11 +157,13 @@ class Calibration:
         known = self.concepts[concept]
         node = self._node_key.searchsorted(self._node_keys(group, known, sitting), "right") - 1
         in_chain = (node >= 0) & (self.state["node_class"][node] == group) & (self.state["node_concept"][node] == known)
-        otherwise = np.where(group >= 0, self._first[room_class, concept], self._last[room_class, concept])
+        otherwise = np.where(
+            group >= 0, self.first_standing[room_class, concept], self.last_standing[room_class, concept]
+        )
         return np.where(in_chain, self.state["node_standing"][node], otherwise)
 
     def _node_keys(self, group: ndarray, concept: ndarray, sitting: ndarray) -> ndarray:
-        chain = group.astype(np.int64) * (len(self.state["concept_typical"]) + 1) + concept + 1
+        chain = group.astype(np.int64) * (self.state["first_standing"].shape[1] + 1) + concept + 1
         return chain * (len(self.state["sitting_class"]) + 1) + sitting + 1
 
 

@@ -17,11 +17,11 @@ LEAST_CHANGE = 0.05  # of mastery
 ENOUGH_DAYS = 7  # for time to be evidence
 
 
-def change_state(standings: Standings, unknowns: ndarray, variance: ndarray, typical: ndarray, h: Dynamics) -> State:
+def change_state(standings: Standings, unknowns: ndarray, variance: ndarray, h: Dynamics) -> State:
     """`variance` is that of each step's logit, for students who are as they were."""
     layout = standings.layout
     steps = layout.steps
-    standing = standings.to_standing @ unknowns + typical[layout.node_concept]
+    standing = standings.to_standing @ unknowns
     flattening = softness(h.general + h.graph + h.own + h.form + standings.claims.spreads.new_question)
     mastery = chance(standing / flattening, h)  # the mean over a class
     change = mastery[steps] - mastery[steps - 1]

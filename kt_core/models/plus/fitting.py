@@ -24,8 +24,6 @@ from kt_core.models.plus.standings import Spreads, Standings
 
 ROUNDS = 8
 SEARCH_AFTER = (0, 1, 3, 5)  # the rounds after which the dynamics take a step
-TYPICAL_QUESTIONS = 4.0
-TYPICAL_SHARE = 0.0
 
 
 class Fit(NamedTuple):
@@ -62,7 +60,7 @@ def _state(regression: Regression, dynamics: Dynamics) -> State:
     state = {"spreads": np.array(spreads)}
     state |= _question_state(regression, value, variance)
     state |= _class_state(standings, value, variance, spreads)
-    return state | change_state(standings, unknowns, variance["change"], state["concept_typical"], dynamics)
+    return state | change_state(standings, unknowns, variance["change"], dynamics)
 
 
 def _question_state(regression: Regression, value: State, variance: State) -> State:
@@ -82,18 +80,15 @@ def _question_state(regression: Regression, value: State, variance: State) -> St
     node_rise = np.zeros(len(layout.node_concept))
     node_rise[layout.steps] = value["step"][standings.shared_step]
     item_rise = np.bincount(layout.tag_item, node_rise[layout.tag_node]) / np.bincount(layout.tag_item)
-    first_meetings = means(layout.item_question, np.arange(items), over_items.shape, 1.000001 - layout.set_before)
+    first_meetings = means(layout.item_question, np.arange(items), over_items.shape, 1.0 - layout.set_before)
 
-    question, concept = room.tags_of(layout.asked)
-    count = np.bincount(concept, minlength=len(room.concepts))
-    typical = (
-        TYPICAL_SHARE * np.bincount(concept, value["question"][question], len(count)) / (count + TYPICAL_QUESTIONS)
-    )
+    answers = np.bincount(room.question, minlength=len(room.questions))
     group = layout.sittings.group[layout.item_sitting].astype(np.int64)
     return {
         "question_students": np.bincount(
             room.question[numbered(room.question, room.student)[1]], None, len(room.questions)
         ),
+        "question_share": (np.bincount(room.question, room.credit, len(room.questions)) + 1) / (answers + 2),
         "question_measured": for_all(standings.measured),
         "question_ease": for_all(value["question"]),
         "question_variance": for_all(variance["question"]),
@@ -104,7 +99,6 @@ def _question_state(regression: Regression, value: State, variance: State) -> St
         "question_paper": for_all(layout.paper + 1) - 1,
         "paper_ease": value["paper"],
         "paper_variance": variance["paper"],
-        "concept_typical": typical,
         "met_key": np.unique(group * len(room.questions) + layout.asked[layout.item_question]),
     }
 

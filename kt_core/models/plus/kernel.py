@@ -44,7 +44,7 @@ class Dynamics(NamedTuple):
     guess: float = 0.1  # the floor and the ceiling of the chance, as odds
     slip: float = 0.005
     # The rest are not fitted. A lone gap must be seen even in a class that has had none yet.
-    exception: float = 0.05  # the odds that a concept has nothing to do with the student's other results
+    exception: float = 0.02  # the odds that a concept has nothing to do with the student's other results
     exception_variance: float = 3.0  # of x_k, if so
     quiz_form: float = 0.0  # how far the form shown in a quiz counts towards mastery; a saved format 1 has 1
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy import ndarray
+from scipy.special import expit
 
 from kt_core.classroom import Classroom
 from kt_core.models.asking import in_seconds
-from kt_core.models.plus.belief import Difficulty, Filter, Forecast, ahead, chance, pause, softness
+from kt_core.models.plus.belief import Difficulty, Filter, Forecast, ahead, bounds, chance, pause, softness
 from kt_core.models.plus.calibration import Calibration, Occasions
 from kt_core.models.plus.format_1 import OldCalibration
 from kt_core.models.plus.guard import Guard
@@ -40,7 +41,13 @@ class Reader:
         difficulty = self.calibration.setting(room).difficulty
         forecast = Filter(room, difficulty).forecast(self.dynamics)
         added = self.ensemble.for_answers(room, forecast, difficulty) if self.ensemble else 0
-        return chance(forecast.logit.astype(float) + added, self.dynamics)
+        return self.on_questions(forecast.logit.astype(float) + added, room.question)
+
+    def on_questions(self, logit: ndarray, questions: ndarray) -> ndarray:
+        """As `chance`, but a question that few get right cannot be as easy to guess as the others."""
+        floor, span = bounds(self.dynamics)
+        own_floor = np.minimum(floor, self.calibration.highest_floor[questions])
+        return own_floor + (floor + span - own_floor) * expit(logit)
 
     def paths(self, room: Classroom, class_moves: bool = True) -> tuple[ndarray, ndarray]:
         """The logit of the mastery, and the belief's variance, laid out as `Paths`.
@@ -99,4 +106,4 @@ class Reader:
         if self.ensemble:
             states = self.ensemble.last_states(room, Forecast(*past), difficulty)
             logit += self.ensemble.for_questions(room, states, room.question[room.start[1:] - 1], questions, logit)
-        return chance(logit, self.dynamics)
+        return self.on_questions(logit, questions)

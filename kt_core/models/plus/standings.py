@@ -1,13 +1,15 @@
 """Questions' eases and classes' standings, as one sparse Gaussian model of the course.
 
     an item's ease = its question's ease + the mean, over its concepts, of the class's standing then + lessons' gains
+                     + the class's good or bad day
 
 The prior is a list of claims, each of the form "this unknown is near that one":
 
     question ~ its paper on its concepts ~ its paper ~ 0, or what the teacher said of it
+    question ~ what erased classes showed, in place of that
     a class's first standing on a concept ~ the concept + the class
     concept ~ a regression on its traits + a part that is smooth along the graph
-    a class's step from one sitting to the next ~ the step of any class into that paper ~ 0
+    a class's step from one sitting to the next ~ the step of any class into that paper ~ the usual growth
 
 A claim is usually off by a little, and with small odds by a lot. One sitting of new questions fits both an odd paper
 and a jump by the class, and the odds decide: a jump needs days, or a lesson. Questions that were set before, or sat by
@@ -33,20 +35,21 @@ PITCH_SCALE = 4.0  # how much harder, the word does not say
 SHARED_STEP = 0.7  # the share of a step's variance that all classes have in common
 FAR = 4.0  # the variance of a claim that is off by a lot
 RISE_A_DAY, FALL_A_DAY = 0.15, 0.05  # the variance of a jump grows by this, up to FAR
-JUMP_ODDS = (0.05, 0.3)  # of a fall, and of a rise
+JUMP_ODDS = (0.1, 0.12)  # of a fall, and of a rise
 ODD_PAPER_ODDS = 0.05
-ODD_CONCEPT_ODDS = 0.05
-SET_VARIANCE, SET_ODDS = 1.0, 0.2  # for a class that was chosen by ability
-UNTAUGHT_ODDS = 0.5
+ODD_CONCEPT_ODDS = 0.03
+SET_VARIANCE, SET_ODDS = 1.0, 0.05  # for a class that was chosen by ability
+DAY_VARIANCE = 0.04  # of a whole class's good or bad day
+UNTAUGHT_ODDS = 0.2  # that a first sitting came before the teaching
+ODD_CLASS_ODDS = 0.05  # on one concept
 ODD_QUESTION_ODDS = 0.02
 LESSON_ODDS = (0.02, 1.0)  # that a lesson was followed by a large fall, and by a large rise
-TRAIT_VARIANCE = 0.1
-AXIS_VARIANCE = 0.5
-GROWTH_VARIANCE = 0.05
-GROWTH_MEAN = 0.0
+TRAIT_VARIANCE = 0.1  # of the weight on each of a concept's traits
+AXIS_VARIANCE = 0.5  # and on each of a question's
+GROWTH_VARIANCE = 0.03  # of what every concept gains between sittings that are GROWTH_DAYS or more apart
 GROWTH_DAYS = 14
 LINKS_KEPT = 2  # of each concept's prerequisites; more would cost much, and smooth little further
-EXACT_NODES = 20_000
+EXACT_NODES = 20_000  # with more, the variances are approximate
 
 
 class Spreads(NamedTuple):
@@ -56,8 +59,8 @@ class Spreads(NamedTuple):
     smooth: float = 3.0
     concept: float = 0.06
     group: float = 0.02
-    group_concept: float = 0.05
-    walk: float = 0.002  # a day
+    group_concept: float = 0.04
+    walk: float = 0.0015  # a day
     paper: float = 0.1
     paper_concept: float = 0.2
     question: float = 0.8
@@ -99,6 +102,7 @@ class Standings:
             "step": self.shared_step.max(initial=-1) + 1,
             "node": len(layout.node_concept),
             "lesson": len(layout.lessons),
+            "day": len(layout.sittings.group),
         }
         ends = list(accumulate(sizes.values()))
         self.size = ends[-1]
@@ -107,6 +111,7 @@ class Standings:
         tags = len(layout.tag_item)
         tag_standing = self._pick("node", layout.tag_node) + self._placed("lesson", layout.tag_lessons)
         tag_ease = self._pick("question", layout.item_question[layout.tag_item]) + tag_standing
+        tag_ease += self._pick("day", layout.item_sitting[layout.tag_item])
         item_tags = means(layout.tag_item, np.arange(tags), (len(layout.item_sitting), tags))
         self.to_ease = item_tags @ tag_ease  # [items, unknowns]
         # With many classes, questions on several concepts would tie every node to every other. For the variances
@@ -170,10 +175,10 @@ class Standings:
         pitch = np.array([PITCH.get(background.pitches.get(source.quiz, ""), 0.0) for source in sources])
         on_paper = layout.paper >= 0
         self.pitch = np.bincount(layout.paper[on_paper], pitch[on_paper]) / np.bincount(layout.paper[on_paper])
-        # A paper on concepts that are new to the class has nothing to be at odds with.
+        # A paper on concepts that are new to the class has little to be at odds with.
         tag_paper = layout.paper[layout.item_question[layout.tag_item]] + 1
         revisits = np.bincount(tag_paper, np.isin(layout.tag_node, layout.steps)) / np.bincount(tag_paper).clip(1)
-        odds = ODD_PAPER_ODDS * revisits[1:]
+        odds = ODD_PAPER_ODDS * revisits[1:].clip(0.2)
         scale = np.where(self.pitch == 0, 1, PITCH_SCALE)
 
         known = [background.difficulties.get(source.key) for source in sources]
@@ -195,7 +200,7 @@ class Standings:
         first = layout.first_nodes
         expected = self._pick("concept", layout.node_concept[first]) + self._pick("group", layout.node_group[first])
         # With one class, an odd standing is an odd concept, which has its own claim.
-        first_odds = np.full((2, len(first)), ODD_CONCEPT_ODDS * (len(np.unique(layout.node_group)) > 1))
+        first_odds = np.full((2, len(first)), ODD_CLASS_ODDS * (len(np.unique(layout.node_group)) > 1))
 
         steps = layout.steps
         days = layout.sittings.days_between(layout.node_sitting[steps - 1], layout.node_sitting[steps])
@@ -217,7 +222,8 @@ class Standings:
         growth = np.minimum(shared_days / GROWTH_DAYS, 1)[:, None]
         shared = self.rows_of("step") - self._placed("growth", sparse.csr_array(growth))
         return [
-            Claim("given", self.rows_of("growth"), GROWTH_VARIANCE, GROWTH_MEAN),
+            Claim("given", self.rows_of("day"), DAY_VARIANCE),
+            Claim("given", self.rows_of("growth"), GROWTH_VARIANCE),
             Claim("group", self.rows_of("group"), far=SET_VARIANCE, odds=SET_ODDS),
             Claim("group_concept", self._pick("node", first) - expected, far=FAR, odds=first_odds),
             Claim("walk", shared, SHARED_STEP * shared_days, far=far @ sharing.T, odds=odds @ sharing.T),

@@ -39,7 +39,7 @@ def parameter_tables(state: State, outline: Outline) -> dict[str, pd.DataFrame]:
     )
     classes = pd.MultiIndex.from_product([outline.classes, outline.concepts], names=["class", "concept"])
     standings = classes.to_frame(index=False).assign(
-        standing=(state["last_standing"][:-1] + state["concept_typical"]).ravel(),
+        standing=state["last_standing"][:-1].ravel().astype(float),
         standing_doubt=np.sqrt(state["standing_variance"][:-1].ravel(), dtype=float),
     )
     return {

@@ -103,7 +103,7 @@ class PlusTracker(Tracker):
         if self._ensemble:
             last_question = self._answer.question if self._tries.any() else np.array([-1])
             logit += self._ensemble.for_questions(self._room, self._states, last_question, questions, logit[None])[0]
-        return chance(logit, self._dynamics)
+        return self._reader.on_questions(logit, questions)
 
     def _start(self) -> None:
         """Shows the mastery before any answer."""
