@@ -19,8 +19,7 @@ from kt_core.simulation import Course, simulate
 SIZES = {"30": (30, 3), "100": (100, 3), "all": (None, 1)}  # training students, and draws of them
 # Each row adds one part to the row above: (settings, whether the graph is given).
 PARTS: dict[str, tuple[dict[str, Any], bool]] = {
-    "filter": ({"epochs": 0, "level": False, "guard": False}, False),
-    "+ level": ({"epochs": 0, "guard": False}, False),
+    "filter": ({"epochs": 0, "guard": False}, False),
     "+ graph": ({"epochs": 0, "guard": False}, True),
     "+ network": ({"guard": False, "constraint_weight": 0}, True),
     "+ constraint": ({"guard": False}, True),
@@ -41,9 +40,15 @@ def rank(model: Model, room: Classroom) -> float:
         score = np.bincount(answer, mastery[room.student[answer], concept]) / np.bincount(answer)
         table = pd.DataFrame({"question": room.question, "right": room.right, "score": score})
         rows.append(table[(step >= cut) & (step < cut + 10)])
-    groups = [(own.right.to_numpy(), own.score.to_numpy()) for _, own in pd.concat(rows).groupby("question")]
-    pairs = np.array([right.sum() * (~right).sum() for right, _ in groups])
-    return np.nansum([auc(*group) for group in groups] * pairs) / pairs.sum()
+    later = pd.concat(rows)
+    return auc_within(later.question.to_numpy(), later.right.to_numpy(), later.score.to_numpy())
+
+
+def auc_within(group: np.ndarray, right: np.ndarray, score: np.ndarray) -> float:
+    """The AUC over the pairs of a right and a wrong answer that are in one group."""
+    members = list(pd.Series(group).groupby(group).indices.values())
+    pairs = np.array([right[own].sum() * (~right[own]).sum() for own in members])
+    return np.nansum([auc(right[own], score[own]) for own in members] * pairs) / pairs.sum()
 
 
 def held_out_auc(model: Model, test: Classroom) -> float:
@@ -92,11 +97,10 @@ def truth(data: Path) -> None:
     for learner in ("on-off", "curves"):
         for questions in (48, 96, 192):
             for seed in range(10):
-                made = simulate(Course(learner=learner, questions=questions), seed)
+                made = simulate(Course(learner=learner, questions=questions, paper_spread=0.5), seed)
                 room, real = made.room, made.truth.loc[made.room.students, made.room.concepts].to_numpy().ravel()
-                tables = {name: create_model(name).fit(room).mastery(room) for name in ("pdktc-plus", "pdktc", "bkt")}
+                tables = {name: create_model(name).fit(room).mastery(room) for name in ("pdktc-plus", "bkt")}
                 tables["percent"] = PercentCorrect().fit(room).mastery(room)
-                tables["no level"] = create_model(level=False).fit(room).mastery(room)
                 errors = {name: np.abs(table.mastery - real).mean() for name, table in tables.items()}
                 held = ((tables["pdktc-plus"].low <= real) & (real <= tables["pdktc-plus"].high)).mean()
                 rows.append({"learner": learner, "questions": questions, **errors, "interval holds": held})

@@ -98,7 +98,7 @@ def on_clock(seconds: np.ndarray, dated: bool) -> np.ndarray:
 
 def with_next_answer(room: Classroom, question: int, time: np.ndarray) -> Classroom:
     """The class with one more answer from each student, to this question. Its mark is a placeholder."""
-    added = {
+    added: dict[str, Any] = {
         "question": question,
         "credit": 0,
         "points": 0,

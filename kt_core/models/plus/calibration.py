@@ -15,7 +15,7 @@ from kt_core.models.plus.sittings import DAY_CODES, cell_keys, day_codes, days_o
 from kt_core.models.plus.standings import PITCH, Spreads
 
 LESSON_VARIANCE = 0.5  # of what one student takes from a lesson, about their group's gain
-GUESSED = 0.6  # at most this much of a question's share right is put down to guessing
+GUESSED = 0.45  # at most this much of a question's share right is put down to guessing
 
 
 class Setting(NamedTuple):

@@ -22,7 +22,7 @@ from kt_core.models.plus.search import Search
 from kt_core.models.plus.sittings import tries
 from kt_core.models.plus.standings import Spreads, Standings
 
-ROUNDS = 8
+ROUNDS = 9
 SEARCH_AFTER = (0, 1, 3, 5)  # the rounds after which the dynamics take a step
 
 

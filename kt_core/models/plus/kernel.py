@@ -32,16 +32,16 @@ class Dynamics(NamedTuple):
     general: float = 0.8  # variance of the ability that all concepts share
     graph: float = 0.15  # variance of the part that is smooth along the prerequisite graph
     own: float = 0.2  # variance of each concept's own part
-    own_drift: float = 0.01  # variance that an answer adds to its concept
-    general_drift: float = 0.002  # variance that a step adds to the shared ability
-    unrest: float = 1.0  # further variance for the shared ability, when a student's answers keep surprising
+    own_drift: float = 0.006  # variance that an answer adds to its concept
+    general_drift: float = 0.004  # variance that a step adds to the shared ability
+    unrest: float = 0.5  # further variance for the shared ability, when a student's answers keep surprising
     gain: float = 0.01  # what a right answer teaches
     form: float = 0.5  # variance of a passing good or bad spell
     form_fade: float = 0.08  # the rate at which a spell fades, per step
     switch: float = 0.5  # the steps that a change of concept counts as, for a spell
     pause: float = 1.0  # the steps that a break counts as, per log hour
-    pause_drift: float = 0.01  # variance that a break adds to each concept, per log hour
-    guess: float = 0.1  # the floor and the ceiling of the chance, as odds
+    pause_drift: float = 0.004  # variance that a break adds to each concept, per log hour
+    guess: float = 0.15  # the floor and the ceiling of the chance, as odds
     slip: float = 0.005
     # The rest are not fitted. A lone gap must be seen even in a class that has had none yet.
     exception: float = 0.02  # the odds that a concept has nothing to do with the student's other results

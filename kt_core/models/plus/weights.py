@@ -7,7 +7,8 @@ from kt_core.classroom import Classroom
 
 HEAVIEST = 7.0
 MARKS_POWER = 0.7  # the marks within a question hang together, so one out of 10 weighs 5
-LIGHTEST_TRY = 0.1
+TRIES_POWER = 1.25  # so a second try weighs 0.42 of the first, and a third 0.25
+LIGHTEST_TRY = 0.08
 
 
 def fineness(room: Classroom) -> ndarray:
@@ -30,6 +31,6 @@ def one_mark(room: Classroom) -> float:
 
 
 def weight(fineness: ndarray, marks: ndarray, tries: ndarray) -> ndarray:
-    """`marks` is the maximum over `one_mark`. A student's nth try at a question weighs 1/n of their first."""
+    """`marks` is the maximum over `one_mark`. `tries` counts this one."""
     first_try = np.minimum(np.maximum(fineness, marks**MARKS_POWER), HEAVIEST)
-    return first_try * np.maximum(1 / tries, LIGHTEST_TRY)
+    return first_try * np.maximum(tries**-TRIES_POWER, LIGHTEST_TRY)
