@@ -53,7 +53,8 @@ def _convert(args: argparse.Namespace) -> None:
 
     receipt = read_log(args.file, reading_options.given(args))
     _tell(receipt.describe())
-    _write(receipt.table(), args.out)
+    oldest_first = receipt.answers.time.to_numpy().argsort(kind="stable")
+    _write(receipt.table().iloc[oldest_first], args.out)
 
 
 def _mastery(args: argparse.Namespace) -> None:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kt_core import Classroom, DataError
+from kt_core import Classroom, DataError, commands
 from kt_core.importing import Undecided, Upload, read_log
 from kt_core.spreadsheet import csv_bytes
 
@@ -165,3 +165,9 @@ def test_ids_written_as_floats_and_a_code_fence_change_nothing(read, credits):
     assert credits(read("```csv", "student,question,correct", "7.0,1.0,1.0", "7.0,1.1,0.0", "```")) == {
         "7": {"1.0": 1, "1.1": 0}
     }
+
+
+def test_convert_prints_the_answers_in_the_order_of_order_id(tmp_path, capsys):
+    (path := tmp_path / "log.csv").write_text("order_id,user_id,skill_name,correct\n12,7,Area,1\n9,7,Area,0\n")
+    assert commands.run(["convert", str(path)]) == 0
+    assert [float(line.split(",")[2]) for line in capsys.readouterr().out.splitlines()[1:]] == [0, 1]

@@ -47,7 +47,7 @@ class Rows:
         for row in self.sample.rows:
             if not roles[row] or (roles[row] == Role.TOTAL and self._name(row).lower() == "correct"):
                 roles.set(row, *self._by_label(row))
-        for row in self.body:
+        for row in self.body + self.body[::-1]:  # a student who is found this way may be the next row's neighbour
             if roles[row] not in (Role.STUDENT, Role.IGNORED) and labels.could_be_a_name(self._name(row)):
                 role, doubt = self._name_or_label(row)
                 if doubt and said is not None:
