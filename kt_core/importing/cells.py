@@ -25,6 +25,7 @@ MADE_A_DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[-. ]+[A-Z][a-z]{2}|
 
 MARKED_OPTION = re.compile(r"(\w{1,3}) ?\((?:(c|correct|✓)|w|wrong|incorrect|✗)\)", re.IGNORECASE)  # "B (C)"
 
+_LARGEST = 1e30  # no mark, id or time is larger, and sums of smaller numbers cannot overflow
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _SIGNS_IN_NUMBERS = str.maketrans("−－．，٫", "--.,.")
@@ -66,7 +67,7 @@ def number(text: str) -> float:
     if not text.isascii():
         text = "".join(str(unicodedata.decimal(c, c)) for c in text).translate(_SIGNS_IN_NUMBERS)
     value = float(text.replace(",", ".")) if len(text) < 40 and _NUMBER.fullmatch(text) else math.nan
-    return value if math.isfinite(value) else math.nan
+    return value if abs(value) < _LARGEST else math.nan
 
 
 class Mark(NamedTuple):

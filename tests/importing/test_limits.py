@@ -96,3 +96,9 @@ def test_what_is_not_a_table_of_marks_is_refused_by_name(content, cause):
 @given(uploads())
 def test_any_input_gives_a_result_or_a_data_error(upload):
     assert set(read_every_way(upload)) <= {"read", "refused"}
+
+
+@pytest.mark.filterwarnings("error")
+def test_numbers_too_large_to_add_up_are_refused_as_marks(read):
+    with pytest.raises(DataError, match="is not a mark"):
+        read("Name,Q1 (2),Q2 (2)", "Ann,1e308,1", "Bo,1.5e308,1")
