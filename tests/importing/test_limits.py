@@ -101,4 +101,4 @@ def test_any_input_gives_a_result_or_a_data_error(upload):
 @pytest.mark.filterwarnings("error")
 def test_numbers_too_large_to_add_up_are_refused_as_marks(read):
     with pytest.raises(DataError, match="is not a mark"):
-        read("Name,Q1 (2),Q2 (2)", "Ann,1e308,1", "Bo,1.5e308,1")
+        read("Name,Q1 (2),Q2 (2)", "Ann,1e308,1", "Bo,1.5e308,1", "Cy,1,1", "Di,2,0")
