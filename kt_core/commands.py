@@ -58,12 +58,12 @@ def _convert(args: argparse.Namespace) -> None:
 
 
 def _mastery(args: argparse.Namespace) -> None:
-    from kt_core.teaching.levels import assessed
+    from kt_core.teaching.levels import assessed, with_levels, without_unassessed
 
     room = _room(args)
     table = _fitted(room, args).mastery(room)
     if len(unassessed := room.concepts[~assessed(room)]):
-        table.loc[table.concept.isin(unassessed), ["mastery", "low", "high"]] = float("nan")
+        table = without_unassessed(with_levels(table))[table.columns]
         _tell(f"Not assessed, so left blank: {listed(map(excerpt, unassessed[:SHOWN_PROBLEMS]), len(unassessed))}.")
     _write(table, args.out)
 

@@ -10,7 +10,8 @@ from kt_core.dashboard.state import kept, links
 from kt_core.dashboard.widgets import advice, components, evidence, page, parts
 from kt_core.dashboard.widgets.escaping import escape_lines
 from kt_core.errors import counted
-from kt_core.views import cells, heatmap
+from kt_core.teaching.levels import without_unassessed
+from kt_core.views import heatmap
 
 T = TypeVar("T")
 
@@ -95,6 +96,6 @@ with st.card("Mastery", caption=parts.escape(source), height="content"):
     with st.container(horizontal=True, vertical_alignment="center"):
         key = "Each number is the chance, today, of getting a typical question right. Click one to see why."
         st.caption(f"{key} A grey cell has not been taught yet." if room.untaught.any() else key)
-        parts.csv_download(lambda: cells.blanked(view.mastery), "mastery", "mastery-csv")
+        parts.csv_download(lambda: without_unassessed(view.mastery), "mastery", "mastery-csv")
 
 components.preload()

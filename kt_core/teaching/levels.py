@@ -72,7 +72,7 @@ def with_levels(mastery: pd.DataFrame, thresholds: Thresholds = USUAL) -> pd.Dat
     return mastery.assign(level=level, basis=pd.Categorical.from_codes(basis, pd.Index(BASES)))
 
 
-def without_unassessed(table: pd.DataFrame, room: Classroom) -> pd.DataFrame:
-    """A students × concepts table of mastery, with no number where the level is Not assessed."""
-    unassessed = table.columns.isin(room.concepts[~assessed(room)])
-    return table.mask(np.broadcast_to(unassessed, table.shape))
+def without_unassessed(cells: pd.DataFrame) -> pd.DataFrame:
+    """Rows such as those of `with_levels`, with no mastery and no interval where the basis is Not assessed."""
+    known = (cells.basis != NOT_ASSESSED).to_numpy()
+    return cells.assign(**{name: np.where(known, cells[name], np.nan) for name in ("mastery", "low", "high")})

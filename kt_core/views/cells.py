@@ -5,7 +5,7 @@ import pandas as pd
 
 from kt_core.classroom import Classroom
 from kt_core.teaching.level_reasons import level_reasons
-from kt_core.teaching.levels import INFERRED, LEVELS, MEASURED, NOT_ASSESSED, SYMBOLS, Thresholds
+from kt_core.teaching.levels import INFERRED, LEVELS, MEASURED, NOT_ASSESSED, SYMBOLS, Thresholds, without_unassessed
 from kt_core.teaching.standing import Standing
 from kt_core.teaching.wording import marks, percent
 from kt_core.views.scale import colours
@@ -79,7 +79,7 @@ def of_unit(cells: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
 
 def describe(rows: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     """Adds look, level, symbol, fill, evidence and tip. A cell that is not assessed loses its numbers."""
-    cells = blanked(rows)
+    cells = without_unassessed(rows)
     unsure = cells.thin & (cells.basis == MEASURED)
     cells["look"] = np.select([cells.untaught, unsure], [NOT_TAUGHT, NOT_SURE], cells.basis.astype(str))
     cells["level"] = np.array(LEVELS)[thresholds.codes(cells.mastery.to_numpy())]
@@ -88,12 +88,6 @@ def describe(rows: pd.DataFrame, thresholds: Thresholds) -> pd.DataFrame:
     cells["evidence"] = list(map(_in_words, cells.basis, cells.points, cells.maximum))
     cells["tip"] = list(map(_tip, cells.itertuples()))
     return cells
-
-
-def blanked(rows: pd.DataFrame) -> pd.DataFrame:
-    """With no mastery and no interval where the basis is Not assessed."""
-    assessed = (rows.basis != NOT_ASSESSED).to_numpy()
-    return rows.assign(**{name: np.where(assessed, rows[name], np.nan) for name in _NUMBERS if name in rows})
 
 
 def _evidence(standing: Standing, student: np.ndarray, concept: np.ndarray) -> pd.DataFrame:

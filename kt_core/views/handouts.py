@@ -75,8 +75,8 @@ def recheck_pdf(items: Sequence[Item], asked: Sequence[Asked], title: str, headi
     return _print("recheck.typ", "The recheck", {"title": title, "questions": questions}, heading, names)
 
 
-def groups_pdf(standing: Standing, groups: pd.DataFrame, heading: str = "", names: NameFinder | None = None) -> bytes:
-    """For the teacher alone: each group with its concept, its reason and its students."""
+def groups_pdf(standing: Standing, groups: pd.DataFrame, heading: str = "") -> bytes:
+    """For the teacher alone, so it hides no name: each group with its concept, its reason and its students."""
     _require_few(standing)
     rolls = group_members(standing, groups).groupby("group").student.agg(list)
     cards = [
@@ -88,8 +88,7 @@ def groups_pdf(standing: Standing, groups: pd.DataFrame, heading: str = "", name
         }
         for row in group_reasons(standing, groups).itertuples()
     ]
-    names = names or NameFinder.of(standing.room.students)
-    return _print("groups.typ", "The groups", {"groups": cards}, heading, names)
+    return _print("groups.typ", "The groups", {"groups": cards}, heading, NameFinder.of([]))
 
 
 def _require_few(standing: Standing) -> None:

@@ -17,7 +17,7 @@ def test_the_three_templates_make_a_class_with_every_question_tagged():
 def test_asking_for_the_sample_class_twice_makes_it_once():
     store = shared_store()
     assert samples.sample_class(store) == samples.sample_class(store)
-    assert [info.name for info in store.classes()] == ["Sample class (simulated)"]
+    assert [info.name for info in store.classes()] == ["8A (simulated)", "8B (simulated)"]
 
 
 @pytest.mark.parametrize(
@@ -34,16 +34,3 @@ def test_the_server_and_the_first_screen_wait_for_no_heavy_library(modules, heav
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], cwd=APP_FOLDER, capture_output=True, text=True, check=True)
     assert not heavy & set(loaded.stdout.split())
-
-
-def test_importing_changes_no_setting_of_the_process():
-    code = """
-import gc, os, sys
-def settings():
-    return gc.get_threshold(), sys.getrecursionlimit(), dict(os.environ)
-import pandas, streamlit
-before = settings()
-import app, kt_core.commands, kt_core.dashboard.shell, kt_core.importing
-assert settings() == before
-"""
-    subprocess.run([sys.executable, "-c", code], cwd=APP_FOLDER, check=True)

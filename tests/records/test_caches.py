@@ -7,20 +7,22 @@ import types
 
 from kt_core import suggest_tags
 from kt_core.importing import Upload
+from kt_core.paths import APP_FOLDER
 from kt_core.records import near_matches, roster
 from kt_core.records.room import classroom
 from tests.records.sheets import NAMES, form, marks_of, sheet
 
 SETTINGS = """
-import logging, os, sys, numpy, pandas, pyarrow, streamlit
+import gc, logging, os, sys, numpy, pandas, pyarrow, streamlit
 
 def settings():
     options = [pandas.get_option(name) for name in ("mode.string_storage", "display.max_rows")]
     own = {name: value for name, value in os.environ.items() if not name.startswith("KMP_")}  # scikit-learn's
-    return own, sys.getrecursionlimit(), logging.root.level, numpy.geterr(), pyarrow.cpu_count(), options
+    limits = gc.get_threshold(), sys.getrecursionlimit()
+    return own, limits, logging.root.level, numpy.geterr(), pyarrow.cpu_count(), options
 
 before = settings()
-import kt_core.commands, kt_core.store, kt_core.models, kt_core.teaching, kt_core.dashboard.shell
+import app, kt_core.commands, kt_core.store, kt_core.models, kt_core.teaching, kt_core.dashboard.shell
 assert settings() == before, set(os.environ.items()) - set(before[0].items())
 """
 
@@ -59,4 +61,4 @@ def test_an_erased_name_stays_in_no_cache(store):
 
 
 def test_importing_changes_no_setting_of_the_process():
-    subprocess.run([sys.executable, "-c", SETTINGS], check=True)
+    subprocess.run([sys.executable, "-c", SETTINGS], cwd=APP_FOLDER, check=True)

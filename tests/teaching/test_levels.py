@@ -29,9 +29,11 @@ def test_a_cell_is_measured_inferred_or_not_assessed():
 def test_a_concept_that_nobody_has_answered_has_no_number():
     log = pd.DataFrame({"student": ["Ann", "Bo"], "question": "q1", "correct": [1, 0]})
     room = Classroom.from_frames(log, pd.DataFrame({"question": ["q1", "q2"], "concept": ["A", "B"]}))
-    table = without_unassessed(pd.DataFrame({"B": [0.6, 0.6], "A": [0.7, 0.4]}), room)
-    assert table.A.tolist() == [0.7, 0.4]
-    assert table.B.isna().all()
+    mastery = create_model().fit(room).mastery(room)
+    numbers = without_unassessed(with_levels(mastery))[["mastery", "low", "high"]]
+    asked = mastery.concept == "A"
+    pd.testing.assert_frame_equal(numbers[asked], mastery[asked][numbers.columns])
+    assert numbers[~asked].isna().all(axis=None)
 
 
 def test_the_mastery_frame_is_matched_by_name_in_any_order(sample):

@@ -127,7 +127,7 @@ def _sheets(view: MasteryView, plan: Plan) -> bytes:
 
 
 def _groups_pdf(view: MasteryView, plan: Plan) -> bytes:
-    pdf = groups_pdf(evidence.standing(view), plan.frame(), view.name, view.names)
+    pdf = groups_pdf(evidence.standing(view), plan.frame(), view.name)
     session.store().change(view.id, readings.keeping(view, plan))
     return pdf
 
