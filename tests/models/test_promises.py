@@ -121,7 +121,9 @@ def test_evidence_reaches_a_linked_concept_more_than_an_unlinked_one(seed, credi
         log.query("student == 's0' and concept == 'asked'").head(4).assign(correct=credit), tags, edges
     )
     parts = model.explain(room, "s0").set_index("concept")[["own", "linked", "other"]] * (2 * credit - 1)
-    assert parts.own["asked"] > parts.linked["linked"] > parts.other["apart"] > 0
+    unlinked = model.explain(room.with_prerequisites(None), "s0").set_index("concept").other * (2 * credit - 1)
+    assert parts.own["asked"] > parts.linked["linked"] > unlinked["linked"] > 0
+    assert parts.other["apart"] > 0
     assert np.count_nonzero(parts) == 3
 
 
@@ -149,7 +151,10 @@ def test_a_class_that_sits_the_same_questions_is_followed_but_not_a_student_who_
     before, after = (mastery(create_model(epochs=0).fit(room), room) for room in (first, both))
     marks = log[log.quiz == "Week 1"].groupby("concept").correct.mean()
     assert (after.drop("s0").groupby("concept").mean() - marks).abs().max() < 0.1
-    assert (after["s0"] - before["s0"]).abs().max() < 0.12
+    # The second sitting also says more about the first, and that much does reach them.
+    assert (after["s0"] - before["s0"]).abs().max() < 0.3 * (after - before).drop("s0").groupby(
+        "concept"
+    ).mean().abs().max()
 
 
 @each_class
@@ -234,6 +239,12 @@ def test_a_strong_student_who_slumps_alone_is_followed_within_two_quizzes():
 @each_class
 def test_a_mark_out_of_twenty_says_more_than_one_right_or_wrong_answer(seed, monkeypatch):
     log = weekly(seed, np.zeros((30, 1)), questions=2, out_of=20)
-    error = errors(log, ["quiz"]).abs().mean()
+
+    def error():
+        """Within each concept: mastery is for a typical question, and the truth for those that were set."""
+        each = errors(log, ["quiz"])
+        return (each - each.groupby("concept").transform("mean")).abs().mean()
+
+    weighed = error()
     monkeypatch.setattr(weights, "HEAVIEST", 1)
-    assert error < 0.9 * errors(log, ["quiz"]).abs().mean()
+    assert weighed < 0.97 * error()

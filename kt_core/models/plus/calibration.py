@@ -61,6 +61,7 @@ class Calibration:
         self.dynamics = Dynamics(*state["dynamics"].tolist())
         self.spreads = Spreads(*state["spreads"].tolist())
         self.noise = self.dynamics.form + self.spreads.new_question  # how one question differs from the next
+        self.paper_variance = self.spreads.paper
         self.questions = outline.question_codes_of(room)
         self.concepts = outline.concepts.get_indexer(room.concepts)
         self._classes = outline.classes.get_indexer(room.classes)  # -1 picks the last row, which is for a new class

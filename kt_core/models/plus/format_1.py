@@ -42,6 +42,7 @@ class OldCalibration:
         self.last_standing = np.tile(self._last, (len(room.classes), 1))
         self.standing_variance = np.tile(variance, (len(room.classes), 1))
         self.highest_floor = np.ones(len(room.questions))
+        self.paper_variance = 0.0
         count = np.diff(room.tag_start)
         self._new_ease = room.tag_matrix @ self._last / count
         self._new_doubt = room.tag_matrix @ variance / count + question_spread

@@ -30,13 +30,13 @@ class Dynamics(NamedTuple):
     """How students differ and change, at the prior values. Variances are of logits."""
 
     general: float = 0.8  # variance of the ability that all concepts share
-    graph: float = 0.15  # variance of the part that is smooth along the prerequisite graph
+    graph: float = 0.25  # variance of the part that is smooth along the prerequisite graph
     own: float = 0.2  # variance of each concept's own part
     own_drift: float = 0.006  # variance that an answer adds to its concept
-    general_drift: float = 0.004  # variance that a step adds to the shared ability
-    unrest: float = 0.5  # further variance for the shared ability, when a student's answers keep surprising
+    general_drift: float = 0.006  # variance that a step adds to the shared ability
+    unrest: float = 4.0  # further variance for the shared ability, when a student's answers keep surprising
     gain: float = 0.01  # what a right answer teaches
-    form: float = 0.5  # variance of a passing good or bad spell
+    form: float = 0.4  # variance of a passing good or bad spell
     form_fade: float = 0.08  # the rate at which a spell fades, per step
     switch: float = 0.5  # the steps that a change of concept counts as, for a spell
     pause: float = 1.0  # the steps that a break counts as, per log hour
@@ -44,7 +44,7 @@ class Dynamics(NamedTuple):
     guess: float = 0.15  # the floor and the ceiling of the chance, as odds
     slip: float = 0.005
     # The rest are not fitted. A lone gap must be seen even in a class that has had none yet.
-    exception: float = 0.02  # the odds that a concept has nothing to do with the student's other results
+    exception: float = 0.035  # the odds that a concept has nothing to do with the student's other results
     exception_variance: float = 3.0  # of x_k, if so
     quiz_form: float = 0.0  # how far the form shown in a quiz counts towards mastery; a saved format 1 has 1
 

@@ -75,11 +75,12 @@ class Reader:
         return self.with_interval(logit, variance, room.student_class)
 
     def with_interval(self, logit: ndarray, variance: ndarray, group: ndarray | int) -> ndarray:
-        """The interval has the doubt about the student's lead, and that about their class's standing."""
+        """The interval has the doubt about the student's lead, about their class's standing, and about the papers."""
         noise = self.calibration.noise
         # The mastery is a mean over the belief, and so is nearer to one half than the belief's middle is.
         middle = logit * softness(variance + noise) / softness(noise)
-        half = EIGHTY_PERCENT * np.sqrt(variance + self.calibration.standing_variance[group]) / softness(noise)
+        of_class = self.calibration.standing_variance[group] + self.calibration.paper_variance
+        half = EIGHTY_PERCENT * np.sqrt(variance + of_class) / softness(noise)
         low = np.minimum(middle - half, logit)
         high = np.maximum(middle + half, logit)
         return chance(np.array([logit, low, high], np.float32), self.dynamics)
