@@ -123,7 +123,7 @@ def test_units_fold_and_the_grid_keeps_its_numbers_and_its_choices(open_tab, ser
     figures = tab.settle().page.locator(".heatmap tbody tr").first.locator("td button span")
     assert figures.count() == 25 and all(figure.is_visible() and figure.inner_text() for figure in figures.all())
 
-    tab.page.locator(".heatmap .units").get_by_text("Unit 0").press("Enter")
+    tab.page.locator(".heatmap .units").get_by_label("Unit 0").press("Enter")
     tab.settle().select("Order", "Lowest average first")
     order = rows(tab)
     assert figures.count() == 21

@@ -93,3 +93,9 @@ def test_a_grid_of_ones_that_could_be_marks_or_tags_is_asked_about(file):
 def test_a_concept_list_keeps_its_units(file):
     upload = file("concept,unit", "Ratio,Number", "Angles,Shape")
     assert (kind_of(upload), read_concepts(upload).unit.tolist()) == ("concepts", ["Number", "Shape"])
+
+
+def test_two_even_columns_outweigh_a_few_rows_with_more_semicolons():
+    rows = [f"Simplify{'; then expand; then check; then stop' * (n % 2)} {n}x,Algebra" for n in range(20)]
+    tags = read_qmatrix(Upload("tags.csv", "\n".join(["question,concept", *rows]).encode()))
+    assert tags.concept.tolist() == ["Algebra"] * 20

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from csv import reader as plain_rows
 from dataclasses import replace
 
 import numpy as np
@@ -49,8 +50,16 @@ def _separator(sample: str) -> str:
     if declared := re.match(r'"?sep=(.)', sample, re.IGNORECASE):
         return declared[1]
     offered = ",;\t|" + (" " if re.match(r'("[^"\n]*" )+"', sample) else "")  # R's write.table uses spaces
+    offered = "".join(own for own in offered if _cuts_evenly(sample, own)) or offered
     scores = ConsistencyDetector().compute_consistency_scores(sample, [SimpleDialect(own, '"', "") for own in offered])
     return max(scores, key=lambda dialect: (scores[dialect].Q or 0, dialect.delimiter == ",")).delimiter or ","
+
+
+def _cuts_evenly(sample: str, separator: str) -> bool:
+    """Into several columns. CleverCSV alone may prefer a character that cuts a few rows into more."""
+    whole_rows = list(plain_rows(sample.splitlines(), delimiter=separator))[:-1]
+    widths = {len(row) for row in whole_rows if row}
+    return len(widths) == 1 and widths != {1}
 
 
 def _cut(content: bytes, chosen: str | None, lines: int, source: str) -> Grid:
