@@ -193,7 +193,7 @@ def test_a_re_marked_export_offers_to_bring_its_question_back(server, open_tab, 
     server.store.change(small, questions.set_left_out, [own.id for own in ledger.questions if own.label == "Q2"], True)
     tab = open_tab(server, small, "add_results")
     tab.drop(typed("again.csv", SHEET.replace("Ann Lee,1,0", "Ann Lee,1,1")))
-    tab.select("a new quiz, or one", "Quiz one").page.get_by_text("Later marks, which replace those").click()
+    tab.select("new quiz", "Quiz one").page.get_by_text("Later marks, which replace those").click()
     tab.settle().page.get_by_text("Bring back 1 question").click()
     store_them(tab.settle())
     assert len(server.store.classroom(small).questions) == 3
@@ -217,7 +217,7 @@ def test_the_order_of_day_and_month_is_asked_and_a_maximum_is_corrected(server, 
 def test_changed_marks_wait_until_the_teacher_says_which_file_is_the_later(server, open_tab, small):
     tab = open_tab(server, small, "add_results")
     tab.drop(typed("again.csv", SHEET.replace("Ann Lee,1,0", "Ann Lee,1,1")))
-    assert "1 mark changed" in tab.select("a new quiz, or one", "Quiz one").text()
+    assert "1 mark changed" in tab.select("new quiz", "Quiz one").text()
     assert tab.button("Add to this class").is_disabled()
     tab.page.get_by_text("Older marks, so those stay").click()
     assert "nothing to add" in tab.settle().text()
