@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
+from scipy.special import expit
 
 from kt_core.classroom import Classroom
 from kt_core.models.base import State, carry_over
@@ -137,6 +138,7 @@ class Calibration:
             if (known := room.background.difficulties.get(source.key)) is not None:
                 self._ease[code] = -known.logit
                 self._doubt[code] = known.doubt**2
+                self.highest_floor[code] = GUESSED * expit(self.last_standing.mean() - known.logit)
             else:
                 self._ease[code] = PITCH.get(room.background.pitches.get(source.quiz, ""), 0.0)
                 self._doubt[code] = self.spreads.new_question
