@@ -15,9 +15,10 @@ _OPTIONS: dict[str, Any] = {
 }
 _FINITE: dict[str, Any] = _OPTIONS | {"fastmath": True}
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+_LEAN: dict[str, Any] = _INLINED | {"_nrt": False}
 
 kernel: Compiler = numba.njit(**_OPTIONS, cache=True, nogil=True)
 finite_kernel: Compiler = numba.njit(**_FINITE, cache=True, nogil=True)  # min and max vectorise
 step: Compiler = numba.njit(**_OPTIONS, **_INLINED)  # a part of a kernel
 # A part that makes no array and returns none, and so is spared the counting of references.
-lean_step: Compiler = numba.njit(**_OPTIONS, **_INLINED | {"_nrt": False})
+lean_step: Compiler = numba.njit(**_OPTIONS, **_LEAN)

@@ -40,7 +40,7 @@ def _id_columns(kind: Any) -> list[Column]:
 
 def ids_in(row: Any) -> Iterator[int]:
     """Every id that the row holds, its own included."""
-    for column in _id_columns(type(row)):
+    for column in _id_columns(row.__class__):
         value = getattr(row, column.name)
         if column.many:
             yield from value
@@ -50,7 +50,7 @@ def ids_in(row: Any) -> Iterator[int]:
 
 def renumbered(row: Any, new: Callable[[int], int]) -> Any:
     changes: dict[str, Any] = {}
-    for column in _id_columns(type(row)):
+    for column in _id_columns(row.__class__):
         value = getattr(row, column.name)
         if value is not None:
             changes[column.name] = tuple(map(new, value)) if column.many else new(value)
@@ -60,7 +60,7 @@ def renumbered(row: Any, new: Callable[[int], int]) -> Any:
 def without(row: Any, gone: Collection[int]) -> Any | None:
     """The row with no mention of these ids, or None if it cannot stand without them."""
     changes: dict[str, Any] = {}
-    for column in _id_columns(type(row)):
+    for column in _id_columns(row.__class__):
         value = getattr(row, column.name)
         if column.many:
             if any(own in gone for own in value):

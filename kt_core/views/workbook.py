@@ -94,7 +94,7 @@ def _headed_sheet(book: Book, title: str, people: pd.DataFrame, standing: Standi
 
 def _looks(book: Book, number_format: str) -> list[Any]:
     """A format for each level when it is sure, then when it is not sure yet, then when it is inferred."""
-    sure = [{"bg_color": LEVEL_COLOURS[level], "font_color": INK} for level in _SHOWN_LEVELS]
+    sure: list[dict[str, Any]] = [{"bg_color": LEVEL_COLOURS[level], "font_color": INK} for level in _SHOWN_LEVELS]
     not_sure = [look | {"italic": True} for look in sure]
     inferred = [{"italic": True, "font_color": "#6B777A"}] * len(sure)
     return [book.look(num_format=number_format, align="center", **look) for look in [*sure, *not_sure, *inferred]]

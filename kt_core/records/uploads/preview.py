@@ -82,7 +82,7 @@ class Query(NamedTuple):
 
 def _spelt(reply: object) -> str:
     """As it is typed in a command."""
-    return {NEW: "new", True: "yes", False: "no"}.get(reply, str(reply))  # type: ignore[call-overload]
+    return {NEW: "new", True: "yes", False: "no"}.get(reply, str(reply))
 
 
 def typed_replies(texts: Iterable[str]) -> dict[str, str]:
