@@ -23,7 +23,8 @@ from kt_core.store import Store
 PATIENCE = 180  # seconds; the first fit after installing compiles kernels
 ACTION_PATIENCE = 60  # seconds for something to appear, after which it is missing and not slow
 LAPTOP = ViewportSize(width=1366, height=768)
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"  # the lightest first
+CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
 
 # Keeps in `window.owed` the work that does not show on the page yet: a rerun that the server has not begun, and short
 # timers. Streamlit puts off a table's edits, and the text behind its canvas, with such timers.

@@ -13,7 +13,7 @@ def test_the_planted_weaknesses_are_found_and_the_workbook_has_the_classes_own_m
 
     log, tags, *_ = sample_files().values()
     totals = log.merge(tags).groupby(["concept", "class"])[["points", "maximum"]].sum()
-    sheet = pd.read_excel(io.BytesIO(sample.download("Download the workbook")), "Marks behind them")
+    sheet = pd.read_excel(io.BytesIO(sample.download("Download the workbook")), "Marks behind them", engine="calamine")
     found = sheet.assign(Class=sheet.Class.str[:2]).set_index(["Concept", "Class"]).sort_index()
     assert found[["Marks", "Out of"]].to_numpy().tolist() == totals.to_numpy().tolist()
 

@@ -29,6 +29,7 @@ def editor(open_tab, server):
     def start(files, shown, name="Year 6"):
         class_id = server.store.create_class(name, files)
         tab = open_tab(server).open("curriculum", **{"class": class_id, "tab": shown})
+        tab.class_id = class_id
         tab.ledger = lambda: server.store.ledger(class_id)
         tab.edges = lambda: set(graph.edges(tab.ledger()))
         tab.tags = lambda: [
@@ -147,13 +148,16 @@ def test_concepts_get_units_are_set_aside_merged_and_matched_to_the_starter(edit
     assert tab.click("Undo").edges() == set()
 
 
-def test_a_teacher_accepts_several_links_at_once_meets_a_cycle_and_sees_mastery_move(editor):
+def test_a_teacher_accepts_several_links_at_once_meets_a_cycle_and_sees_mastery_move(editor, saved_model):
     tab = editor(UNLINKED, "prerequisites")
-    before = mastery_shown(tab)
+    before = saved_model(tab.class_id).mastery(tab.server.store.course(tab.class_id)).mastery
     accepted = suggestions(tab)[:4]
     assert tab.edges() == set()
     assert tick_suggestions(tab, 0, 1, 2, 3).click("Accept").edges() == set(accepted)
-    assert mastery_shown(tab) != before and "Out of date" not in tab.text()
+    after = saved_model(tab.class_id).mastery(tab.server.store.course(tab.class_id))
+    assert (after.mastery - before).abs().max() > 0.02 and "Out of date" not in tab.text()
+    means = after.groupby("concept").mastery.mean()
+    assert [title.split(" · ")[0] for title in mastery_shown(tab)] == sorted(f"{c}\n{m:.0%}" for c, m in means.items())
 
     refused = suggestions(tab)
     tab.page.get_by_text("All", exact=True).click()

@@ -37,7 +37,9 @@ def dialog(tab):
 
 def test_a_student_is_erased_and_the_class_is_exported_erased_and_restored(server, open_tab):
     names = "Ann Lee", "Grace Long", "Zed Diaz"
-    class_id = make(server, "Small", sheet("Long division", *names), sheet("Grace retake", *names[1:], topics="A,B,C"))
+    class_id = make(
+        server, "Exported", sheet("Long division", *names), sheet("Grace retake", *names[1:], topics="A,B,C")
+    )
     tab = tick(open_tab(server, class_id, "manage"), 1).click("Erase student")
     boxes = tab.page.get_by_role("dialog").get_by_role("checkbox")
     assert "Long division → (erased) division" in dialog(tab)
@@ -53,7 +55,7 @@ def test_a_student_is_erased_and_the_class_is_exported_erased_and_restored(serve
     tab.show("Classes").click("Erase the class").click("Erase for good")
     assert class_id not in [info.id for info in server.store.classes()]
 
-    assert "Small: 2 students, 9 marks" in drop(tab.open(), "small.zip", export).text()  # on the first screen
+    assert "Exported: 2 students, 9 marks" in drop(tab.open(), "small.zip", export).text()  # on the first screen
     tab.click("Restore")
     assert server.store.classroom(server.store.classes()[-1].id).fingerprint == before.fingerprint
 
