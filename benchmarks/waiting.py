@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Browser
@@ -122,12 +123,12 @@ def time_command(files: list[Path]) -> float:
 
 
 def one_class(browser: Browser, folder: Path) -> None:
-    def start() -> Server:
-        return Server(folder / "home", environment={"NUMBA_CACHE_DIR": str(folder / "kernels")})
+    def start(when: str) -> Server:
+        return Server(folder / when, environment={"NUMBA_CACHE_DIR": str(folder / "kernels")})
 
     classes = [write_class(folder, seed) for seed in range(3)]
     for files, when, pause in zip(classes, ("first", "at once", "later"), (0, 0, CHOOSING_A_FILE), strict=True):
-        tab, waited = first_screen(browser, start)
+        tab, waited = first_screen(browser, partial(start, when))
         with tab.server, tab.page:
             time.sleep(pause)
             if when == "first":

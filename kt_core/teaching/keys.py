@@ -8,7 +8,6 @@ many gave it and how strong they were. A key is flagged when another answer's ra
 import numpy as np
 import pandas as pd
 from scipy.special import betaln, logsumexp
-from scipy.stats import beta, norm
 
 from kt_core.classroom import Classroom
 from kt_core.classroom.choices import plainly
@@ -111,7 +110,7 @@ def _by_share(options: pd.DataFrame, peers: pd.DataFrame) -> np.ndarray:
     gave = options.gave.to_numpy()
     rest = options.sat.to_numpy() - gave
     share = floor[:, None] + (ceiling - floor)[:, None] * _SHARES  # [options, shares]
-    prior = beta.pdf(_SHARES, *KEY_SHARE)
+    prior = _SHARES ** (KEY_SHARE[0] - 1) * (1 - _SHARES) ** (KEY_SHARE[1] - 1)
     as_key = logsumexp(gave[:, None] * np.log(share) + rest[:, None] * np.log1p(-share), 1, prior / prior.sum())
     as_wrong = betaln(gave + WRONG_SHARE[0], rest + WRONG_SHARE[1]) - betaln(*WRONG_SHARE)
     return as_key - as_wrong
@@ -127,7 +126,8 @@ def _by_lean(options: pd.DataFrame) -> np.ndarray:
     reach = information * np.sqrt(options.others / (options.others + HALF_RELIABLE))
 
     def likelihood(lean: float, doubt: float) -> np.ndarray:
-        return norm.logpdf(options.strength, lean * reach, np.sqrt(information + (doubt * reach) ** 2))
+        variance = information + (doubt * reach) ** 2
+        return np.asarray(-0.5 * ((options.strength - lean * reach) ** 2 / variance + np.log(variance)))
 
     return likelihood(*KEY_LEAN) - likelihood(*WRONG_LEAN)
 

@@ -1,6 +1,5 @@
 """The web server around the pages: the guard, the graph library's address, and what happens at start and stop."""
 
-import gc
 import secrets
 import socket
 import tempfile
@@ -18,13 +17,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
+from kt_core.collector import collect_seldom
 from kt_core.dashboard.server import downloads, keys, marks, warm_up
 from kt_core.dashboard.server.guard import Guard
 
 _TOKEN = secrets.token_urlsafe(32)
 _EVERYWHERE = ("0.0.0.0", "::")
-# The libraries leave about a million lasting objects, and at the usual threshold the collector keeps walking them.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _VIS_NETWORK = "pyvis/lib/vis-9.1.2/vis-network.min.js"
 
 
@@ -67,7 +65,7 @@ def middleware() -> list[Middleware]:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     print("", *_greeting(), "Press Ctrl+C to stop.", "", sep="\n  ", flush=True)
     if not st.get_option("server.headless"):
         if _listens_on_loopback():

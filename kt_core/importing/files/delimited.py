@@ -44,13 +44,17 @@ def _as_read(content: bytes, encoding: str) -> str:
 
 
 def _separator(sample: str) -> str:
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
-
     if declared := re.match(r'"?sep=(.)', sample, re.IGNORECASE):
         return declared[1]
     offered = ",;\t|" + (" " if re.match(r'("[^"\n]*" )+"', sample) else "")  # R's write.table uses spaces
     offered = "".join(own for own in offered if _cuts_evenly(sample, own)) or offered
+    return offered if len(offered) == 1 else _most_consistent(sample, offered)
+
+
+def _most_consistent(sample: str, offered: str) -> str:
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
     scores = ConsistencyDetector().compute_consistency_scores(sample, [SimpleDialect(own, '"', "") for own in offered])
     return max(scores, key=lambda dialect: (scores[dialect].Q or 0, dialect.delimiter == ",")).delimiter or ","
 
