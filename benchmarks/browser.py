@@ -290,4 +290,4 @@ def _profile(browser: Browser, dark: bool) -> BrowserContext:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--font-render-hinting=none"])
