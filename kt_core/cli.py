@@ -1,7 +1,5 @@
 """The `trellis` command: alone it starts the dashboard, and otherwise it runs one of `commands`."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Sequence
 
@@ -11,7 +9,6 @@ from kt_core.collector import collect_seldom
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours
         collect_seldom()
-        atexit.register(gc.freeze)  # spares it the collections that Python makes as it ends
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         from kt_core.dashboard.server.launcher import launch
