@@ -72,7 +72,9 @@ def _answered(table: Table, marks: Marks, name: Texts) -> np.ndarray:
     """Which of the points are answers: those of a named student to a named question, in a row that is kept."""
     marked, unasked = ~np.isnan(marks.points), spread(marks.question.blank, marks.points)
     has_mark, nameless, a_log = marked.any(axis=1), name.blank, marked.shape[1] == 1
-    if a_log and marks.typed_in:
+    if a_log and marks.typed_in and (nameless & has_mark).any():
+        if not marks.who.columns:
+            raise table.refusal("no column says whose marks these are", "Give one the role of student or id")
         table.reject(nameless & has_mark, marks.who.columns[0], "is blank", "Fill in the student or delete the row")
     # Teachers add totals and averages to downloads too. In a log, "Average" with a question is somebody's nickname.
     summary = name.where(headings.is_summary)

@@ -14,6 +14,7 @@ from kt_core.importing import (
     read_log,
     read_prerequisites,
     read_qmatrix,
+    read_sheet,
     sheets_to_read,
 )
 
@@ -99,3 +100,10 @@ def test_two_even_columns_outweigh_a_few_rows_with_more_semicolons():
     rows = [f"Simplify{'; then expand; then check; then stop' * (n % 2)} {n}x,Algebra" for n in range(20)]
     tags = read_qmatrix(Upload("tags.csv", "\n".join(["question,concept", *rows]).encode()))
     assert tags.concept.tolist() == ["Algebra"] * 20
+
+
+@pytest.mark.filterwarnings("error")
+def test_vanishingly_small_marks_are_not_divided_by():
+    rows = [f"Ann {name},1e-320,1e-320,{20 + 7 * place}" for place, name in enumerate(["Ash", "Bay", "Cox", "Day"])]
+    sheet = read_sheet(Upload("tiny.csv", "\n".join(["Name,Q1,Q2,Total", *rows]).encode()))
+    assert [line.number for line in sheet.doubts] == [4]  # the total, which is not their sum

@@ -104,7 +104,7 @@ class Totals:
             own, total = self.points[given, column], np.nansum(self.points[given][:, run], axis=1)
             # Small whole numbers are near enough to any sum, once rounding is allowed for.
             step = next((step for step in (1, 0.5, 0.1) if np.allclose(own / step, (own / step).round())), 0.01)
-            if not total.any() or own.max() < 15 * step:
+            if np.isclose(total.sum(), 0) or own.max() < 15 * step:
                 continue
             stated, fitted = self.maxima[run].sum(), own.sum() / total.sum()
             scales = [(top / stated, 0.51) for top in (1, 100, self.maxima[column]) if top > 0 and stated > 0]
