@@ -25,11 +25,17 @@ def browser(harness):
 
 
 @pytest.fixture(scope="session")
-def server(harness, tmp_path_factory):
-    """Shared by the tests, which keep apart by each making classes of their own."""
-    running = harness.Server(tmp_path_factory.mktemp("server") / "home")
-    yield running
-    running.stop()
+def shared_server(harness, tmp_path_factory):
+    with harness.Server(tmp_path_factory.mktemp("server") / "home") as running:
+        yield running
+
+
+@pytest.fixture
+def server(shared_server):
+    """With no classes, so that no test depends on which others ran before it."""
+    for info in shared_server.store.classes():
+        shared_server.store.erase_class(info.id)
+    return shared_server
 
 
 @pytest.fixture

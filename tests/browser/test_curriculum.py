@@ -15,13 +15,12 @@ FRACTIONS = Upload("concepts.csv", b"concept,description\nAdding fractions,Sums\
 
 
 @pytest.fixture(scope="module")
-def server(harness, tmp_path_factory):
+def shared_server(harness, tmp_path_factory):
     """On a machine that has downloaded no text model."""
     folder = tmp_path_factory.mktemp("curriculum")
     environment = {"HF_HUB_CACHE": str(folder / "models"), "HF_HUB_OFFLINE": "1", "TRELLIS_TEXT_MODEL": ""}
-    running = harness.Server(folder / "home", environment=environment)
-    yield running
-    running.stop()
+    with harness.Server(folder / "home", environment=environment) as running:
+        yield running
 
 
 @pytest.fixture
