@@ -173,12 +173,21 @@ def test_a_quiz_renamed_here_or_there_is_recognised_in_a_later_log(add):
 def test_a_student_who_is_now_absent_loses_those_marks_and_the_receipt_says_so(add):
     first = add(EMPTY, sheet(MARKS)).ledger
     later = sheet(MARKS, absent=[1])
-    preview = add(first, later)
+    preview = add(first, later, "quiz (1).csv")
     assert (counts(preview), set(preview.removed.student)) == ((11, 5, 55), {"Ben Ek"})
     assert preview.query(Topic.MISSING).text == "It no longer has 5 marks of Ben Ek. Remove them?"
     assert summary.counts(undo(preview.ledger, preview.ledger.uploads[-1].step)).answers == 60
-    assert counts(add(first, later, missing=False)) == (12, 5, 60)
+    assert counts(add(first, later, "quiz (1).csv", missing=False)) == (12, 5, 60)
     assert not add(preview.ledger, sheet(MARKS)).changes_anything
+
+
+def test_a_sheet_that_may_be_from_before_a_student_caught_up_takes_no_mark_unasked(add):
+    first = add(EMPTY, sheet(MARKS)).ledger
+    absent = sheet(MARKS, absent=[1])
+    (query,) = add(first, absent).undecided
+    assert query.topic == Topic.MARKS and "remove 5 marks of Ben Ek" in query.text
+    assert counts(add(first, absent, marks=Marks.LATER)) == (11, 5, 55)
+    assert counts(add(first, absent, marks=Marks.OLDER)) == (12, 5, 60)
 
 
 def test_a_class_list_with_only_late_marks_removes_nothing(add):

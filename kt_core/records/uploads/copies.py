@@ -33,7 +33,7 @@ def settle(overlap: Overlap, recognised: bool, interview: Interview) -> tuple[Le
     options = {reply: text for reply, text in _WORDING.items() if reply != Marks.ANOTHER or not overlap.timed}
     text = "Some of these students have answered these questions before. What does this file hold?"
     if certainty is Certainty.OPEN and likeliest != Marks.ANOTHER:
-        effect = f"change {counted(int(overlap.changed.sum()) + len(gone) or len(overlap.lacking), 'mark')}"
+        effect = _effect(overlap, gone)
         text = f"It would {effect} from an earlier file, and nothing in them shows which was exported later."
     relation = interview.ask(Topic.MARKS, "", text, options, likeliest, certainty)
     if relation == Marks.ANOTHER:
@@ -43,6 +43,14 @@ def settle(overlap: Overlap, recognised: bool, interview: Interview) -> tuple[Le
     else:
         ledger, log = withdrawals.withdraw(overlap, gone, interview)
     return ledger.put(log), log
+
+
+def _effect(overlap: Overlap, gone: pd.DataFrame) -> str:
+    """Of taking the file for the later one."""
+    changed = int(overlap.changed.sum())
+    if len(gone) and not changed:
+        return f"remove {withdrawals.whose(overlap.ledger, gone)}"
+    return f"change {counted(changed + len(gone) or len(overlap.lacking), 'mark')}"
 
 
 def _relation(overlap: Overlap, gone: pd.DataFrame, recognised: bool) -> tuple[Marks, Certainty]:
@@ -59,7 +67,7 @@ def _relation(overlap: Overlap, gone: pd.DataFrame, recognised: bool) -> tuple[M
         return Marks.LATER, Certainty.SURE
     if len(gone):
         # Only a time shows that an attempt was deleted. A sheet may be from before the student caught up.
-        shown = withdrawals.shows_a_deletion(overlap, gone) if overlap.timed else not changes
+        shown = overlap.timed and withdrawals.shows_a_deletion(overlap, gone)
         shown = shown or _has_more_papers(overlap) or downloads == {True}
         return Marks.LATER, Certainty.LIKELY if shown and False not in downloads else Certainty.OPEN
     old, _ = overlap.pairs

@@ -103,9 +103,14 @@ def _among(rows: pd.DataFrame, others: pd.DataFrame, columns: Sequence[str]) -> 
     return (found._merge == "both").to_numpy()
 
 
+def whose(ledger: Ledger, answers: pd.DataFrame) -> str:
+    """Such as "5 marks of Ben Ek"."""
+    names = [roster.names(ledger)[student] for student in answers.student.unique().tolist()]
+    return f"{counted(len(answers), 'mark')} of {listed(names[:5], len(names))}"
+
+
 def _removes(ledger: Ledger, missing: pd.DataFrame, on_evidence: bool, interview: Interview) -> bool:
-    names = [roster.names(ledger)[student] for student in missing.student.unique().tolist()]
-    text = f"It no longer has {counted(len(missing), 'mark')} of {listed(names[:5], len(names))}. Remove them?"
+    text = f"It no longer has {whose(ledger, missing)}. Remove them?"
     return bool(interview.ask(Topic.MISSING, "", text, {True: "Remove them", False: "Keep them"}, on_evidence))
 
 
