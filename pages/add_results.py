@@ -8,7 +8,7 @@ from kt_core.dashboard.state import session
 from kt_core.dashboard.upload import follow_up
 from kt_core.dashboard.upload.drop_zone import upload_panel
 from kt_core.dashboard.widgets import edits, page, parts
-from kt_core.errors import counted, listed
+from kt_core.errors import listed
 from kt_core.records import summary, undo
 
 LATEST = 10
@@ -28,8 +28,7 @@ offer_near_matches(ledger)
 uploads = undo.steps(ledger).loc[undo.uploads_of_class(ledger)]
 if len(uploads):
     st.subheader("Uploads so far", anchor=False)
-    totals = listed(map(counted, counts[:3], ("student", "question", "answer")))
-    st.container(key="class-counts").caption(f"The class has {totals}.")
+    st.container(key="class-counts").caption(f"The class has {listed(counts.in_words)}.")
     everything = len(uploads) <= LATEST or st.toggle(f"Show all {len(uploads):,}")
     rows = st.container(key="rows-uploads", gap=None)
     for upload in (uploads if everything else uploads.head(LATEST)).itertuples():

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from kt_core.errors import counted
 from kt_core.records import marks, roster
 from kt_core.records import questions as course_questions
 from kt_core.records.ledger import Ledger
@@ -16,6 +17,10 @@ class Counts(NamedTuple):
     questions: int
     answers: int
     credit: float
+
+    @property
+    def in_words(self) -> list[str]:
+        return [counted(self.students, "student"), counted(self.questions, "question"), counted(self.answers, "answer")]
 
 
 def counts(ledger: Ledger) -> Counts:

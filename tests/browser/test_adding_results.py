@@ -173,8 +173,17 @@ def test_options_with_no_key_wait_for_one(server, open_tab, empty):
     assert totals.to_dict() == {"Ann Lee": 2, "Bo Chan": 2, "Cy Diaz": 1}
 
 
-def test_a_new_class_that_sat_a_known_paper_joins_its_course_and_a_course_file_is_recognised(serve, open_tab):
-    server = serve()
+def test_a_known_classs_file_on_the_first_screen_goes_to_that_class(server, open_tab):
+    marks = "Ann Lee,1,0\nBo Chan,0,1\nCy Diaz,1,1"
+    known = server.store.create_class("8A", [Upload("8A Fractions.csv", (WORDED + marks).encode())])
+    tab = open_tab(server)
+    tab.drop(typed("8A Fractions (1).csv", WORDED + marks + "\nDi Eze,0,0"))
+    store_them(tab, "Add the marks")
+    assert [info.name for info in server.store.classes()] == ["8A"]
+    assert len(server.store.classroom(known).credit) == 8
+
+
+def test_a_new_class_that_sat_a_known_paper_joins_its_course_and_a_course_file_is_recognised(server, open_tab):
     first = server.store.create_class("8A", [Upload("Fractions.csv", (WORDED + "Ann Lee,1,0\nBo Chan,0,1").encode())])
     tab = open_tab(server)
     assert "Recognised as Fractions" in tab.drop(typed("second set.csv", WORDED + "Di Eze,1,1\nEd Fox,0,0"))

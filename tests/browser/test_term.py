@@ -12,8 +12,7 @@ for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, () => wind
 """
 
 
-def test_the_term_is_set_up_in_a_few_actions_and_compared(serve, open_tab):
-    server = serve()
+def test_the_term_is_set_up_in_a_few_actions_and_compared(server, open_tab):
     tab = open_tab(server)
     tab.page.evaluate(COUNT_ACTIONS)
     header, *tags = (TERM / "tags.csv").read_text("utf-8").splitlines()

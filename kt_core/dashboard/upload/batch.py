@@ -45,6 +45,12 @@ class Batch:
     def stuck(self) -> bool:
         return any(step.needs_the_teacher for step in self.steps)
 
+    def settled(self, refusal: str) -> Ledger:
+        """The ledger to store, unless a file still needs the teacher."""
+        if self.stuck:
+            raise DataError(refusal)
+        return self.after
+
     @property
     def idle(self) -> bool:
         return self.after is self.before

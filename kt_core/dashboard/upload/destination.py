@@ -11,7 +11,7 @@ from kt_core.dashboard.upload import batch as batches
 from kt_core.dashboard.upload.batch import Batch, Read
 from kt_core.dashboard.upload.pending import Pending
 from kt_core.dashboard.widgets import parts
-from kt_core.errors import DataError, counted, listed
+from kt_core.errors import counted, listed
 from kt_core.importing import Receipt
 from kt_core.records import courses, newcomer, summary
 from kt_core.records.ledger import Ledger
@@ -19,6 +19,7 @@ from kt_core.records.uploads.preview import NEW, Certainty, Topic
 
 _DEFAULT_NAME = "My class"
 _OWN_COURSE = ""
+_OF_A_KNOWN_CLASS = "These files are of a class that you have. Open it, and use Add results."
 
 
 class Destination(ABC):
@@ -51,8 +52,7 @@ class Destination(ABC):
             sizes = courses.class_sizes(ledger)
             each = (f"**{parts.escape(own.name)}** ({counted(sizes[own.id], 'student')})" for own in batch.classes)
             return f"The marks go to {listed(each)}."
-        totals = map(counted, summary.counts(ledger)[:3], ("student", "question", "answer"))
-        return "The class will have **{}**, **{}** and **{}**.".format(*totals)
+        return "The class will have **{}**, **{}** and **{}**.".format(*summary.counts(ledger).in_words)
 
     def _batch(self, course: Ledger | None, files: Sequence[Pending]) -> Batch:
         versions = tuple((file.key, file.version) for file in files)
@@ -68,9 +68,7 @@ class Destination(ABC):
         """The same files and choices, even for a course that another tab changed a moment ago."""
         if now is not self._course:
             batch = batches.added(self._begun(now), self._read)
-        if batch.stuck:
-            raise DataError("The class has just changed in another tab. Check the receipts again.")
-        return batch.after
+        return batch.settled("The class has just changed in another tab. Check the receipts again.")
 
 
 class OpenClass(Destination):
@@ -129,7 +127,7 @@ class NewClass(Destination):
             return
         if not newcomer.is_needed(batch.after):
             home = batch.after.classes[newcomer.class_of_the_files(batch.after)].handle
-            store.change(home, lambda now: _without_a_newcomer(now, self._read))
+            store.change(home, lambda now: batches.added(now, self._read).settled(_OF_A_KNOWN_CLASS))
         else:
             taken = [info.name for info in store.classes() if not info.past]
             after = store.change(self._beside, lambda now: newcomer.named(self._onto(now, batch), self._name, taken))
@@ -170,13 +168,6 @@ def _has_a_paper_of(course: Ledger, files: Sequence[Pending]) -> bool:
             if any(query.chosen != NEW and query.certainty is Certainty.SURE for query in queries):
                 return True
     return False
-
-
-def _without_a_newcomer(ledger: Ledger, read: Read) -> Ledger:
-    batch = batches.added(ledger, read)
-    if batch.stuck:
-        raise DataError("These files are of a class that you have. Open it, and use Add results.")
-    return batch.after
 
 
 def _suggested_name(batch: Batch) -> str:
