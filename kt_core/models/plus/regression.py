@@ -107,6 +107,11 @@ class Regression:
         gradient, curvature = _score(self._credit, logit, dynamics)
         effect = scale * (self.held_out.lead - logit * scale * SOFTEN * slope * self.held_out.lead_variance)
         weight = np.minimum(self._weight, 1)
+        # What all of a question's answers share belongs to its ease. A slope that took some of it would tie the
+        # students' mean to the eases, and the two would swing against each other from round to round.
+        on_ease = weight * scale * curvature
+        shared = np.bincount(question, on_ease * effect) / np.bincount(question, on_ease * scale).clip(1e-9)
+        effect -= scale * shared.astype(f32)[question]
         precision = weight * effect**2 * curvature
         shift = precision * slope + weight * effect * gradient
         total_precision, total_shift = (
