@@ -272,10 +272,14 @@ class Classroom:
 
     def where(self, keep: np.ndarray) -> Classroom:
         """The answers for which `keep` is true, and the students who still have some."""
-        count = np.bincount(self.student[keep], minlength=len(self.students))
+        return self.at(np.flatnonzero(keep))
+
+    def at(self, rows: np.ndarray) -> Classroom:
+        """These answers, in this order, which keeps the students in theirs."""
+        count = np.bincount(self.student[rows], minlength=len(self.students))
         if not count.any():
             raise DataError("No answers are left. Widen the selection.")
-        return self._subset(np.flatnonzero(keep), np.flatnonzero(count), count[count > 0])
+        return self._subset(rows, np.flatnonzero(count), count[count > 0])
 
     def with_prerequisites(self, prerequisites: pd.DataFrame | None) -> Classroom:
         """The same answers and tags under another graph. Concept codes may change."""

@@ -19,7 +19,10 @@ class Gaussian:
         self.rows = rows
         matrix = sparse.csc_array(rows.T @ weighted)
         # It is symmetric and positive, so it needs no pivots, and the factors are L and D Lᵀ.
-        self._factor = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        # Its columns are short, so gathering them into blocks would cost more than it saves.
+        self._factor = splu(
+            matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=4, options={"SymmetricMode": True}
+        )
 
     def solve(self, shift: ndarray) -> ndarray:
         """The covariance times `shift`."""

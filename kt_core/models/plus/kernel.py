@@ -29,14 +29,14 @@ FOR_EVER = 2**62
 class Dynamics(NamedTuple):
     """How students differ and change, at the prior values. Variances are of logits."""
 
-    general: float = 0.8  # variance of the ability that all concepts share
+    general: float = 1.1  # variance of the ability that all concepts share
     graph: float = 0.25  # variance of the part that is smooth along the prerequisite graph
     own: float = 0.2  # variance of each concept's own part
     own_drift: float = 0.006  # variance that an answer adds to its concept
     general_drift: float = 0.006  # variance that a step adds to the shared ability
-    unrest: float = 4.0  # further variance for the shared ability, when a student's answers keep surprising
+    unrest: float = 5.0  # further variance for the shared ability, when a student's answers keep surprising
     gain: float = 0.01  # what a right answer teaches
-    form: float = 0.4  # variance of a passing good or bad spell
+    form: float = 0.35  # variance of a passing good or bad spell
     form_fade: float = 0.08  # the rate at which a spell fades, per step
     switch: float = 0.5  # the steps that a change of concept counts as, for a spell
     pause: float = 1.0  # the steps that a break counts as, per log hour
