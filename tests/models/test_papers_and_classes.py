@@ -12,6 +12,7 @@ from scipy.special import expit
 
 from kt_core import Classroom, create_model
 from kt_core.classroom.background import Background, Lesson
+from kt_core.models.plus import fitting
 from kt_core.simulation import Course, simulate
 
 START = date(2026, 9, 7)
@@ -92,15 +93,6 @@ def test_one_easy_question_weeks_later_proves_little(term):
     assert mastery.mean() < term.marks.mean() + 0.27
 
 
-def missed(reason, *seeds):
-    """Runs a test on each seed, and records those on which the model is known to fall short."""
-    short = pytest.mark.xfail(reason=reason, raises=AssertionError)
-    return pytest.mark.parametrize(
-        "term", [pytest.param(seed, marks=[short] * (seed in seeds)) for seed in range(3)], indirect=True
-    )
-
-
-@missed("a very poor first test can pass for a very hard paper", 1)
 def test_a_class_that_is_taught_rises_and_a_second_quiz_makes_it_real(term):
     assert term.sit(2, term.paper(-1.3, 5)).sit(23, term.paper(2, 5)).fit().mean() > 0.6
     assert (term.last_change.evidence, term.last_change.real) == ("time", False)
@@ -136,7 +128,6 @@ def test_the_same_questions_with_the_same_marks_are_no_change(term):
     assert not term.last_change.real
 
 
-@missed("the refit moves the others by up to five points", 1, 2)
 def test_one_childs_retake_is_not_the_class(term):
     paper = term.paper(-1, 6)
     before = term.sit(2, paper).fit()
@@ -277,6 +268,17 @@ def test_the_interval_holds_when_papers_vary(learner):
         truth = made.truth.loc[made.room.students, made.room.concepts].to_numpy().ravel()
         held.append(((table.low <= truth) & (truth <= table.high)).mean())
     assert 0.72 <= np.mean(held) <= 0.88
+
+
+@pytest.mark.parametrize("rounds", [fitting.ROUNDS, fitting.ROUNDS + 1])
+def test_a_long_course_whose_questions_differ_in_slope_settles_on_the_truth(monkeypatch, rounds):
+    rng = np.random.default_rng(0)
+    chance = expit(rng.normal(0, 1.2, (30, 1)) * rng.lognormal(0, 0.5, 600) + rng.normal(1.5, 1.5, 600))
+    student, question = np.indices(chance.shape).reshape(2, -1)
+    log = pd.DataFrame({"student": student, "question": question, "correct": rng.binomial(1, chance).ravel()})
+    room = Classroom.from_frames(log)
+    monkeypatch.setattr(fitting, "ROUNDS", rounds)
+    assert np.abs(create_model().fit(room).mastery(room).mastery - chance.mean(1)).mean() < 0.05
 
 
 def test_the_tables_find_the_hard_paper_and_the_hard_question(term):

@@ -129,7 +129,7 @@ def test_evidence_reaches_a_linked_concept_more_than_an_unlinked_one(seed, credi
     unlinked = model.explain(room.with_prerequisites(None), "s0").set_index("concept").other * (2 * credit - 1)
     assert parts.own["asked"] > parts.linked["linked"] > unlinked["linked"] > 0
     assert np.count_nonzero(parts) == 3
-    short_on(request, (seed, credit) == (0, 0), "the unlinked concept moves by .089, and the linked one by .086")
+    short_on(request, (seed, credit) == (0, 0), "the unlinked concept moves by .086, and the linked one by .084")
     assert parts.linked["linked"] > parts.other["apart"] > 0
 
 
@@ -149,7 +149,7 @@ def test_new_answers_and_students_count_without_a_refit(seed):
 
 @each_class
 @pytest.mark.parametrize("known", [["quiz", "time"], ["quiz"], ["time"]])
-def test_a_class_that_sits_the_same_questions_is_followed_but_not_a_student_who_was_away(seed, known, request):
+def test_a_class_that_sits_the_same_questions_is_followed_but_not_a_student_who_was_away(seed, known):
     quizzes = [{"learnt": -1.5, "lost": 2.0, "steady": 0.5}, {"learnt": 2.0, "lost": -1.5, "steady": 0.5}]
     log, tags = irt_class(quizzes, seed, same_questions=True)
     log = log.query("not (student == 's0' and quiz == 'Week 1')")
@@ -157,7 +157,6 @@ def test_a_class_that_sits_the_same_questions_is_followed_but_not_a_student_who_
     before, after = (mastery(create_model(epochs=0).fit(room), room) for room in (first, both))
     marks = log[log.quiz == "Week 1"].groupby("concept").correct.mean()
     assert (after.drop("s0").groupby("concept").mean() - marks).abs().max() < 0.1
-    short_on(request, seed == 2, "the second sitting says more about the first, which moves the absentee by .14")
     assert (after["s0"] - before["s0"]).abs().max() < 0.12
 
 
@@ -241,11 +240,8 @@ def test_a_strong_student_who_slumps_alone_is_followed_within_two_quizzes():
 
 
 @each_class
-def test_a_mark_out_of_twenty_says_more_than_one_right_or_wrong_answer(seed, monkeypatch, request):
+def test_a_mark_out_of_twenty_says_more_than_one_right_or_wrong_answer(seed, monkeypatch):
     log = weekly(seed, np.zeros((30, 1)), questions=2, out_of=20)
     error = errors(log, ["quiz"]).abs().mean()
     monkeypatch.setattr(weights, "HEAVIEST", 1)
-    unweighed = errors(log, ["quiz"]).abs().mean()
-    assert error < unweighed
-    short_on(request, True, "weighing the marks saves 6 to 8% of the error")
-    assert error < 0.9 * unweighed
+    assert error < 0.9 * errors(log, ["quiz"]).abs().mean()

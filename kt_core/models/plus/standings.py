@@ -41,7 +41,8 @@ ODD_CONCEPT_ODDS = 0.03
 SET_VARIANCE, SET_ODDS = 1.0, 0.05  # for a class that was chosen by ability
 DAY_VARIANCE = 0.02  # of a whole class's good or bad day
 UNTAUGHT_ODDS = 0.2  # that a first sitting came before the teaching
-ODD_CLASS_ODDS = 0.07  # on one concept
+FIRST_FAR = (2 * FAR, FAR)  # of a first standing that is far below the rest, and far above
+ODD_CLASS_ODDS = 0.04  # on one concept
 ODD_QUESTION_ODDS = 0.02
 LESSON_ODDS = (0.02, 1.0)  # that a lesson was followed by a large fall, and by a large rise
 TRAIT_VARIANCE = 0.1  # of the weight on each of a concept's traits
@@ -177,8 +178,10 @@ class Standings:
         self.pitch = np.bincount(layout.paper[on_paper], pitch[on_paper]) / np.bincount(layout.paper[on_paper])
         # A paper on concepts that are new to the class has little to be at odds with.
         tag_paper = layout.paper[layout.item_question[layout.tag_item]] + 1
-        revisits = np.bincount(tag_paper, np.isin(layout.tag_node, layout.steps)) / np.bincount(tag_paper).clip(1)
-        odds = ODD_PAPER_ODDS * revisits[1:].clip(0.2)
+        answers = layout.item_answers[layout.tag_item]
+        revisits = np.bincount(tag_paper, answers * np.isin(layout.tag_node, layout.steps))
+        revisits /= np.bincount(tag_paper, answers).clip(1)
+        odds = ODD_PAPER_ODDS * revisits[1:].clip(0.1)
         scale = np.where(self.pitch == 0, 1, PITCH_SCALE)
 
         known = [background.difficulties.get(source.key) for source in sources]
@@ -199,8 +202,12 @@ class Standings:
         layout = self.layout
         first = layout.first_nodes
         expected = self._pick("concept", layout.node_concept[first]) + self._pick("group", layout.node_group[first])
+        first_error = self._pick("node", first) - expected
         # With one class, an odd standing is an odd concept, which has its own claim.
-        first_odds = np.full((2, len(first)), ODD_CLASS_ODDS * (len(np.unique(layout.node_group)) > 1))
+        odd_class = ODD_CLASS_ODDS * (len(np.unique(layout.node_group)) > 1)
+        # A first sitting that is far below the rest may have come before the teaching, but one question shows neither.
+        questions = np.bincount(layout.tag_node)
+        first_odds = np.outer([odd_class + UNTAUGHT_ODDS, odd_class], 1 - 1 / questions[first])
 
         steps = layout.steps
         days = layout.sittings.days_between(layout.node_sitting[steps - 1], layout.node_sitting[steps])
@@ -209,15 +216,12 @@ class Standings:
         known = layout.node_means(layout.set_before | self.measured[layout.item_question])[steps]
         far += known * (FAR - far)
         # A few students are not the class, and one new question proves no jump.
-        questions = np.bincount(layout.tag_node)[steps]
-        witnessed = layout.sittings.present[layout.node_sitting[steps]] ** 2 * np.maximum(1 - questions**-2.0, known)
+        present = layout.sittings.present[layout.node_sitting[steps]]
+        witnessed = present**2 * np.maximum(1 - questions[steps] ** -2.0, known)
         odds = np.outer(JUMP_ODDS, witnessed)
         sharing = means(self.shared_step, np.arange(len(steps)), (self.shared_step.max(initial=-1) + 1, len(steps)))
         own_odds = odds * (np.bincount(self.shared_step)[self.shared_step] > 1)  # a lone step needs one way to jump
         own = self._pick("node", steps) - self._pick("node", steps - 1) - self._pick("step", self.shared_step)
-        # A first sitting that is far below the rest may have come before the teaching.
-        followed = np.isin(first + 1, steps)
-        first_odds[0, followed] += UNTAUGHT_ODDS * far[1, np.searchsorted(steps, first[followed] + 1)] / FAR
         shared_days = sharing @ days
         growth = np.minimum(shared_days / GROWTH_DAYS, 1)[:, None]
         shared = self.rows_of("step") - self._placed("growth", sparse.csr_array(growth))
@@ -225,7 +229,7 @@ class Standings:
             Claim("given", self.rows_of("day"), DAY_VARIANCE),
             Claim("given", self.rows_of("growth"), GROWTH_VARIANCE),
             Claim("group", self.rows_of("group"), far=SET_VARIANCE, odds=SET_ODDS),
-            Claim("group_concept", self._pick("node", first) - expected, far=FAR, odds=first_odds),
+            Claim("group_concept", first_error, far=np.array(FIRST_FAR)[:, None], odds=first_odds),
             Claim("walk", shared, SHARED_STEP * shared_days, far=far @ sharing.T, odds=odds @ sharing.T),
             Claim("walk", own, (1 - SHARED_STEP) * days, far=far, odds=own_odds),
             Claim("given", self.rows_of("lesson"), 0.2, far=FAR, odds=np.array(LESSON_ODDS)[:, None]),
