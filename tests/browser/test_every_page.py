@@ -124,6 +124,8 @@ def test_nothing_covers_or_squeezes_the_title_with_the_sidebar_open_or_closed(op
             yield tab.settle().page.locator("h1").bounding_box()
 
     assert len({title["height"] for title in titles()}) == 1, "it stays on one line"
+    headings = page.get_by_test_id("stCardLabel").locator("p")
+    assert headings.evaluate_all("all => all.map(one => one.scrollWidth > one.clientWidth)") == [False] * 3
     page.get_by_test_id("stSidebar").hover()
     page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
     for title in titles():
