@@ -147,8 +147,10 @@ def test_a_training_answer_meets_an_ease_that_has_not_seen_it():
     )
     room = Classroom.from_frames(log)  # pure noise, and nobody shares a question
     state, held_out = fit_course(room, True, lambda done: None)
-    in_sample = state["question_ease"][room.question]
-    assert abs(np.corrcoef(held_out.ease, room.credit)[0, 1]) < 0.15 < 0.5 < np.corrcoef(in_sample, room.credit)[0, 1]
+    assert abs(np.corrcoef(held_out.ease, room.credit)[0, 1]) < 0.15
+    # Among one student's questions, the eases of the whole fit are little but the answers themselves.
+    by_student = zip(state["question_ease"][room.question].reshape(30, 30), room.credit.reshape(30, 30), strict=True)
+    assert min(np.corrcoef(ease, credit)[0, 1] for ease, credit in by_student) > 0.9
 
 
 def test_the_network_starts_as_the_filter_and_its_hinge_is_on_the_mastery():
