@@ -49,7 +49,8 @@ def from_cells(grid: Grid, source: str) -> Grid:
 
 def _tidied(lines: Iterable[bytes]) -> list[str]:
     commas = bytes.maketrans(b";\t", b",,")
-    return [text for line in lines if (text := line.translate(commas, b'" ').strip(b",").decode(errors="replace"))]
+    lists = (line.translate(commas, b'" ').strip(b",").decode(errors="replace") for line in lines)
+    return [f"{text},".replace(".0,", ",")[:-1] for text in lists if text]  # a data frame writes 12 as 12.0
 
 
 def _is_a_student(lines: list[str], names: tuple[str, ...]) -> bool:
