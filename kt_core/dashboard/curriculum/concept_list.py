@@ -58,10 +58,10 @@ def _columns(ledger: Ledger) -> list[Column]:
     return [
         Column("name", "Concept", 23, editable=True),
         Column("unit", "Unit", 22, editable=True, options=units),
-        Column("description", "Description", 27, editable=True),
-        Column("level", "Order", 7, editable=True),
-        Column("untaught", f"Not yet taught{whose}", 11, editable=True, tick=True),
-        Column("questions", "Questions", 10),
+        Column("description", "Description", 21, editable=True),
+        Column("level", "Order", 9, editable=True),
+        Column("untaught", f"Not yet taught{whose}", 13, editable=True, tick=True),
+        Column("questions", "Questions", 12),
     ]
 
 
