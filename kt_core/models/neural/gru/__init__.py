@@ -48,6 +48,8 @@ def read(states: Tensor, table: Tensor, entries: Entries) -> Tensor:
 
 def per_answer(values: Tensor, entries: Entries, answers: int) -> Tensor:
     """[answers]: the sum of each answer's values. Unlike `index_add`, this is deterministic on CUDA."""
+    if len(values) == answers:  # every answer has an entry, so each has just one
+        return values
     return values.new_zeros(answers).index_put((entries.answer,), values, accumulate=True)
 
 

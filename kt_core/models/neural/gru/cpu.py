@@ -37,9 +37,16 @@ def _sigmoid(v: Any) -> Any:
     return 0.5 + 0.5 * _tanh(0.5 * v)
 
 
+@step
+def _with_answer(du: Any, d: Any, before: ndarray, reset: ndarray, t: int, unit: int) -> Any:
+    """A row of du and an answer's dx are each a pair: the two gates' part, and the candidate's."""
+    return du[0] + before[u64(t), u64(unit)] * d[0], du[1] + reset[u64(t), u64(unit)] * d[1]
+
+
 @cache
 def _recurrence(H: int) -> _Kernels:
     """Positions count along the flattened arrays. The first two follow the students from `first` to `stop`."""
+    GATES = 2 * H  # the reset and update gates, side by side
 
     @kernel
     def forward(
@@ -97,22 +104,21 @@ def _recurrence(H: int) -> _Kernels:
 
     @kernel
     def u_gradient(before: ndarray, reset: ndarray, dx: ndarray, du: ndarray, first: int, stop: int) -> None:
-        """Rows `first` to `stop` of du."""
-        du[first:stop] = 0
+        """The pairs of rows of du from `first` to `stop`. Two rows share each load of dx."""
+        du[2 * first : 2 * stop] = 0
         for block in range(0, len(dx), _BLOCK):
-            for unit in range(first, stop):
-                at = unit * 3 * H
-                du_r = load(du, at, H)
-                du_z = load(du, at + H, H)
-                du_n = load(du, at + 2 * H, H)
-                for t in range(block, min(block + _BLOCK, len(dx))):
-                    h = before[u64(t), u64(unit)]
-                    du_r = du_r + h * load(dx, t * 3 * H, H)
-                    du_z = du_z + h * load(dx, t * 3 * H + H, H)
-                    du_n = du_n + reset[u64(t), u64(unit)] * load(dx, t * 3 * H + 2 * H, H)
-                store(du, at, du_r)
-                store(du, at + H, du_z)
-                store(du, at + 2 * H, du_n)
+            answers = range(block, min(block + _BLOCK, len(dx)))
+            for unit in range(2 * first, 2 * stop, 2):
+                upper = load(du, unit * 3 * H, GATES), load(du, unit * 3 * H + GATES, H)
+                lower = load(du, (unit + 1) * 3 * H, GATES), load(du, (unit + 1) * 3 * H + GATES, H)
+                for t in answers:
+                    d = load(dx, t * 3 * H, GATES), load(dx, t * 3 * H + GATES, H)
+                    upper = _with_answer(upper, d, before, reset, t, unit)
+                    lower = _with_answer(lower, d, before, reset, t, unit + 1)
+                store(du, unit * 3 * H, upper[0])
+                store(du, unit * 3 * H + GATES, upper[1])
+                store(du, (unit + 1) * 3 * H, lower[0])
+                store(du, (unit + 1) * 3 * H + GATES, lower[1])
 
     return _Kernels(forward, backward, u_gradient)
 
@@ -135,7 +141,7 @@ def _dots(out: ndarray, left: ndarray, left_row: ndarray, right: ndarray, right_
 
 
 def _arrays(*tensors: Tensor) -> list[ndarray]:
-    return [tensor.numpy(force=True) for tensor in tensors]
+    return [tensor.numpy() for tensor in tensors]
 
 
 def forward(answer: Tensor, row: Tensor, weight: Tensor, start: Tensor, *weights_and_results: Tensor) -> None:
@@ -152,7 +158,7 @@ def backward(grad: Tensor, start: Tensor, ut: Tensor, *saved_and_results: Tensor
 def u_gradient(before: Tensor, reset: Tensor, dx: Tensor) -> Tensor:
     answers, size = before.shape
     du = dx.new_empty(size, 3 * size)
-    work_done = arange(size + 1) * answers // size  # each row of du costs as much as a share of the answers
+    work_done = arange(0, size + 1, 2) * answers // size  # each pair of rows costs as much as a share of the answers
     over_runs(partial(_recurrence(size).u_gradient, *_arrays(before, reset, dx, du)), work_done)
     return du
 
