@@ -39,9 +39,13 @@ def together(tasks: Sequence[Callable[[], object]]) -> None:
             future.result()
 
 
+def threads_for(answers: int) -> int:
+    return int(min(CORES, 1 + answers // ANSWERS_A_THREAD))
+
+
 def over_runs(kernel: Callable[[int, int], object], start: np.ndarray) -> None:
     """Calls `kernel(first, stop)` on shares of the runs (students, as a rule) with about equally many answers."""
-    shares = int(min(CORES, 1 + start[-1] // ANSWERS_A_THREAD))
+    shares = threads_for(start[-1])
     if shares == 1:
         kernel(0, len(start) - 1)
         return

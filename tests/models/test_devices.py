@@ -81,12 +81,13 @@ def test_a_gpu_that_cannot_run_the_kernels_leaves_the_fit_to_the_cpu(gpu_with, w
     np.testing.assert_array_equal(model.predict(ROOM).p, on_cpu.predict(ROOM).p)
 
 
-@pytest.mark.parametrize(("kernel", "factor"), [("dots", 1.01), ("dots", np.nan), ("u_gradient", 1.01)])
+@pytest.mark.parametrize(("kernel", "factor"), [("dots", 1.01), ("dots", np.nan), ("weight_gradients", 1.01)])
 def test_a_gpu_with_wrong_values_or_only_wrong_gradients_goes_unused(gpu_with, kernel, factor):
     right = getattr(cpu, kernel)
 
     def wrong(*arguments):
-        return right(*arguments) * factor
+        result = right(*arguments)
+        return result * factor if kernel == "dots" else (result[0], result[1] * factor, result[2])
 
     gpu_with(**{kernel: wrong})
     assert devices.choose("auto", 8) == (

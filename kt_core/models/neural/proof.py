@@ -34,8 +34,8 @@ def values_and_gradients(device: torch.device, hidden: int) -> list[Tensor]:
     weights = [(torch.randn(shape, generator=generator) / hidden**0.5).to(device).requires_grad_() for shape in shapes]
     w, u, b, h0, c = weights
     answers = START[-1]
-    answer = torch.arange(answers, dtype=torch.int32, device=device)
-    entries = Entries(answer, answer % ROWS, torch.linspace(0.5, 1, answers, device=device))
+    entry = torch.arange(2 * answers, dtype=torch.int32, device=device)
+    entries = Entries(entry // 2, entry % ROWS, torch.linspace(0.25, 0.5, 2 * answers, device=device))
 
     before, last = ragged_gru(entries, answers, torch.tensor(START, device=device), w, u, b, h0)
     logit = per_answer(read(before, c, entries), entries, answers)

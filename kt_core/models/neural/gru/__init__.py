@@ -85,14 +85,13 @@ class _RaggedGRU(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, grad: Tensor, grad_last: Tensor) -> tuple[Tensor | None, ...]:
         start, u, before, gates = ctx.saved_tensors
-        answer, row, weight = ctx.inputs
         kernels = kernels_for(grad)
         dx = torch.empty_like(gates)  # of W.x + b
         dh0 = torch.empty_like(grad_last)
         reset = torch.empty_like(before)
         kernels.backward(grad.contiguous(), start, u.T.contiguous(), before, gates, dx, dh0, reset)
-        dw = kernels.sum_rows(ctx.rows, row, dx, answer, weight)
-        return None, None, None, dw, kernels.u_gradient(before, reset, dx), dx.sum(0), dh0.sum(0)
+        dw, du, db = kernels.weight_gradients(ctx.rows, *ctx.inputs, before, reset, dx)
+        return None, None, None, dw, du, db, dh0.sum(0)
 
 
 class _Read(torch.autograd.Function):

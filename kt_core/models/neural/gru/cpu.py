@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from numpy import arange, ndarray, searchsorted
+import torch
 from numpy import float32 as f32
+from numpy import ndarray, searchsorted
 from numpy import uint64 as u64  # an unsigned index needs no check for wrapping, and so vectorises
 from torch import Tensor
 
 from kt_core.models.compiled import kernel, step
 from kt_core.models.neural.gru.rows import clip, load, store, times
-from kt_core.models.threads import over_runs
+from kt_core.models.threads import over_runs, threads_for, together
 
 _BLOCK = 64  # answers, whose gradients stay in the fastest cache while every row of U takes its turn
 
@@ -155,12 +157,24 @@ def backward(grad: Tensor, start: Tensor, ut: Tensor, *saved_and_results: Tensor
     over_runs(partial(_recurrence(ut.shape[1]).backward, *arrays), start.numpy())
 
 
-def u_gradient(before: Tensor, reset: Tensor, dx: Tensor) -> Tensor:
-    answers, size = before.shape
+def weight_gradients(
+    rows: int, answer: Tensor, row: Tensor, weight: Tensor, before: Tensor, reset: Tensor, dx: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Of W, U and b. This thread takes W and b, while the others share U."""
+    size = before.shape[1]
+    dw = dx.new_zeros(rows, 3 * size)
     du = dx.new_empty(size, 3 * size)
-    work_done = arange(0, size + 1, 2) * answers // size  # each pair of rows costs as much as a share of the answers
-    over_runs(partial(_recurrence(size).u_gradient, *_arrays(before, reset, dx, du)), work_done)
-    return du
+    db = dx.new_empty(3 * size)
+
+    def of_w_and_b() -> None:
+        _sum_rows(*_arrays(dw, row, dx, answer, weight))
+        torch.sum(dx, 0, out=db)
+
+    of_u = partial(_recurrence(size).u_gradient, *_arrays(before, reset, dx, du))
+    shares = max(1, threads_for(len(dx)) - 1)
+    cuts = [size // 2 * share // shares for share in range(shares + 1)]
+    together([of_w_and_b, *(partial(of_u, first, stop) for first, stop in pairwise(cuts))])
+    return dw, du, db
 
 
 def sum_rows(rows: int, target: Tensor, table: Tensor, source: Tensor, weight: Tensor) -> Tensor:

@@ -81,9 +81,12 @@ def backward(grad: Tensor, start: Tensor, *rest: Tensor) -> None:
     backward_kernel[(len(start) - 1,)](grad, start, *rest, H=grad.shape[1], num_warps=warps(grad.shape[1]))
 
 
-def u_gradient(before: Tensor, reset: Tensor, dx: Tensor) -> Tensor:
+def weight_gradients(
+    rows: int, answer: Tensor, row: Tensor, weight: Tensor, before: Tensor, reset: Tensor, dx: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
     through_gates, through_candidate = dx.split(2 * before.shape[1], 1)
-    return torch.cat([before.T @ through_gates, reset.T @ through_candidate], 1)
+    du = torch.cat([before.T @ through_gates, reset.T @ through_candidate], 1)
+    return sum_rows(rows, row, dx, answer, weight), du, dx.sum(0)
 
 
 def sum_rows(rows: int, target: Tensor, table: Tensor, source: Tensor, weight: Tensor) -> Tensor:
