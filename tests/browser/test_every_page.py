@@ -8,6 +8,7 @@ import pytest
 
 from kt_core.dashboard.state.links import PLACES
 from kt_core.importing import Upload
+from kt_core.store import exports
 
 CLASSES = {
     "Set of Zarina Quist": [
@@ -114,6 +115,20 @@ def test_an_old_bookmark_opens_the_page_that_took_over_and_the_same_class(open_t
         assert tab.page.get_by_role("combobox", name="Open class").input_value().startswith("Set of")
 
 
+def test_a_save_takes_what_was_typed_just_before_its_click(harness, sample):
+    for place, tab, box, button in [
+        ("quizzes", "Set up", "Name", "Rename"),
+        ("plan", "Practice", "Links and codes", "Save the links"),
+        ("manage", "Students", "New student", "Add to the roster"),
+        ("manage", "Classes", "Course name", "Name the course"),
+        ("manage", "Classes", "Name of the new class", "Create the class"),
+    ]:
+        typed = f"Typed before {button}"
+        sample.visit(place).show(tab).page.get_by_role("textbox", name=box, exact=True).fill(typed)
+        sample.click(button)
+        assert typed in harness.words_in(exports.export(sample.server.store.ledger(sample.class_id)))
+
+
 def test_nothing_covers_or_squeezes_the_title_with_the_sidebar_open_or_closed(open_tab, server, course):
     tab = open_tab(server, course)
     page = tab.page
@@ -125,7 +140,7 @@ def test_nothing_covers_or_squeezes_the_title_with_the_sidebar_open_or_closed(op
 
     assert len({title["height"] for title in titles()}) == 1, "it stays on one line"
     headings = page.get_by_test_id("stCardLabel").locator("p")
-    assert headings.evaluate_all("all => all.map(one => one.scrollWidth > one.clientWidth)") == [False] * 3
+    assert headings.evaluate_all("all => all.map(one => one.scrollWidth > one.clientWidth)") == [False] * 4
     page.get_by_test_id("stSidebar").hover()
     page.get_by_test_id("stSidebarCollapseButton").get_by_role("button").click()
     for title in titles():
