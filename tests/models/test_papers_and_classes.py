@@ -222,7 +222,7 @@ def test_a_question_out_of_ten_weighs_more_than_one_out_of_one():
     )
     room = Classroom.from_frames(log.assign(quiz="Test"))
     nine, twenty_two = create_model().fit(room).mastery(room).mastery[:2]
-    assert nine < 0.55 and twenty_two > nine + 0.15
+    assert nine < 0.53 and twenty_two > nine + 0.18
 
 
 def test_five_points_for_each_right_answer_change_nothing():
@@ -246,6 +246,28 @@ def test_adaptive_practice_does_not_hide_the_weakest():
     truth = expit(skill[:, None] + ease[np.unique(asked)]).mean(1)
     assert abs(right[:4].mean() - right[-4:].mean()) < 0.15
     assert np.abs(mastery - truth)[:4].mean() < 0.12
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tutor_that_follows_each_answer_and_repeats_no_question_does_not_hide_the_weakest(seed):
+    rng = np.random.default_rng(seed)
+    skill = np.sort(rng.normal(0, 1.1, 30))
+    ease = rng.normal(0.8, 1.8, 500)
+    rows = []
+    for student, own in enumerate(skill):
+        unseen = list(range(500))
+        estimate = 0
+        for step in range(80):
+            question = unseen.pop(np.abs(ease[unseen] + estimate - rng.normal(0.85, 0.2)).argmin())
+            right = rng.random() < expit(own + ease[question])
+            estimate += max(0.15, 3 / (3 + step)) * (right - expit(estimate + ease[question]))
+            rows.append((student, question, right))
+    log = pd.DataFrame(rows, columns=["student", "question", "correct"])
+    room = Classroom.from_frames(log)
+    mastery = create_model().fit(room).mastery(room).mastery.to_numpy()
+    truth = expit(skill[:, None] + ease[log.question.unique()]).mean(1)
+    assert log.correct[log.student < 3].mean() > truth[:3].mean() + 0.2
+    assert abs(mastery[:3].mean() - truth[:3].mean()) < 0.12
 
 
 def test_last_years_class_forecasts_this_years_next_paper():

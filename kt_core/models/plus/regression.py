@@ -27,7 +27,7 @@ from kt_core.models.plus.standings import Standings
 
 SLOPE_VARIANCE = 0.2  # about 1, before it is fitted
 SLOPES = (0.2, 2.5)  # never near zero, so that a right answer counts for the student even under a wrong key
-SET_APART = 2.0  # times the square of a student's place on an axis, is added to their ability's variance
+SET_APART = 15.0  # times the square of a student's place on an axis, is added to their ability's variance
 SLOPE_FIRMNESS = 5.0  # the prior variance weighs as this many slopes that were seen exactly
 SPELL = 8  # answers that share a spell of form, where each is a sitting of its own
 MOST_ITERATIONS = 25  # of conjugate gradients in a round; the next round goes on from there

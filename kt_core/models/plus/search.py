@@ -15,7 +15,6 @@ from kt_core.models.plus.kernel import EASE, Dynamics
 
 FITTED = Dynamics._fields.index("exception")  # the fields before it
 NUMBERS = FITTED + 2  # a point holds their logarithms, and then the eases' stretch and shift
-GENERAL = Dynamics._fields.index("general")
 VARIANCES = ("general", "graph", "own", "own_drift", "general_drift", "form", "pause_drift")
 FEWEST_ANSWERS, MOST_ANSWERS = 6_000, 60_000  # in the sample, which is otherwise an eighth of them
 LONGEST_HISTORY = 200
@@ -25,7 +24,9 @@ LONGEST_STEP = 1.5
 FAINT = 3.0  # a number matters if the squares of its logarithm's effects on the logits add up to more
 NEAR = 0.5  # those that matter are measured again once any of their logarithms has moved this far
 PRIOR_VARIANCE = 3.0  # of each logarithm
-LEAST_GENERAL = 0.7  # one short quiz can hide how a class differs, and its students would all look alike
+LOWEST = {"general": 0.7}  # one short quiz can hide how a class differs, and its students would all look alike
+# The highest floor is one option in four. Marks that all lie near 70%, as in adaptive practice, would pass for luck.
+HIGHEST = {"guess": 1 / 3, "slip": 0.08}
 FIRM, FIRM_VARIANCE = ("general", "form"), 0.5  # a few quizzes hardly tell these two apart
 SHARED_VARIANCE = 1.0  # of the variances' logarithms together: a class may be spread more widely in every way at once
 EASE_VARIANCE = 0.04  # of the eases' stretch and shift
@@ -73,7 +74,7 @@ class Search:
             curvature = effects * (p * (1 - p)) @ effects.T + np.diag(np.maximum(-pull, 0))
             step = np.linalg.solve(curvature + prior, pull - prior @ (point - _point(Dynamics())))
             point = (point + step).clip(start - LONGEST_STEP, start + LONGEST_STEP)
-            point[GENERAL] = max(point[GENERAL], np.log(LEAST_GENERAL))
+            point = point.clip(_bounds(LOWEST, -np.inf), _bounds(HIGHEST, np.inf))
         return point
 
 
@@ -83,6 +84,12 @@ def _point(dynamics: Dynamics) -> ndarray:
 
 def _dynamics(point: ndarray) -> Dynamics:
     return Dynamics(*np.exp(point[:FITTED]).tolist())
+
+
+def _bounds(limits: dict[str, float], otherwise: float) -> ndarray:
+    bounds = np.full(NUMBERS, otherwise)
+    bounds[[Dynamics._fields.index(name) for name in limits]] = np.log(list(limits.values()))
+    return bounds
 
 
 def _prior_precision() -> ndarray:
