@@ -179,8 +179,8 @@ class Standings:
         # A paper on concepts that are new to the class has little to be at odds with.
         tag_paper = layout.paper[layout.item_question[layout.tag_item]] + 1
         answers = layout.item_answers[layout.tag_item]
-        revisits = np.bincount(tag_paper, answers * np.isin(layout.tag_node, layout.steps))
-        revisits /= np.bincount(tag_paper, answers).clip(1)
+        later_answers = answers * np.isin(layout.tag_node, layout.steps)
+        revisits = np.bincount(tag_paper, later_answers) / np.bincount(tag_paper, answers).clip(1)
         odds = ODD_PAPER_ODDS * revisits[1:].clip(0.1)
         scale = np.where(self.pitch == 0, 1, PITCH_SCALE)
 
