@@ -21,7 +21,6 @@ _NUMBERED = re.compile(
     r"(?:题|題|問|번|feladat|kérdés|soru|uzdevums|užduotis)?"
 )
 _TYPOGRAPHY = str.maketrans("’‘“”–—−", "''\"\"---")  # what a word processor puts in place of the typed mark
-_NARROW = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}  # East Asian keyboards type these wide
 # Letters that Unicode does not take apart into a base and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -45,9 +44,9 @@ def forget_names() -> None:
 
 @remembered
 def fold(name: str) -> str:
-    """The form in which names are compared: one case, one width, single spaces, plain quotes and dashes."""
+    """The form in which names are compared: one case, single spaces, plain quotes and dashes."""
     if not name.isascii():
-        name = unicodedata.normalize("NFC", name).translate(_TYPOGRAPHY).translate(_NARROW)
+        name = unicodedata.normalize("NFC", name).translate(_TYPOGRAPHY)
     return " ".join(name.casefold().split())
 
 

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -49,8 +49,7 @@ def tidy(text: str) -> str:
     if text.isalnum() and text.isascii():
         return text
     if not (text.isascii() and text.isprintable()):
-        form: Literal["NFC", "NFKC"] = "NFKC" if text.isdecimal() else "NFC"  # an id may be typed in wide digits
-        text = unicodedata.normalize(form, _INVISIBLE.sub("", text)).replace("\xa0", " ")
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
     if text.startswith('="') and text[2:-1].isdigit() and text.endswith('"'):  # how an export keeps leading zeros
         return text[2:-1]
     return unguard(text.strip()).strip()

@@ -179,11 +179,6 @@ def test_a_download_whose_students_are_ignored_is_refused(read):
         read(*lines, columns={"A": "ignored"})
 
 
-def test_ids_and_names_typed_in_wide_characters_are_the_same_students(file):
-    log = file("student,question,correct", "12,a,1", "１２,b,0", "Ann Lee,a,1", "Ａｎｎ Ｌｅｅ,b,1")
-    assert Classroom.from_files([log]).students.tolist() == ["12", "Ann Lee"]
-
-
 def test_three_lines_a_student_may_be_written_as_floats(read, credits):
     receipt = read("3.0", "10.0,20.0,30.0", "1.0,0.0,1.0", "2.0", "10.0,20.0", "0.0,0.0")
     assert credits(receipt) == {"1": {"10": 1, "20": 0, "30": 1}, "2": {"10": 0, "20": 0}}
