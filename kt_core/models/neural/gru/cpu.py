@@ -39,16 +39,9 @@ def _sigmoid(v: Any) -> Any:
     return 0.5 + 0.5 * _tanh(0.5 * v)
 
 
-@step
-def _with_answer(du: Any, d: Any, before: ndarray, reset: ndarray, t: int, unit: int) -> Any:
-    """A row of du and an answer's dx are each a pair: the two gates' part, and the candidate's."""
-    return du[0] + before[u64(t), u64(unit)] * d[0], du[1] + reset[u64(t), u64(unit)] * d[1]
-
-
 @cache
 def _recurrence(H: int) -> _Kernels:
     """Positions count along the flattened arrays. The first two follow the students from `first` to `stop`."""
-    GATES = 2 * H  # the reset and update gates, side by side
 
     @kernel
     def forward(
@@ -106,21 +99,22 @@ def _recurrence(H: int) -> _Kernels:
 
     @kernel
     def u_gradient(before: ndarray, reset: ndarray, dx: ndarray, du: ndarray, first: int, stop: int) -> None:
-        """The pairs of rows of du from `first` to `stop`. Two rows share each load of dx."""
-        du[2 * first : 2 * stop] = 0
+        """Rows `first` to `stop` of du."""
+        du[first:stop] = 0
         for block in range(0, len(dx), _BLOCK):
-            answers = range(block, min(block + _BLOCK, len(dx)))
-            for unit in range(2 * first, 2 * stop, 2):
-                upper = load(du, unit * 3 * H, GATES), load(du, unit * 3 * H + GATES, H)
-                lower = load(du, (unit + 1) * 3 * H, GATES), load(du, (unit + 1) * 3 * H + GATES, H)
-                for t in answers:
-                    d = load(dx, t * 3 * H, GATES), load(dx, t * 3 * H + GATES, H)
-                    upper = _with_answer(upper, d, before, reset, t, unit)
-                    lower = _with_answer(lower, d, before, reset, t, unit + 1)
-                store(du, unit * 3 * H, upper[0])
-                store(du, unit * 3 * H + GATES, upper[1])
-                store(du, (unit + 1) * 3 * H, lower[0])
-                store(du, (unit + 1) * 3 * H + GATES, lower[1])
+            for unit in range(first, stop):
+                at = unit * 3 * H
+                du_r = load(du, at, H)
+                du_z = load(du, at + H, H)
+                du_n = load(du, at + 2 * H, H)
+                for t in range(block, min(block + _BLOCK, len(dx))):
+                    h = before[u64(t), u64(unit)]
+                    du_r = du_r + h * load(dx, t * 3 * H, H)
+                    du_z = du_z + h * load(dx, t * 3 * H + H, H)
+                    du_n = du_n + reset[u64(t), u64(unit)] * load(dx, t * 3 * H + 2 * H, H)
+                store(du, at, du_r)
+                store(du, at + H, du_z)
+                store(du, at + 2 * H, du_n)
 
     return _Kernels(forward, backward, u_gradient)
 
@@ -172,7 +166,7 @@ def weight_gradients(
 
     of_u = partial(_recurrence(size).u_gradient, *_arrays(before, reset, dx, du))
     shares = max(1, threads_for(len(dx)) - 1)
-    cuts = [size // 2 * share // shares for share in range(shares + 1)]
+    cuts = [size * share // shares for share in range(shares + 1)]
     together([of_w_and_b, *(partial(of_u, first, stop) for first, stop in pairwise(cuts))])
     return dw, du, db
 
