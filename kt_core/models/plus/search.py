@@ -36,7 +36,7 @@ class Search:
     def __init__(self, room: Classroom) -> None:
         self._sampled = _sample(room)
         self._room = room.at(self._sampled)
-        self._slopes = np.zeros((NUMBERS, len(self._room.credit)))  # of each forecast's logit, in each number itself
+        self._rates = np.zeros((NUMBERS, len(self._room.credit)))  # of change of each logit with each number
         self._measured_at = np.full(NUMBERS, np.nan)
 
     def step(self, dynamics: Dynamics, difficulty: Difficulty) -> Dynamics:
@@ -53,12 +53,12 @@ class Search:
         here = logits(point)
         for number in self._stale(point):
             nudged = point + NUDGE * np.eye(NUMBERS)[number]
-            self._slopes[number] = (logits(nudged) - here) / (np.exp(nudged[number]) - np.exp(point[number]))
+            self._rates[number] = (logits(nudged) - here) / (np.exp(nudged[number]) - np.exp(point[number]))
             self._measured_at[number] = point[number]
         return _dynamics(self._best_near(point, here))
 
     def _stale(self, point: ndarray) -> ndarray:
-        matters = np.square(self._slopes).sum(1) * np.exp(2 * point) > FAINT
+        matters = np.square(self._rates).sum(1) * np.exp(2 * point) > FAINT
         moved = (np.abs(point - self._measured_at)[matters] > NEAR).any()
         return np.flatnonzero(np.isnan(self._measured_at) | (matters & moved))
 
@@ -67,8 +67,8 @@ class Search:
         prior = _prior_precision()
         point = start
         for _ in range(NEWTON_STEPS):
-            p = expit(logits + (np.exp(point) - np.exp(start)) @ self._slopes)
-            effects = self._slopes * np.exp(point)[:, None]
+            p = expit(logits + (np.exp(point) - np.exp(start)) @ self._rates)
+            effects = self._rates * np.exp(point)[:, None]
             pull = effects @ (self._room.credit - p)
             # A number that is pulled down loses its effect as it goes. Without that bend, the steps swing to and fro.
             curvature = effects * (p * (1 - p)) @ effects.T + np.diag(np.maximum(-pull, 0))
